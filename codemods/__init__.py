@@ -1,0 +1,1 @@
+"""Move Airflow 2 DAGs to Airflow 3."""
