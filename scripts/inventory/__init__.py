@@ -1,0 +1,1 @@
+"""The parts of generate_moves.py: read Airflow's releases, link their names, write the tables."""
