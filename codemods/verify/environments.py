@@ -29,27 +29,27 @@ def cache_folder() -> Path:
 def airflow_python(
     version: str,
     requirements: Sequence[str] = (),
-    requirement_files: Sequence[Path] = (),
     progress: Callable[[str], None] | None = None,
 ) -> Path:
     """Return the interpreter of an environment with this Airflow, building it on first use.
 
-    Further requirements may move any pin except those that Airflow needs in order to work.
+    `requirements` are lines of a requirements file. They may move any pin except those that
+    Airflow needs in order to work.
     """
     if version not in VERSIONS:
         raise VerifyError(f"no pinned Airflow {version}; choose from {', '.join(VERSIONS)}")
     pins, needs = REQUIREMENTS / f"{version}.txt", REQUIREMENTS / f"{version}.in"
     base_python = _base_python()
     extras = sorted(set(requirements))
-    recipe = [base_python, *extras, *(file.read_bytes() for file in (pins, needs, *requirement_files))]
+    recipe = [base_python, *extras, pins.read_bytes(), needs.read_bytes()]
     folder = cache_folder() / f"airflow-{version}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]}"
     python = _interpreter(folder)
     if python.exists():
         return python
 
     if progress:
-        added = ", ".join([*extras, *map(str, requirement_files)])
-        progress(f"Installing Airflow {version}{f' with {added}' if added else ''} in {folder}")
+        added = f" and {len(extras)} more requirement(s)" if extras else ""
+        progress(f"Installing Airflow {version}{added} in {folder}")
     folder.parent.mkdir(parents=True, exist_ok=True)
     # Built aside and renamed, so that no process ever sees half an environment.
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix="building-") as staging:
@@ -57,14 +57,21 @@ def airflow_python(
         _uv("venv", "--no-project", "--relocatable", "--python", base_python, draft)
         install = ("pip", "install", "--python", _interpreter(draft))
         _uv(*install, "-r", pins)
-        if extras or requirement_files:
-            _uv(*install, *(f"--requirement={file}" for file in (needs, *requirement_files)), "--", *extras)
+        if extras:
+            extras_file = Path(staging, "requirements.txt")
+            extras_file.write_text("\n".join(extras), encoding="utf-8")
+            _uv(*install, "-r", needs, "-r", extras_file)
         try:
             draft.rename(folder)
         except OSError as error:
             if not python.exists():  # Otherwise another process finished first.
                 raise VerifyError(f"{folder} has lost its interpreter; delete it and try again") from error
     return python
+
+
+def pinned_distributions(version: str) -> set[str]:
+    lines = (REQUIREMENTS / f"{version}.txt").read_text(encoding="utf-8").splitlines()
+    return {line.partition("==")[0] for line in lines}
 
 
 def _base_python() -> str:

@@ -1,0 +1,66 @@
+"""Where a project keeps its DAGs, its plugins and its importable code."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+IGNORED_FOLDERS = {".git", ".hg", ".tox", ".mypy_cache", ".ruff_cache", "__pycache__", "node_modules"}
+TEST_FOLDERS = {"test", "tests"}
+
+
+def is_ignored(folder: Path) -> bool:
+    return folder.name in IGNORED_FOLDERS or any(
+        (folder / mark).exists() for mark in ("pyvenv.cfg", "conda-meta")
+    )
+
+
+def walk(root: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
+    for parent, folders, files in os.walk(root):
+        folders[:] = sorted(name for name in folders if not is_ignored(Path(parent, name)))
+        yield Path(parent), folders, files
+
+
+@dataclass(frozen=True)
+class Tree:
+    """One side's code. `root` is absolute, and the other paths are relative to it."""
+
+    root: Path
+    selected: tuple[Path, ...] = (Path(),)
+    import_paths: tuple[Path, ...] = ()
+
+    def dags_folders(self) -> list[Path]:
+        """For each selected path, the folders called `dags` around or within it, else its own folder."""
+        named = list(self._folders_called_dags())
+        folders = set()
+        for path in self.selected:
+            related = [folder for folder in named if _within(path, [folder]) or _within(folder, [path])]
+            folders.update(related or [path if (self.root / path).is_dir() else path.parent])
+        return sorted(folders)
+
+    def selects(self, file: Path) -> bool:
+        return _within(file, self.selected)
+
+    def location(self, dags_folder: Path) -> dict[str, str | list[str]]:
+        """What the probe needs in order to import a file of this dags folder."""
+        home = self.root / dags_folder.parent
+        import_paths = [*(self.root / path for path in self.import_paths), home, self.root]
+        if (self.root / "__init__.py").exists():
+            import_paths.append(self.root.parent)
+        return {
+            "root": str(self.root),
+            "dags": str(self.root / dags_folder),
+            "plugins": str(home / "plugins"),
+            "import_paths": [str(path) for path in dict.fromkeys(import_paths)],
+        }
+
+    def _folders_called_dags(self) -> Iterator[Path]:
+        for parent, folders, _ in walk(self.root):
+            folders[:] = [name for name in folders if name not in TEST_FOLDERS]
+            if parent.name == "dags":
+                folders.clear()
+                yield parent.relative_to(self.root)
+
+
+def _within(path: Path, folders: Iterable[Path]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)

@@ -1,0 +1,32 @@
+# mypy: disable-error-code="import-not-found"
+"""Things that each Airflow release keeps in another place."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+import airflow
+
+VERSION: str = airflow.__version__
+RELEASE = tuple(int(part) for part in VERSION.split(".")[:2])
+AIRFLOW_3 = RELEASE >= (3, 0)
+
+dagbag: Any = importlib.import_module(
+    "airflow.dag_processing.dagbag" if RELEASE >= (3, 2) else "airflow.models.dagbag"
+)
+_serialization: Any = importlib.import_module("airflow.serialization.serialized_objects")
+serializer = _serialization.DagSerialization if RELEASE >= (3, 2) else _serialization.SerializedDAG
+
+
+def as_the_scheduler_sees(dag: Any) -> Any:
+    return serializer.from_dict(serializer.to_dict(dag))
+
+
+def class_names(value: object) -> list[str]:
+    """The names of a class, or of an object's class, and of its bases. Names outlast module moves."""
+    return [base.__name__ for base in (value if isinstance(value, type) else type(value)).__mro__]
+
+
+def is_mapped(task: Any) -> bool:
+    return "MappedOperator" in class_names(task)

@@ -1,0 +1,189 @@
+# mypy: disable-error-code="import-not-found"
+"""Render templated fields for a sample run, without running any task.
+
+What only a live site has (XComs, earlier runs, variables and connections that were not
+supplied) renders as the same placeholder on both sides, so the rest is still compared.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import os
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+import jinja2
+
+from . import compat
+from .params import declared_params, has_default
+from .schedule import SampleRun
+from .values import describe_error, output_label, plain
+
+EARLIER_RUN_KEYS = [
+    f"prev_{date}_success" for date in ("start_date", "end_date", "data_interval_start", "data_interval_end")
+]
+
+
+class Missing(jinja2.ChainableUndefined):
+    """Prints its name where Airflow's strict default would end the rendering."""
+
+    def __str__(self) -> str:
+        return f"<undefined {self._undefined_name}>"
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __iter__(self) -> Iterator[Any]:
+        yield self
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Missing:  # type: ignore[override]
+        return self
+
+
+class Supplied:
+    """`var.value`, `var.json` or `conn`, for the names that the user supplied."""
+
+    def __init__(self, accessor: Any, prefix: str) -> None:
+        self._accessor, self._prefix = accessor, prefix
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self.get(name)
+
+    def get(self, name: str, *default: Any, **named_default: Any) -> Any:
+        if f"{self._prefix}{str(name).upper()}" in os.environ:
+            return getattr(self._accessor, name)
+        return next(iter([*default, *named_default.values()]), Missing(name=name))
+
+
+class WithoutXComs:
+    """A task instance whose upstream tasks have not run."""
+
+    def __init__(self, task_instance: Any) -> None:
+        self._task_instance = task_instance
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._task_instance, name)
+
+    def xcom_pull(
+        self, task_ids: Any = None, dag_id: Any = None, key: Any = "return_value", **_: Any
+    ) -> Missing:
+        source = plain(task_ids) if key == "return_value" else key
+        return Missing(name=f"xcom {source}")
+
+
+def render_task(task: Any, run: SampleRun, conf: dict[str, Any]) -> dict[str, Any]:
+    """Each templated field's value, and the error of each that could not be rendered."""
+    values, errors = {}, {}
+    templates = _templates(task)
+    context = environment = None
+    for field, template in templates.items():
+        try:
+            if not _is_constant(template):
+                if context is None:
+                    context, environment = _context(task, run, conf), _environment(task.dag)
+                template = task.render_template(_without_xcom_args(template), context, environment)
+            values[field] = plain(template)
+        except Exception as error:
+            errors[field] = describe_error(error)
+    return {"rendered": values, "render_errors": errors}
+
+
+def _templates(task: Any) -> dict[str, Any]:
+    if compat.is_mapped(task):  # Airflow does not render the values that a task is expanded over.
+        return {field: task.partial_kwargs.get(field) for field in task.template_fields}
+    return {field: getattr(task, field, None) for field in task.template_fields}
+
+
+def _is_constant(template: Any) -> bool:
+    return template is None or (isinstance(template, (bool, int, float, list, tuple, dict)) and not template)
+
+
+def _without_xcom_args(value: Any) -> Any:
+    if "XComArg" in compat.class_names(value):
+        return output_label(value)
+    if type(value) is dict:
+        return {key: _without_xcom_args(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return [_without_xcom_args(item) for item in value]
+    if hasattr(type(value), "template_fields"):  # Rendered in place, and maybe shared between tasks.
+        with contextlib.suppress(Exception):
+            return copy.deepcopy(value)
+    return value
+
+
+def _environment(dag: Any) -> Any:
+    environment = dag.get_template_env()
+    if environment.undefined is jinja2.StrictUndefined:
+        environment.undefined = Missing
+    return environment
+
+
+def _context(task: Any, run: SampleRun, conf: dict[str, Any]) -> Any:
+    for name, param in (*declared_params(task.dag.params), *declared_params(task.params)):
+        if name not in conf and not has_default(param):
+            param.value, param.schema = str(Missing(name=name)), {}
+    # Airflow 3 names a scheduled run after another date. The id is opaque, so both sides get one.
+    fields = {"dag_id": task.dag_id, "run_id": "sample_run", "run_type": run.run_type, "conf": conf}
+    context = (_context_on_3 if compat.AIRFLOW_3 else _context_on_2)(task, run, fields)
+    context["ti"] = context["task_instance"] = WithoutXComs(context["ti"])
+    context["var"] = {kind: Supplied(accessor, "AIRFLOW_VAR_") for kind, accessor in context["var"].items()}
+    context["conn"] = Supplied(context["conn"], "AIRFLOW_CONN_")
+    for key in EARLIER_RUN_KEYS:
+        if key in context:
+            context[key] = None
+    return context
+
+
+def _context_on_2(task: Any, run: SampleRun, fields: dict[str, Any]) -> Any:
+    from airflow.models import DagRun, TaskInstance
+    from sqlalchemy.orm.attributes import set_committed_value
+
+    dag_run = DagRun(
+        **fields,
+        execution_date=run.logical_date,
+        data_interval=run.interval,
+        start_date=run.run_after,
+        external_trigger=run.run_type == "manual",
+    )
+    dag_run.dag = task.dag
+    instance = TaskInstance(task, run_id=dag_run.run_id)
+    instance.try_number = 1
+    set_committed_value(instance, "dag_run", dag_run)
+    return instance.get_template_context()
+
+
+def _context_on_3(task: Any, run: SampleRun, fields: dict[str, Any]) -> Any:
+    from airflow.sdk.api.datamodels._generated import DagRun, TIRunContext
+    from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
+
+    start, end = run.interval
+    known = {
+        **fields,
+        "logical_date": run.logical_date,
+        "data_interval_start": start,
+        "data_interval_end": end,
+        "run_after": run.run_after,
+        "start_date": run.run_after,
+        "state": "running",
+        "consumed_asset_events": [],
+    }
+    wanted = [name for name, field in DagRun.model_fields.items() if name in known or field.is_required()]
+    # Through JSON, as from the API server, which decides the types that templates see.
+    dag_run = DagRun.model_validate_json(
+        DagRun(**{name: known.get(name) for name in wanted}).model_dump_json()
+    )
+    instance = RuntimeTaskInstance.model_construct(
+        id=uuid.uuid4(),
+        task=task,
+        task_id=task.task_id,
+        dag_id=task.dag_id,
+        run_id=dag_run.run_id,
+        try_number=1,
+        max_tries=task.retries,
+        _ti_context_from_server=TIRunContext(dag_run=dag_run, max_tries=task.retries or 0),
+    )
+    return instance.get_template_context()

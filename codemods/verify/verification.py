@@ -1,0 +1,146 @@
+"""One whole verification: copy, migrate, start both Airflows, load and judge."""
+
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import click
+
+from codemods.files.discover import project_root
+from codemods.verify import copies
+from codemods.verify.airflow_process import LOAD_SECONDS, RUN_SECONDS, AirflowProcess, Trigger, upgraded_site
+from codemods.verify.dependencies import requirements_for
+from codemods.verify.environments import airflow_python
+from codemods.verify.errors import VerifyError
+from codemods.verify.judge import Judge, side_by_side
+from codemods.verify.layout import Tree
+from codemods.verify.providers import imported_providers
+from codemods.verify.report import Report
+from codemods.verify.sides import Side
+from codemods.verify.snapshots import Dag
+
+OLD_VERSION = "2.11"
+STANDARD_PROVIDER = "apache-airflow-providers-standard"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    path: Path
+    before: str | None = None  # A git ref or a folder. None: migrate a copy of `path`.
+    fix_options: Sequence[str] = ()
+    target: str = "3.3"
+    airflow3_schedules: bool = False
+    old_site: dict[str, str] = field(default_factory=dict)  # AIRFLOW__* settings.
+    secrets: dict[str, str] = field(default_factory=dict)  # AIRFLOW_VAR_* and AIRFLOW_CONN_*.
+    import_paths: Sequence[Path] = ()
+    run: Sequence[str] = ()
+    conf: dict[str, Any] = field(default_factory=dict)
+    airflow2_python: Path | None = None
+    airflow3_python: Path | None = None
+    requirements: Sequence[Path] = ()
+    airflow2_requirements: Sequence[Path] = ()
+    airflow3_requirements: Sequence[Path] = ()
+    load_seconds: float = LOAD_SECONDS
+    run_seconds: float = RUN_SECONDS
+
+    @property
+    def root(self) -> Path:
+        return project_root(self.path.resolve())
+
+
+def verify(request: Request) -> Report:
+    with ExitStack() as stack:
+        scratch = stack.enter_context(
+            tempfile.TemporaryDirectory(prefix="airflow-verify-", ignore_cleanup_errors=True)
+        )
+        old_tree, new_tree = _copy_trees(request, Path(scratch).resolve())
+        old, new = (
+            stack.enter_context(closing(airflow)) for airflow in _start_airflows(request, old_tree, new_tree)
+        )
+        for airflow, major in ((old, "2"), (new, "3")):
+            if not airflow.version.startswith(f"{major}."):
+                raise VerifyError(f"--airflow{major}-python holds Airflow {airflow.version}")
+
+        _say(f"Loading DAG files on Airflow {old.version} and {new.version}")
+        before, after = Side(old, old_tree, request.conf), Side(new, new_tree, request.conf)
+        side_by_side(before.load, lambda: after.load(_count_files if sys.stderr.isatty() else None))
+        _check_that_dags_exist(request, before)
+
+        def plan(dag_id: str, _old: Dag, _new: Dag) -> list[tuple[Trigger, Trigger]]:
+            if dag_id not in request.run:
+                return []
+            _say(f"Running {dag_id} on both")
+            return [(Trigger(request.conf), Trigger(request.conf))]
+
+        return Report(
+            old.version, new.version, Judge(before, after, request.airflow3_schedules).results(plan)
+        )
+
+
+def _copy_trees(request: Request, scratch: Path) -> tuple[Tree, Tree]:
+    root = request.root
+    selected = request.path.resolve().relative_to(root)
+    import_paths = tuple(_within_project(path, root) for path in request.import_paths)
+    # The copies keep the root's name, under which some projects import themselves.
+    old, new = (Tree(scratch / side / root.name, (selected,), import_paths) for side in ("before", "after"))
+    copies.copy_project(root, new.root)
+    if request.before is not None:
+        copies.copy_earlier_state(request.before, root, selected, old.root)
+    else:
+        _say("Migrating a temporary copy")
+        copies.copy_project(root, old.root)
+        if complaint := copies.migrate(new.root, request.fix_options):
+            _say(complaint)
+    return old, new
+
+
+def _within_project(path: Path, root: Path) -> Path:
+    """Relative where it lies in the project, so that each side imports its own copy."""
+    path = path.resolve()
+    return path.relative_to(root) if path.is_relative_to(root) else path
+
+
+def _start_airflows(request: Request, old_tree: Tree, new_tree: Tree) -> Iterator[AirflowProcess]:
+    old_providers: set[str] = set()
+    new_providers: set[str] = set()
+    if not (request.airflow2_python and request.airflow3_python):
+        old_providers, new_providers = imported_providers(old_tree.root), imported_providers(new_tree.root)
+        # An old import path does not name its provider. The migrated code does.
+        old_providers |= new_providers - {STANDARD_PROVIDER}
+
+    def built(version: str, providers: set[str], own_files: Sequence[Path]) -> Path:
+        return airflow_python(
+            version, requirements_for(version, providers, request.requirements, own_files), _say
+        )
+
+    pythons = (
+        request.airflow2_python or built(OLD_VERSION, old_providers, request.airflow2_requirements),
+        request.airflow3_python or built(request.target, new_providers, request.airflow3_requirements),
+    )
+    for python, site in zip(pythons, (request.old_site, upgraded_site(request.old_site)), strict=True):
+        # Not resolved: following a virtual environment's link would leave that environment.
+        yield AirflowProcess(
+            python.absolute(), site | request.secrets, request.load_seconds, request.run_seconds
+        )
+
+
+def _check_that_dags_exist(request: Request, before: Side) -> None:
+    some_failed = any(file.error for file in before.files.values())
+    if not before.dags and not some_failed:
+        raise VerifyError(f"Airflow 2 finds no DAG in {request.before or request.path}")
+    unknown = set(request.run) - {key.dag_id for key in before.dags}
+    if unknown:
+        hint = "; run without --run to see which files do not load" if some_failed else ""
+        raise VerifyError(f"--run: Airflow 2 has no DAG called {', '.join(sorted(unknown))}{hint}")
+
+
+def _say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def _count_files(done: int, total: int) -> None:
+    click.echo(f"\r{done} of {total} files", err=True, nl=done == total)

@@ -1,0 +1,220 @@
+"""Real Airflow judges the corpus: each case before on Airflow 2, and after on Airflow 3."""
+
+import shutil
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from corpus_cases import Case, load_cases
+from packaging.requirements import Requirement
+
+from codemods.verify.airflow_process import AirflowProcess, Trigger, upgraded_site
+from codemods.verify.dependencies import with_providers
+from codemods.verify.environments import airflow_python
+from codemods.verify.judge import Judge, Result, side_by_side
+from codemods.verify.layout import Tree
+from codemods.verify.sides import Side
+from codemods.verify.wording import describe
+
+pytestmark = pytest.mark.airflow
+
+OLD, NEW = "2.11", "3.3"
+LOADABLE = [case for case in load_cases() if case.judge != "none"]
+
+
+def for_each(cases):
+    return pytest.mark.parametrize("case", cases, ids=[case.name for case in cases])
+
+
+@dataclass
+class Court:
+    """Keeps each Airflow running, and each case loaded, for the whole session."""
+
+    scratch: Path
+    stack: ExitStack
+    processes: dict = field(default_factory=dict)
+    hearings: dict = field(default_factory=dict)
+
+    def airflow(self, case: Case, version: str) -> AirflowProcess:
+        site = case.env if version == OLD else upgraded_site(case.env)
+        python = airflow_python(version, shared_requirements(case, version))
+        key = (python, *sorted(site.items()))
+        if key not in self.processes:
+            process = AirflowProcess(python, site, run_seconds=120)
+            self.processes[key] = self.stack.enter_context(closing(process))
+        return self.processes[key]
+
+    def hearing(self, case: Case) -> "Hearing":
+        return self.hearings.setdefault(case.name, Hearing(self, case))
+
+
+def shared_requirements(case: Case, version: str) -> list[str]:
+    """Cases with requirements share one environment, but for those that pin another version."""
+
+    def own(case):
+        return case.requirements2 if version == OLD and case.requirements2 is not None else case.requirements
+
+    if not own(case):
+        return []
+    wanted = {}
+    for other in LOADABLE:
+        for line in own(other):
+            # The first pin of a distribution is the shared one.
+            if wanted.get(distribution(line), distribution(line)) == distribution(line):
+                wanted[distribution(line)] = line
+    wanted |= {distribution(line): line for line in own(case) if line != distribution(line)}
+    pins = [line for name, line in wanted.items() if line != name]
+    return with_providers(version, pins, wanted)
+
+
+def distribution(line: str) -> str:
+    return Requirement(line).name
+
+
+@dataclass
+class Hearing:
+    court: Court
+    case: Case
+
+    def copy(self, source: Path, name: str) -> Path:
+        return shutil.copytree(
+            source, self.court.scratch / self.case.name / name / "dags", dirs_exist_ok=True
+        )
+
+    def side(self, folder: Path, version: str) -> Side:
+        return Side(self.court.airflow(self.case, version), Tree(folder))
+
+    def migrated(self, *targets: str) -> Path:
+        from codemods.cli import main
+
+        folder = self.copy(self.case.before, "-then-".join(targets))
+        for target in targets:
+            arguments = ["fix", "--no-cache", *self.case.options, "--target", target, str(folder)]
+            result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+            assert result.exit_code in (0, 1), result.output
+        return folder
+
+    @cached_property
+    def sides(self) -> tuple[Side, Side]:
+        before = self.side(self.copy(self.case.before, "before"), OLD)
+        after = self.side(self.copy(self.case.after, "after"), NEW)
+        return side_by_side(before.load, after.load)
+
+    def judge(self, after: Side) -> Judge:
+        options = " ".join(self.case.options).replace("=", " ")
+        return Judge(self.sides[0], after, airflow3_schedules="--schedules airflow3" in options)
+
+    def plan(self, dag_id, old, new):
+        """Every conf of the case, and a trigger from each side's form."""
+        confs = [*self.case.confs, *(conf for conf in self.case.refused_confs if conf not in self.case.confs)]
+        runs = [(Trigger(conf), Trigger(conf)) for conf in confs]
+        if new.params:
+            runs.append((Trigger(old.form_conf, manual=True), Trigger(new.form_conf, manual=True)))
+        return runs
+
+    def faults(self, results: list[Result], rendered: bool) -> list[str]:
+        faults = [f"{result.path}: {result.unchecked}" for result in results if result.unchecked]
+        for result in results:
+            excused = [d for d in result.differences if d.task in self.case.differs]
+            for difference in result.differences:
+                follows_from_excused = difference.aspect == "run" and any(
+                    d.aspect == "state" and d.conf == difference.conf for d in excused
+                )
+                if difference.rule or difference in excused or follows_from_excused:
+                    continue
+                if rendered or difference.aspect != "rendered":
+                    faults.append(f"{result.dag_id or result.path}: {describe(difference)}")
+        return faults
+
+
+@pytest.fixture(scope="module")
+def court(tmp_path_factory):
+    with ExitStack() as stack:
+        yield Court(tmp_path_factory.mktemp("corpus").resolve(), stack)
+
+
+def assert_none(faults):
+    assert not faults, "\n".join(faults)
+
+
+@for_each(LOADABLE)
+def test_does_on_airflow_3_what_it_did_on_airflow_2(court, case):
+    hearing = court.hearing(case)
+    before, after = hearing.sides
+    runs = case.judge == "run"
+    results = hearing.judge(after).results(hearing.plan if runs else None)
+
+    assert_none(hearing.faults(results, rendered=runs))
+    assert before.dags, 'Airflow 2 finds no DAG; say judge = "none" and why'
+    differences = [difference for result in results for difference in result.differences]
+    if case.differs:
+        assert any(d.task in case.differs and not d.rule for d in differences), "nothing in `differs` differs"
+    if runs:
+        refused = [d.conf for d in differences if d.aspect == "run" and d.rule == "params"]
+        forms = [dag.form_conf for dag in after.dags.values()]
+        assert [conf for conf in refused if conf not in [*case.refused_confs, *forms]] == []
+        assert [conf for conf in case.refused_confs if conf not in refused] == []
+
+
+@for_each([c for c in LOADABLE if c.setups is not None or c.teardowns is not None or c.branch or c.params])
+def test_has_the_expected_markings(court, case):
+    dags = court.hearing(case).sides[1].dags.values()
+    tasks = [(dag, task_id, task) for dag in dags for task_id, task in dag.tasks.items()]
+
+    assert dags
+    if case.setups is not None:
+        assert {task_id for _, task_id, task in tasks if task.role == "setup"} == set(case.setups)
+    if case.teardowns is not None:
+        teardowns = {
+            task_id: dag.setups_of(task_id) for dag, task_id, task in tasks if task.role == "teardown"
+        }
+        assert teardowns == {task_id: sorted(setups) for task_id, setups in case.teardowns.items()}
+    decorated = {
+        task_id for _, task_id, task in tasks if task.skips_others and "DecoratedOperator" in task.classes
+    }
+    assert set(case.branch) <= decorated
+    assert set(case.params) <= {name for dag in dags for name in dag.params}
+
+
+@pytest.mark.parametrize(
+    ("case", "failing"),
+    [pytest.param(case, task, id=f"{case.name}-{task}") for case in LOADABLE for task in case.must_fail_run],
+)
+def test_one_failed_task_fails_the_run_and_teardowns_still_run(court, case, failing):
+    after = court.hearing(case).sides[1]
+    holders = [key for key, dag in after.dags.items() if failing in dag.tasks]
+
+    assert holders
+    for key in holders:
+        dag = after.dags[key]
+        run = after.run(key, Trigger(case.confs[0], failing_task=failing))
+        assert run.state == "failed", run
+        assert run.states_of(failing) == {"failed"}
+        for task_id, task in dag.tasks.items():
+            setups = dag.setups_of(task_id)
+            has_something_to_free = not setups or any("success" in run.states_of(setup) for setup in setups)
+            if task.role == "teardown" and task_id != failing and has_something_to_free:
+                assert run.states_of(task_id) == {"success"}, task_id
+
+
+@for_each(LOADABLE)
+@pytest.mark.parametrize("target", ["2.11", "3.0", "3.1", "3.2"])
+def test_output_for_an_older_target_loads_there_with_the_same_structure(court, case, target):
+    hearing = court.hearing(case)
+    after = hearing.side(hearing.migrated(target), target).load()
+
+    assert_none(hearing.faults(hearing.judge(after).results(), rendered=False))
+
+
+@for_each(LOADABLE)
+def test_migrating_in_two_steps_gives_the_same_dags(court, case):
+    hearing = court.hearing(case)
+    direct = hearing.sides[1]
+    staged = hearing.side(hearing.migrated(OLD, NEW), NEW).load()
+    results = Judge(direct, staged).results()
+
+    assert_none([f"{r.dag_id}: {describe(d)}" for r in results for d in r.differences])
+    assert results and all(result.verdict == "same" for result in results)
