@@ -5,9 +5,9 @@ from functools import cache
 
 from codemods.data.moves import TARGETS, Status
 from inventory.paths import (
-    COMPAT,
     STANDARD,
     is_airflow,
+    is_compatibility_layer,
     is_provider,
     is_within,
     leaf,
@@ -56,13 +56,17 @@ class Catalogue:
         for path in sorted(self.public):
             for release in [self.reference[path], *installs.values()]:
                 name = release.names.get(path)
-                if (
-                    name
-                    and not name.is_module
-                    and is_airflow(name.origin)
-                    and not is_within(name.origin, COMPAT)
-                ):
-                    self.link(path, name.origin)
+                if name and _is_same_as_origin(path, name):
+                    self.link(path, self._intended_origin(path, name.origin))
+
+    def _intended_origin(self, path: str, origin: str) -> str:
+        """A few of Airflow's redirects hand out a neighbour of the name that was asked for."""
+        namesake = f"{parent(origin)}.{leaf(path)}"
+        return (
+            namesake
+            if not is_provider(origin) and namesake in self.installs[NEWEST].names and namesake != path
+            else origin
+        )
 
     def link(self, path: str, other: str) -> None:
         """Record that two paths are the same thing."""
@@ -100,7 +104,7 @@ class Catalogue:
         name = self.on(path, target)
         if name is None:
             return "works" if self._is_served_lazily(path) else "fails"
-        leads_to_a_provider = is_provider(name.origin) and not is_within(name.origin, STANDARD, COMPAT)
+        leads_to_a_provider = self.distribution_of(name.origin) is not None
         if target != AIRFLOW_2 and leads_to_a_provider and not is_provider(path):
             return name.status if name.origin in self.current_providers else "fails"
         return name.status
@@ -143,6 +147,16 @@ def _own_names(release: Release) -> Iterator[tuple[str, Name]]:
     return ((path, name) for path, name in release.names.items() if path.startswith("airflow.providers."))
 
 
+def _is_same_as_origin(path: str, name: Name) -> bool:
+    if name.is_module or not is_airflow(name.origin) or any(map(is_compatibility_layer, (path, name.origin))):
+        return False
+    if is_provider(path) and not is_provider(name.origin) and not is_within(path, STANDARD):
+        return False  # a provider is no home for something of core's
+    # Under another name it counts only if Airflow announces the renaming.
+    is_announced = name.notice is not None or name.status != "works"
+    return leaf(path) == leaf(name.origin) or is_announced
+
+
 @cache
 def _may_be_a_home(path: str) -> bool:
-    return not is_within(path, COMPAT) and "._" not in parent(path)
+    return not is_compatibility_layer(path) and "._" not in parent(path)

@@ -129,9 +129,15 @@ class Advisor:
         if target == AIRFLOW_2:
             return self._outcome_on_airflow_2(path)
         status, new = self.catalogue.status(path, target), self.home(path, target)
+        if self._is_current_provider_path(path, target):
+            return None if status == "works" else Outcome(status, None)
         if status != "works":
             return Outcome(status, new or self._standard_library_home(path))
         return Outcome(status, new) if new and self._is_worth_moving(path, new, target) else None
+
+    def _is_current_provider_path(self, path: str, target: str) -> bool:
+        """Such a path is never rewritten: its successor may be newer than the project's provider."""
+        return bool(self.catalogue.distribution_of(path)) and self.catalogue.status(path, target) != "fails"
 
     def _is_worth_moving(self, path: str, new: str, target: str) -> bool:
         if new == path or is_within(path, *self.stay_while_working):
@@ -145,7 +151,7 @@ class Advisor:
             return None
         status = catalogue.status(path, AIRFLOW_2)
         later = [catalogue.status(path, target) for target in AIRFLOW_3]
-        if status == "works" and "fails" not in later:
+        if (status == "works" and "fails" not in later) or self._is_current_provider_path(path, AIRFLOW_2):
             return None
         new = self._shared_home(path) or self._standard_library_home(path)
         if new and new != path:
@@ -161,10 +167,13 @@ class Advisor:
     def hint(self, path: str) -> str | None:
         """The successor that a deprecation notice names, for a thing with no drop-in replacement."""
         catalogue = self.catalogue
-        if catalogue.name(path).is_module or self.home(path, NEWEST):
-            return None
+        successor = self.home(path, NEWEST)
+        if successor or catalogue.name(path).is_module:
+            return successor if successor != path and self._is_current_provider_path(path, NEWEST) else None
         for member in sorted(self.candidates(path), key=preference):
             notice = catalogue.name(member).notice or ""
+            if client_model := re.search(r"kubernetes\.client\.models\.\w+", notice):
+                return client_model[0]
             for word in re.findall(r"airflow(?:\.\w+)+|\b(?:[A-Z][a-z0-9]*){2,}\b", notice):
                 for successor in (word, f"{parent(member)}.{word}"):
                     is_known = successor in catalogue.reference and not catalogue.name(successor).is_module

@@ -2,7 +2,6 @@
 
 PROVIDER_DISTRIBUTION = "apache-airflow-providers-"
 STANDARD = "airflow.providers.standard"
-COMPAT = "airflow.providers.common.compat"
 # The modules of the task SDK that are meant for DAG authors.
 SDK_MODULES = ("airflow.sdk", "airflow.sdk.exceptions", "airflow.sdk.timezone")
 
@@ -25,6 +24,11 @@ def is_airflow(path: str) -> bool:
 
 def is_provider(path: str) -> bool:
     return is_within(path, "airflow.providers")
+
+
+def is_compatibility_layer(path: str) -> bool:
+    """Providers use these to run on several Airflow versions; what their names mean depends on the version."""
+    return is_within(path, "airflow.providers.common.compat") or "version_compat" in path.split(".")
 
 
 def is_public_sdk(path: str) -> bool:

@@ -74,7 +74,7 @@ def probe(request: dict[str, list[str]]) -> dict[str, dict[str, Any]]:
         table, own_names = redirects(module), set(vars(module))
         for name in sorted({*request.get(parent, ()), *table} - {"*"}):
             path = f"{parent}.{name}"
-            redirect = table.get(name, f"{table['*']}.{name}" if "*" in table else None)
+            redirect = table.get(name, f"{table['*']}.{name}" if "*" in table else "").rstrip(".") or None
             try:
                 values.append(value := getattr(module, name))
             except Exception as error:
@@ -98,6 +98,6 @@ def probe(request: dict[str, list[str]]) -> dict[str, dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    warnings.warn = record_warning  # type: ignore[assignment]
+    warnings.warn = record_warning
     request_file, answer_file = map(Path, sys.argv[1:])
     answer_file.write_text(json.dumps(probe(json.loads(request_file.read_text()))))

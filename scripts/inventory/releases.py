@@ -15,7 +15,7 @@ import uv
 
 from codemods.data.moves import Status
 from codemods.verify.environments import airflow_python
-from inventory.paths import STANDARD, is_provider, is_within, leaf, parent
+from inventory.paths import STANDARD, is_airflow, is_provider, is_within, leaf, parent
 from inventory.source import ModuleSource, read_tree
 
 # Importing these would define DAGs, run migrations or patch the interpreter, so their source decides.
@@ -95,7 +95,7 @@ def run_probe(version: str, request: dict[str, list[str]]) -> dict[str, Probed]:
         request_file, answer_file = Path(folder, "request.json"), Path(folder, "answer.json")
         request_file.write_text(json.dumps(request))
         environment = {key: value for key, value in os.environ.items() if not key.startswith("AIRFLOW")}
-        command = [
+        command: list[str | Path] = [
             airflow_python(version),
             "-I",
             Path(__file__).with_name("probe.py"),
@@ -138,27 +138,25 @@ def _from_source(sources: dict[str, ModuleSource]) -> Release:
 
 
 def _bindings(source: ModuleSource, sources: dict[str, ModuleSource]) -> Iterator[tuple[str, Name]]:
-    starred = {
-        name: f"{star}.{name}"
-        for star in source.star_imports
-        if star in sources
-        for name in star_bindings(sources[star], sources)
-    }
-    for local, origin in (starred | source.imported).items():
-        is_shim = source.notice is not None and not source.callables and origin.startswith("airflow.")
+    is_shim = source.notice is not None and not source.callables
+    for star in filter(sources.__contains__, source.star_imports):
+        for local in star_bindings(sources[star], sources):
+            yield local, Name(f"{star}.{local}", is_public=is_shim and local in sources[star].callables)
+    for local, origin in source.imported.items():
+        is_forwarded = is_shim and is_airflow(origin) and not origin.endswith("Warning")
         is_offered = is_within(origin, source.name) or local in (source.exported or ())
-        yield local, Name(origin, is_public=is_shim or is_offered)
+        yield local, Name(origin, is_public=is_forwarded or is_offered)
     for local in source.defined:
         notice, cls = source.notices.get(local), source.classes.get(local)
         is_alias = cls is not None and cls.adds_nothing and bool(notice or source.notice)
         origin = source.qualify(cls.bases[0] if cls and is_alias else local)
-        if not origin.startswith("airflow.") or origin.endswith(("Exception", "Error", ".BaseOperator")):
+        if not is_airflow(origin) or origin.endswith(".BaseOperator") or "exceptions" in origin:
             origin = source.qualify(local)  # an empty subclass of these is a thing in its own right
         yield local, Name(origin, notice=notice)
 
 
 def _from_probe(static: Release, answer: dict[str, Probed]) -> Iterator[tuple[str, Name]]:
-    definers = defaultdict(list)
+    definers: dict[tuple[int | None, str], list[str]] = defaultdict(list)
     for path, entry in answer.items():
         if entry.identity and path in static.names and static.names[path].origin == path:
             definers[entry.identity, leaf(path)].append(path)
@@ -179,7 +177,10 @@ def _from_probe(static: Release, answer: dict[str, Probed]) -> Iterator[tuple[st
             yield path, replace(written, origin=origin, status=status, notice=written.notice or entry.warning)
         else:
             origin = next(iter(definers[entry.identity, leaf(path)]), entry.definition or path)
-            is_public = written.is_public if written else True
+            source = static.sources.get(parent(path))
+            is_public = (
+                written.is_public if written else is_virtual or not source or leaf(path) in source.lazy
+            )
             yield path, Name(origin, status, entry.is_module, is_public, entry.warning)
 
 

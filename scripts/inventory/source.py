@@ -9,6 +9,7 @@ from pathlib import Path
 from inventory.classes import ClassSource, deprecation_notice, read_class
 
 PLAIN_NAME = re.compile(r"(?!__)[A-Za-z_]\w*")
+PROVIDER_EXTRAS = frozenset({"example_dags", "_vendor", "google_vendor"})
 
 
 @dataclass
@@ -40,8 +41,8 @@ def read_tree(root: Path) -> dict[str, ModuleSource]:
         parts = file.relative_to(root).with_suffix("").parts
         is_package = parts[-1] == "__init__"
         parts = parts[:-1] if is_package else parts
-        is_example = parts[1:2] == ("providers",) and "example_dags" in parts
-        if all(map(PLAIN_NAME.fullmatch, parts)) and not is_example:
+        is_extra = parts[1:2] == ("providers",) and not PROVIDER_EXTRAS.isdisjoint(parts)
+        if all(map(PLAIN_NAME.fullmatch, parts)) and not is_extra:
             module = ModuleSource(".".join(parts), is_package)
             _read_module(module, ast.parse(file.read_bytes()))
             modules[module.name] = module

@@ -6,13 +6,19 @@ from codemods.data import table
 from codemods.data.moves import NOTHING, TARGETS
 from inventory.catalogue import AIRFLOW_2
 from inventory.outcomes import Advisor, Outcome
-from inventory.paths import COMPAT, STANDARD, is_airflow, is_provider, is_within, parent
+from inventory.paths import STANDARD, is_airflow, is_compatibility_layer, is_provider, is_within, parent
 from inventory.releases import star_bindings
 
 # Airflow's own machinery. A module of these that is gone gets one row, rather than one for each name.
-INTERNAL = tuple(
-    f"airflow.{package}"
-    for package in ["_shared", "_vendor", "api_connexion", "api_fastapi", "api_internal", "cli", "example_dags", "migrations"]
+INTERNAL = (
+    "airflow._shared",
+    "airflow._vendor",
+    "airflow.api_connexion",
+    "airflow.api_fastapi",
+    "airflow.api_internal",
+    "airflow.cli",
+    "airflow.example_dags",
+    "airflow.migrations",
 )
 
 
@@ -36,7 +42,7 @@ def _is_covered(advisor: Advisor, path: str) -> bool:
     catalogue = advisor.catalogue
     if path in advisor.airflow_2_paths and not is_provider(path):
         return path != "airflow"
-    if is_within(path, COMPAT, *INTERNAL) or "._" in path:
+    if is_within(path, *INTERNAL) or is_compatibility_layer(path) or "._" in path:
         return False
     origin = catalogue.name(path).origin
     return path in catalogue.public or (
@@ -45,7 +51,7 @@ def _is_covered(advisor: Advisor, path: str) -> bool:
 
 
 def names(advisor: Advisor) -> Iterator[Sequence[str]]:
-    """Path, canonical name, an outcome for each target, kind, hint. Rows that a prefix implies are left out."""
+    """Path, canonical name, an outcome for each target, kind, hint; less the rows that a prefix implies."""
     catalogue = advisor.catalogue
     kept: dict[str, tuple[str, list[str]]] = {}
     for path in sorted(filter(lambda path: _is_covered(advisor, path), catalogue.reference)):
