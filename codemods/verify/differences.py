@@ -94,6 +94,8 @@ def _compare_tasks(task_id: str, before: Task, after: Task) -> Iterator[Differen
     yield from _compare("trigger rule", before.trigger_rule, after.trigger_rule, task_id)
     yield from _compare("role", before.role, after.role, task_id)
     settings = {name: value for name, value in before.settings.items() if name not in before.rendered}
+    if settings.get("conn_id") is None:  # A default that the operator now spells out.
+        settings.pop("conn_id", None)
     yield from _compare_shared_keys("setting", settings, after.settings, task_id)
     for field in sorted(before.rendered.keys() & after.rendered.keys()):
         yield from _compare_rendered(task_id, field, before.rendered[field], after.rendered[field])

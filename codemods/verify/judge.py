@@ -111,7 +111,7 @@ class Judge:
         for difference in set_aside:
             if difference.aspect in ("task", "edge"):
                 result.unchecked = "its tasks or edges change each time the file is loaded"
-            else:
+            elif difference.name != "next_run":  # The runs from the start date stand in for it.
                 where = f"task {difference.task}, " if difference.task else ""
                 what = difference.name or difference.aspect
                 result.notes.append(

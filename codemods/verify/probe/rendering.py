@@ -24,10 +24,13 @@ from .values import describe_error, output_label, plain
 EARLIER_RUN_KEYS = [
     f"prev_{date}_success" for date in ("start_date", "end_date", "data_interval_start", "data_interval_end")
 ]
+OBJECT_LABELS = {"DagRun": "<dag_run>", "WithoutXComs": "<ti>", "DAG": "<dag>", "BaseOperator": "<task>"}
 
 
 class Missing(jinja2.ChainableUndefined):
     """Prints its name where Airflow's strict default would end the rendering."""
+
+    unsafe_callable = alters_data = False  # The sandbox asks before it calls anything.
 
     def __str__(self) -> str:
         return f"<undefined {self._undefined_name}>"
@@ -74,6 +77,9 @@ class WithoutXComs:
         source = plain(task_ids) if key == "return_value" else key
         return Missing(name=f"xcom {source}")
 
+    def xcom_push(self, *arguments: Any, **keywords: Any) -> None:
+        pass
+
 
 def render_task(task: Any, run: SampleRun, conf: dict[str, Any]) -> dict[str, Any]:
     """Each templated field's value, and the error of each that could not be rendered."""
@@ -119,7 +125,14 @@ def _environment(dag: Any) -> Any:
     environment = dag.get_template_env()
     if environment.undefined is jinja2.StrictUndefined:
         environment.undefined = Missing
+    environment.finalize = environment.finalize or _label_airflow_objects
     return environment
+
+
+def _label_airflow_objects(value: Any) -> Any:
+    """`{{ dag_run }}` and its like print a debugging text that each release words anew."""
+    kind = next((name for name in compat.class_names(value) if name in OBJECT_LABELS), None)
+    return OBJECT_LABELS[kind] if kind else value
 
 
 def _context(task: Any, run: SampleRun, conf: dict[str, Any]) -> Any:

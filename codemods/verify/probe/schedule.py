@@ -17,6 +17,7 @@ from .values import moment, plain
 RUNS_COMPARED = 5
 OTHER_SEASON = timedelta(weeks=26)  # Time zones that agree in winter may differ in summer.
 SAMPLE_DATE = pendulum.datetime(2024, 3, 4)
+EARLIEST_SAMPLE_YEAR = 1970
 
 
 class SampleRun(NamedTuple):
@@ -34,7 +35,7 @@ class Schedule:
         kinds = compat.class_names(self._timetable)
         self._continuous = "ContinuousTimetable" in kinds
         self._periodic = self._timetable.periodic and not self._continuous
-        self._assets = _asset_condition(self._timetable)
+        self._assets = _asset_condition(dag.timetable)
 
     def describe(self) -> dict[str, Any]:
         earliest = self._limits.earliest
@@ -52,13 +53,16 @@ class Schedule:
 
     def sample(self, manual: bool = False) -> SampleRun:
         """A run that the scheduler would make or, failing that or on request, a manual one."""
-        runs = list(islice(self._runs_from(self._limits.earliest), 2))
+        earliest = self._limits.earliest
+        if earliest and earliest.year < EARLIEST_SAMPLE_YEAR:  # As `datetime.min`, which has no yesterday.
+            earliest = SAMPLE_DATE
+        runs = list(islice(self._runs_from(earliest), 2))
         if runs and not manual:
             # A timetable without intervals fires once more at the very start. Passing over that
             # run gives the two sides a run that starts at the same moment.
             run = runs[0] if runs[0].run_after > runs[0].data_interval.start else runs[-1]
             return SampleRun("scheduled", run.run_after, run.data_interval.start, run.data_interval)
-        date = max(SAMPLE_DATE, self._limits.earliest or SAMPLE_DATE)
+        date = max(SAMPLE_DATE, earliest or SAMPLE_DATE)
         date = pendulum.instance(min(date, self._limits.latest or date)).in_timezone("UTC")
         return SampleRun("manual", date, date, self._timetable.infer_manual_data_interval(run_after=date))
 

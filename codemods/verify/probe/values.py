@@ -29,8 +29,6 @@ def plain(value: Any, depth: int = 0) -> Any:
         return str(value)
     if value is None or isinstance(value, (bool, int, float)):
         return value
-    if isinstance(value, (str, os.PathLike, bytes)):
-        return portable_text(str(value))
     if isinstance(value, datetime):
         return moment(value)
     if isinstance(value, date):
@@ -45,8 +43,8 @@ def plain(value: Any, depth: int = 0) -> Any:
         return value.uri
     if "DatasetAlias" in kinds or "AssetAlias" in kinds:
         return f"alias {value.name}"
-    if "Undefined" in kinds:
-        return str(value)
+    if isinstance(value, (str, os.PathLike, bytes)) or "Undefined" in kinds:
+        return portable_text(str(value))
     if depth < MAX_DEPTH:
         return _plain_container(value, depth + 1)
     return "<nested too deeply>"
