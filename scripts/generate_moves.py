@@ -47,6 +47,7 @@ DROP_INS = {
     ),
     "operators.python.task": "sdk.task",
     "operators.trigger_dagrun": "providers.standard.operators.trigger_dagrun",
+    "sdk.definitions.asset.Dataset": "sdk.Asset",
     "timetables.assets.AssetOrTimeSchedule": "sdk.AssetOrTimeSchedule",
     "timetables.datasets.DatasetOrTimeSchedule": "timetables.assets.AssetOrTimeSchedule",
     "timetables.events.EventsTimetable": "sdk.EventsTimetable",

@@ -69,7 +69,8 @@ def home(canonical_name: str, target: str) -> str:
     column = TARGETS.index(target)
     for path in table.prefixes(canonical_name):
         if homes := table.find("homes", path):
-            return homes[column] + canonical_name[len(path) :]
+            found = homes[column]
+            return canonical_name if found == NOTHING else found + canonical_name[len(path) :]
     return canonical_name
 
 

@@ -1,9 +1,9 @@
 """Link the paths of all releases into things, and find each thing's home on each target."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
 
 from codemods.data.moves import TARGETS, Status
+from codemods.data.table import prefixes
 from inventory.paths import (
     STANDARD,
     is_airflow,
@@ -32,6 +32,7 @@ class Catalogue:
     ) -> None:
         self.installs = installs
         self.providers = providers
+        self._packages = {provider_package(provider): provider for provider in providers}
         self.older_core = older_core
         self.current_providers = {
             path: name for releases in providers.values() for path, name in _own_names(releases[-1])
@@ -81,7 +82,8 @@ class Catalogue:
         return path
 
     def distribution_of(self, path: str) -> str | None:
-        return next((key for key in self.providers if is_within(path, provider_package(key))), None)
+        """The provider, among those read as source, that holds a path."""
+        return next((self._packages[prefix] for prefix in prefixes(path) if prefix in self._packages), None)
 
     def name(self, path: str) -> Name:
         return self.reference[path].names[path]
@@ -119,22 +121,35 @@ class Catalogue:
 
     def best(self, paths: Iterable[str], target: str) -> str | None:
         """The best of `paths` that imports on a target with no warning."""
-        usable = [path for path in paths if self.status(path, target) == "works" and _may_be_a_home(path)]
-        return min(
-            usable, key=lambda path: (self.is_deprecated(path, target), preference(path)), default=None
-        )
+        usable = [
+            path for path in paths if self.status(path, target) == "works" and self.offers(path, target)
+        ]
+        return min(usable, key=lambda path: (self._drawbacks(path, target), preference(path)), default=None)
 
     def best_on_all(self, paths: Iterable[str]) -> str | None:
         """The best of `paths` that imports on every target."""
         statuses = {
-            path: [self.status(path, target) for target in TARGETS] for path in filter(_may_be_a_home, paths)
+            path: [self.status(path, target) for target in TARGETS]
+            for path in paths
+            if self.offers(path, AIRFLOW_2)
         }
 
         def rank(path: str) -> tuple[object, ...]:
-            is_deprecated = statuses[path][0] == "warns" or self.is_deprecated(path, AIRFLOW_2)
-            return is_deprecated, statuses[path].count("warns"), preference(path)
+            return self._drawbacks(path, AIRFLOW_2), statuses[path].count("warns"), preference(path)
 
         return min((path for path in statuses if "fails" not in statuses[path]), key=rank, default=None)
+
+    def offers(self, path: str, target: str) -> bool:
+        """Whether a path is a fit place to import from: public on the target, or public on 2.11."""
+        if is_compatibility_layer(path) or "._" in parent(path):
+            return False
+        names = (self.on(path, version) for version in (target, AIRFLOW_2))
+        return self.distribution_of(path) is not None or any(name and name.is_public for name in names)
+
+    def _drawbacks(self, path: str, target: str) -> tuple[bool, bool, bool]:
+        name = self.on(path, target)
+        is_merely_imported = name is not None and not name.is_public
+        return self.status(path, target) == "warns", self.is_deprecated(path, target), is_merely_imported
 
     def is_deprecated(self, path: str, target: str) -> bool:
         """Whether using it warns, even if importing it does not."""
@@ -155,8 +170,3 @@ def _is_same_as_origin(path: str, name: Name) -> bool:
     # Under another name it counts only if Airflow announces the renaming.
     is_announced = name.notice is not None or name.status != "works"
     return leaf(path) == leaf(name.origin) or is_announced
-
-
-@cache
-def _may_be_a_home(path: str) -> bool:
-    return not is_compatibility_layer(path) and "._" not in parent(path)

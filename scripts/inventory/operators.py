@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from inventory.catalogue import AIRFLOW_2, NEWEST, Catalogue
 from inventory.classes import ClassSource
 from inventory.outcomes import Advisor
-from inventory.paths import is_airflow, is_provider, leaf, parent
+from inventory.paths import is_airflow, leaf, parent
 from inventory.releases import Release
 
 BASE_OPERATOR = "airflow.sdk.BaseOperator"
+MOST_HOPS = 5  # from a base's name to its definition
 
 
 class Hierarchy:
@@ -43,7 +44,7 @@ class Hierarchy:
 
     def _find(self, path: str, release: Release) -> tuple[str, Release] | None:
         """A class's definition: in its own release if it is there, else in the one that last had it."""
-        for _ in range(4):
+        for _ in range(MOST_HOPS):
             source = release.sources.get(parent(path))
             if source and leaf(path) in source.classes:
                 return path, release
@@ -51,11 +52,7 @@ class Hierarchy:
                 return None
             if path in release.names and release.names[path].origin != path:
                 path = release.names[path].origin
-            elif (
-                path in self.newest.names
-                and release is not self.newest
-                and is_provider(next(reversed(release.sources)))
-            ):
+            elif path in self.newest.names and not release.has_core:
                 release = self.newest
             elif path in self.catalogue.reference:
                 release = self.catalogue.reference[path]
@@ -75,16 +72,19 @@ class Hierarchy:
         }
 
     def own_keywords(self, path: str, release: Release) -> set[str]:
-        """Those that do not come from BaseOperator, unless this is BaseOperator."""
-        if self._is_base_operator(path):
-            return self.keywords(path, release)
-        reached = [(base, cls) for base, cls, is_reached in self.ancestry(path, release) if is_reached]
-        return {name for base, cls in reached if not self._is_base_operator(base) for name in cls.keywords}
+        """Those that come from the class or the operators between it and BaseOperator."""
+        return {
+            name
+            for base, cls, is_reached in self.ancestry(path, release)
+            if is_reached and self.is_operator(base, release)
+            if base == path or not self._is_base_operator(base)
+            for name in cls.keywords
+        }
 
     def rows(self) -> Iterator[Sequence[str]]:
         """Each public class by its canonical name: `operator` or `other`, then the keywords it lost."""
         catalogue = self.catalogue
-        earlier = [*catalogue.older_core, catalogue.installs[AIRFLOW_2]]
+        earlier = [*catalogue.older_core[1:], catalogue.installs[AIRFLOW_2]]  # from 2.0 on
         earlier += [release for releases in catalogue.providers.values() for release in releases]
         versions = defaultdict(list)
         for release in [*earlier, self.newest]:

@@ -80,8 +80,8 @@ class Advisor:
             for module in self.candidates(path)
             if module == name.origin
             or all(
-                self.catalogue.status(f"{module}.{leaf(offered)}", target) in tolerated
-                for offered in self._offered(name.origin)
+                self.catalogue.status(twin, target) in tolerated and self.catalogue.offers(twin, target)
+                for twin in (f"{module}.{leaf(offered)}" for offered in self._offered(name.origin))
                 for target in targets
             )
         ]
@@ -128,12 +128,24 @@ class Advisor:
         """None if the path should stay as it is."""
         if target == AIRFLOW_2:
             return self._outcome_on_airflow_2(path)
+        end = self.destination(path, target)
+        return None if end == path else Outcome(self.catalogue.status(path, target), end)
+
+    def destination(self, path: str, target: str) -> str | None:
+        """Where a path ends up on an Airflow 3. It goes by way of 2.11, so that both routes agree."""
+        halfway = self._outcome_on_airflow_2(path)
+        end = self._direct_destination(halfway.new if halfway and halfway.new else path, target)
+        return self.destination(end, target) if end != path and end in self.catalogue.reference else end
+
+    def _direct_destination(self, path: str, target: str) -> str | None:
+        if path not in self.catalogue.reference:
+            return path
         status, new = self.catalogue.status(path, target), self.home(path, target)
         if self._is_current_provider_path(path, target):
-            return None if status == "works" else Outcome(status, None)
+            return path if status == "works" else None
         if status != "works":
-            return Outcome(status, new or self._standard_library_home(path))
-        return Outcome(status, new) if new and self._is_worth_moving(path, new, target) else None
+            return new or self._standard_library_home(path)
+        return new if new and self._is_worth_moving(path, new, target) else path
 
     def _is_current_provider_path(self, path: str, target: str) -> bool:
         """Such a path is never rewritten: its successor may be newer than the project's provider."""
@@ -154,7 +166,7 @@ class Advisor:
         if (status == "works" and "fails" not in later) or self._is_current_provider_path(path, AIRFLOW_2):
             return None
         new = self._shared_home(path) or self._standard_library_home(path)
-        if new and new != path:
+        if new and new != path and self._loses_nothing(path, new):
             return Outcome(status, new)
         is_module = catalogue.name(path).is_module
         survivors = [
@@ -163,6 +175,15 @@ class Advisor:
         if later[-1] == "fails" and not survivors:
             return Outcome("fails", None)
         return Outcome(status, None) if status == "fails" or (is_module and status == "warns") else None
+
+    def _loses_nothing(self, path: str, new: str) -> bool:
+        """Whether a move on 2.11 leaves the way to Airflow 3 as open as it was."""
+        for target in AIRFLOW_3:
+            direct, onward = self._direct_destination(path, target), self._direct_destination(new, target)
+            is_module = self.catalogue.name(path).is_module
+            if (direct and not onward) or (is_module and direct not in (path, onward)):
+                return False
+        return True
 
     def hint(self, path: str) -> str | None:
         """The successor that a deprecation notice names, for a thing with no drop-in replacement."""

@@ -27,7 +27,7 @@ def is_provider(path: str) -> bool:
 
 
 def is_compatibility_layer(path: str) -> bool:
-    """Providers use these to run on several Airflow versions; what their names mean depends on the version."""
+    """Providers use these to run on several Airflow versions, so their names have no fixed meaning."""
     return is_within(path, "airflow.providers.common.compat") or "version_compat" in path.split(".")
 
 

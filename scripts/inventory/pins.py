@@ -1,7 +1,8 @@
 """The published releases that the tables are generated from, oldest first."""
 
 # Read as source. Airflow 2.11 and 3.x are real installs, pinned in codemods/verify/requirements.
-OLDER_CORE = "2.0.2 2.1.4 2.2.5 2.3.4 2.4.3 2.5.3 2.6.3 2.7.3 2.8.4 2.9.3 2.10.5"
+# 1.10 only supplies import paths that linger in old repositories.
+OLDER_CORE = "1.10.15 2.0.2 2.1.4 2.2.5 2.3.4 2.4.3 2.5.3 2.6.3 2.7.3 2.8.4 2.9.3 2.10.5"
 
 # The last release of each major version, since that is where deprecated names last appear.
 # A single version means that only the names to which Airflow core points are checked.

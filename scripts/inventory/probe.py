@@ -69,6 +69,7 @@ def probe(request: dict[str, list[str]]) -> dict[str, dict[str, Any]]:
         if path.startswith("airflow.") and redirects(module):
             modules[path] = module
     answer |= {path: {"definition": path, "is_module": True} for path in modules}
+    virtual = {path for path, module in modules.items() if module.__spec__ is None}
     values = []  # keeps ids unique
     for parent, module in modules.items():
         table, own_names = redirects(module), set(vars(module))
@@ -90,6 +91,7 @@ def probe(request: dict[str, list[str]]) -> dict[str, dict[str, Any]]:
                 "redirect": None if name in own_names else redirect,
             }
     for path, entry in answer.items():
+        entry["is_virtual"] = path in virtual and entry.get("definition") == path
         # Importing a path imports each of its parents first.
         parts = path.split(".")
         parents = (".".join(parts[:end]) for end in range(len(parts), 1, -1))

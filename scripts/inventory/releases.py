@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -34,7 +34,11 @@ class Name:
 @dataclass
 class Release:
     sources: dict[str, ModuleSource]
-    names: dict[str, Name] = field(default_factory=dict)
+    names: dict[str, Name]
+
+    @property
+    def has_core(self) -> bool:
+        return "airflow.models" in self.sources
 
 
 class Probed(msgspec.Struct):
@@ -42,6 +46,7 @@ class Probed(msgspec.Struct):
 
     definition: str | None = None
     is_module: bool = False
+    is_virtual: bool = False  # a module with no file, which only forwards its names
     identity: int | None = None
     redirect: str | None = None
     warning: str | None = None
@@ -164,8 +169,7 @@ def _from_probe(static: Release, answer: dict[str, Probed]) -> Iterator[tuple[st
         written = static.names.get(path)
         if entry.untried and not entry.redirect:
             continue
-        is_virtual = entry.is_module and entry.definition == path and path not in static.sources
-        status: Status = "fails" if entry.fails else "warns" if entry.warning or is_virtual else "works"
+        status: Status = "fails" if entry.fails else "warns" if entry.warning or entry.is_virtual else "works"
         if entry.redirect:
             yield path, Name(entry.redirect, status, entry.is_module, notice=entry.warning)
         elif written and not entry.is_module:
@@ -179,7 +183,7 @@ def _from_probe(static: Release, answer: dict[str, Probed]) -> Iterator[tuple[st
             origin = next(iter(definers[entry.identity, leaf(path)]), entry.definition or path)
             source = static.sources.get(parent(path))
             is_public = (
-                written.is_public if written else is_virtual or not source or leaf(path) in source.lazy
+                written.is_public if written else entry.is_virtual or not source or leaf(path) in source.lazy
             )
             yield path, Name(origin, status, entry.is_module, is_public, entry.warning)
 

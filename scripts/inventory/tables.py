@@ -40,8 +40,10 @@ def _cell(outcome: Outcome | None) -> str:
 def _is_covered(advisor: Advisor, path: str) -> bool:
     """Every path of Airflow 2's core; of providers and Airflow 3, those that someone might import."""
     catalogue = advisor.catalogue
+    if path in ("airflow", "airflow.providers"):
+        return False
     if path in advisor.airflow_2_paths and not is_provider(path):
-        return path != "airflow"
+        return True
     if is_within(path, *INTERNAL) or is_compatibility_layer(path) or "._" in path:
         return False
     origin = catalogue.name(path).origin
@@ -70,6 +72,13 @@ def names(advisor: Advisor) -> Iterator[Sequence[str]]:
         yield path, spelling, *outcomes, kind, advisor.hint(path) or NOTHING
 
 
+def _home(advisor: Advisor, spelling: str, target: str) -> str:
+    found = advisor.home(spelling, target)
+    if found and (outcome := advisor.outcome(found, target)) and outcome.new:
+        found = outcome.new
+    return found if found and advisor.canonical(found) == spelling else NOTHING
+
+
 def homes(advisor: Advisor) -> Iterator[Sequence[str]]:
     """Canonical name, then its home on each target, where that or a prefix's home differs."""
     catalogue = advisor.catalogue
@@ -77,8 +86,8 @@ def homes(advisor: Advisor) -> Iterator[Sequence[str]]:
     kept = set()
     for spelling in sorted(filter(is_airflow, spellings)):
         is_core = not is_provider(spelling) or is_within(spelling, STANDARD)
-        found = [(is_core and advisor.home(spelling, target)) or spelling for target in TARGETS]
-        if set(found) != {spelling} or parent(spelling) in kept:
+        found = [_home(advisor, spelling, target) if is_core else spelling for target in TARGETS]
+        if set(found) - {spelling, NOTHING} or parent(spelling) in kept:
             kept.add(spelling)
             yield spelling, *found
 
