@@ -6,8 +6,7 @@ from inventory import distributions, pins, releases, tables
 from inventory.catalogue import NEWEST, Catalogue
 from inventory.operators import Hierarchy
 from inventory.outcomes import Advisor
-from inventory.paths import PROVIDER_DISTRIBUTION, is_provider, leaf, parent
-from inventory.releases import Release
+from inventory.paths import PROVIDER_DISTRIBUTION, leaf, parent
 
 from codemods.data import table
 from codemods.data.moves import TARGETS
@@ -75,18 +74,13 @@ STAY_WHILE_WORKING = ("airflow.timetables",)
 
 def read_catalogue() -> Catalogue:
     older_core = [releases.published("apache-airflow", version) for version in pins.OLDER_CORE.split()]
-    paths = {path for release in older_core for path in release.names if not is_provider(path)}
-    installs: dict[str, Release] = {}
-    for target in TARGETS:
-        installs[target] = releases.installed(target, paths)
-        paths.update(installs[target].names)
     providers = {
         provider: [
             releases.published(PROVIDER_DISTRIBUTION + provider, version) for version in versions.split()
         ]
         for provider, versions in pins.PROVIDERS.items()
     }
-    return Catalogue(older_core, installs, providers)
+    return Catalogue(older_core, releases.installed(TARGETS, older_core), providers)
 
 
 def link_drop_ins(catalogue: Catalogue) -> None:

@@ -26,12 +26,13 @@ def attempt(path):
             exec(compile(f"from {parent} import {last}", "<user>", "exec"), {})
         except Exception as error:
             while error is not None:
-                missing = error.name if isinstance(error, ModuleNotFoundError) else None
-                if missing and (missing.startswith("airflow.providers.") or not missing.startswith("airflow.")):
+                name = error.name if isinstance(error, ModuleNotFoundError) else None
+                if name and (name.startswith("airflow.providers.") or not name.startswith("airflow.")):
                     return "needs a package"
                 error = error.__cause__ or error.__context__
             return "fails"
-    return "warns" if any(warning.filename == "<user>" for warning in caught) else "works"
+    shown = [warning.category for warning in caught if warning.filename == "<user>"]
+    return "warns" if any(category is not UserWarning for category in shown) else "works"
 
 def attempt_alone(path):
     reader, writer = os.pipe()

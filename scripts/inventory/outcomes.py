@@ -52,7 +52,7 @@ class Advisor:
     def _modules_like(self, module: str) -> list[str]:
         """The module itself, and the others that have all of its public names. Packages have no such twin."""
         catalogue = self.catalogue
-        if module not in catalogue.reference:
+        if module == "airflow" or module not in catalogue.reference:
             return []
         twins = [
             {parent(member) for member in catalogue.members(path) if leaf(member) == leaf(path)}

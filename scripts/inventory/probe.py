@@ -17,8 +17,12 @@ from typing import Any
 warned: dict[str, str] = {}  # path -> message
 
 
-def record_warning(message: object, *_arguments: object, **_keywords: object) -> None:
+def record_warning(
+    message: object, category: object = None, *_arguments: object, **_keywords: object
+) -> None:
     """Charge a warning to the module or lazy attribute that gives it, since each may warn only once."""
+    if "deprecat" not in f"{message} {category}".lower() and "RemovedIn" not in str(category):
+        return
     frame = sys._getframe(1)
     module, function = frame.f_globals.get("__name__"), frame.f_code.co_name
     if function == "<module>":

@@ -70,17 +70,32 @@ def site_packages(version: str) -> Path:
     return next(airflow_python(version).parent.parent.glob("lib/python*/site-packages"))
 
 
-def installed(version: str, earlier_paths: Iterable[str]) -> Release:
-    """Core, the task SDK and the standard provider as they import, with earlier releases' paths tried too."""
-    sources = {
-        name: source
-        for name, source in read_tree(site_packages(version)).items()
-        if not is_provider(name) or is_within(name, STANDARD)
+def installed(versions: Iterable[str], older: Iterable[Release]) -> dict[str, Release]:
+    """Core, the task SDK and the standard provider as they import. Each tries the others' paths too."""
+    written = {
+        version: _from_source(
+            {
+                name: source
+                for name, source in read_tree(site_packages(version)).items()
+                if not is_provider(name) or is_within(name, STANDARD)
+            }
+        )
+        for version in versions
     }
-    static = _from_source(sources)
+    paths = {path for release in older for path in release.names if not is_provider(path)}
+    paths.update(path for release in written.values() for path in release.names)
+    installs = {}
+    for version, static in written.items():
+        installs[version] = _as_imported(version, static, paths)
+        paths.update(installs[version].names)
+    return installs
+
+
+def _as_imported(version: str, static: Release, paths: set[str]) -> Release:
+    sources = static.sources
     lazy = [f"{source.name}.{name}" for source in sources.values() for name in source.lazy]
     request: dict[str, list[str]] = {name: [] for name in sources}
-    for path in sorted({*static.names, *lazy, *earlier_paths} - {"airflow"}):
+    for path in sorted({*lazy, *paths} - {"airflow"}):
         request.setdefault(parent(path), []).append(leaf(path))
     answer = run_probe(
         version, {m: names for m, names in request.items() if not is_within(m, *NEVER_IMPORTED)}
@@ -143,7 +158,8 @@ def _from_source(sources: dict[str, ModuleSource]) -> Release:
 
 
 def _bindings(source: ModuleSource, sources: dict[str, ModuleSource]) -> Iterator[tuple[str, Name]]:
-    is_shim = source.notice is not None and not source.callables
+    is_sdk_facade = parent(source.name) == "airflow.sdk" and not source.defined and not source.is_package
+    is_shim = is_sdk_facade or (source.notice is not None and not source.callables)
     for star in filter(sources.__contains__, source.star_imports):
         for local in star_bindings(sources[star], sources):
             yield local, Name(f"{star}.{local}", is_public=is_shim and local in sources[star].callables)
