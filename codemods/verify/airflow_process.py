@@ -174,6 +174,7 @@ def _environment(python: Path, home: Path, variables: Mapping[str, str]) -> dict
     return {
         **inherited,
         "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "0",  # The probe keeps the time.
+        "AIRFLOW__CORE__DAGBAG_IMPORT_ERROR_TRACEBACK_DEPTH": "100",
         "AIRFLOW__CORE__FERNET_KEY": "",
         "AIRFLOW__LOGGING__LOGGING_LEVEL": "WARNING",
         **variables,

@@ -30,16 +30,13 @@ def requirements_for(
 
 def with_providers(version: str, lines: Sequence[str], providers: Iterable[str]) -> list[str]:
     """Add the providers that neither the lines nor Airflow's own pins settle."""
-    on_2 = version.startswith("2.")
-    pinned_by_user = {
-        _name(wanted) for wanted in map(_parse, lines) if wanted and (wanted.specifier or wanted.url)
-    }
-    ceilings = {Requirement(line).name: line for line in _read(REQUIREMENTS / "providers-on-2.txt") if on_2}
-    preinstalled = pinned_distributions(version)
-    needed = (
-        name for name in set(providers) - pinned_by_user if name in ceilings or name not in preinstalled
-    )
-    return sorted({*lines, *(ceilings.get(name, name) for name in needed)})
+    given = filter(None, map(_parse, lines))
+    pinned_by_user = {_name(wanted) for wanted in given if wanted.specifier or wanted.url}
+    rows = map(str.split, _read(REQUIREMENTS / "providers-on-2.txt")) if version.startswith("2.") else ()
+    ceilings = {Requirement(row[0]).name: row for row in rows}
+    needed = set(providers) - (pinned_distributions(version) - ceilings.keys())
+    added = (line for name in needed for line in ceilings.get(name, [name]))
+    return sorted({*lines, *(line for line in added if Requirement(line).name not in pinned_by_user)})
 
 
 def _read(file: Path, including: tuple[Path, ...] = ()) -> Iterator[str]:

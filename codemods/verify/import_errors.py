@@ -7,6 +7,14 @@ from codemods.verify.providers import is_provider_package
 
 MISSING_MODULE = re.compile(r"^(?:ModuleNotFoundError|ImportError): No module named '([\w.]+)'")
 PROJECT_FRAME = re.compile(r'File "<project>/([^"]+)", line (\d+)')
+REMEDIES = {
+    re.compile(r"Variable \S+ does not exist"): "supply it with --variables",
+    re.compile(r"conn_id \S+ isn't defined"): "supply it with --connections",
+}
+
+
+def remedy(error: str) -> str | None:
+    return next((advice for pattern, advice in REMEDIES.items() if pattern.search(error)), None)
 
 
 def summary(error: str) -> str:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from codemods.verify.airflow_process import Trigger
 from codemods.verify.differences import Difference, compare_dags, compare_runs
-from codemods.verify.import_errors import missing_package, summary
+from codemods.verify.import_errors import missing_package, remedy, summary
 from codemods.verify.intent import Intent
 from codemods.verify.sides import DagKey, Side
 from codemods.verify.snapshots import Dag
@@ -152,6 +152,8 @@ class Judge:
         for path, file in self.before.files.items():
             if file.error and (package := missing_package(file.error, self.before.tree)):
                 yield Result(path, None, unchecked=f"{package} is not installed with Airflow 2")
+            elif file.error and (advice := remedy(file.error)):
+                yield Result(path, None, unchecked=f"{summary(file.error)}; {advice}")
             elif file.error:
                 yield Result(path, None, unchecked=f"already fails on Airflow 2: {summary(file.error)}")
 

@@ -40,6 +40,8 @@ class ScheduledRun(Struct, frozen=True):
 class Schedule(Struct, frozen=True):
     runs: list[ScheduledRun]  # The first few from the start date, and one half a year later.
     next_run: ScheduledRun | None  # What a scheduler with no history would create now.
+    start_date: str | None  # Of the DAG or its tasks, as is the end.
+    end_date: str | None
     catchup: bool | None  # None where the schedule gives it no meaning.
     continuous: bool
     assets: str | None

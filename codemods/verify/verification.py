@@ -44,15 +44,15 @@ class Request:
     requirements: Sequence[Path] = ()
     airflow2_requirements: Sequence[Path] = ()
     airflow3_requirements: Sequence[Path] = ()
-    load_seconds: float = LOAD_SECONDS
-    run_seconds: float = RUN_SECONDS
+    load_timeout: float = LOAD_SECONDS
+    run_timeout: float = RUN_SECONDS
 
     @property
     def root(self) -> Path:
         return project_root(self.path.resolve())
 
 
-def verify(request: Request) -> Report:
+def run_verification(request: Request) -> Report:
     with ExitStack() as stack:
         scratch = stack.enter_context(
             tempfile.TemporaryDirectory(prefix="airflow-verify-", ignore_cleanup_errors=True)
@@ -124,7 +124,7 @@ def _start_airflows(request: Request, old_tree: Tree, new_tree: Tree) -> Iterato
     for python, site in zip(pythons, (request.old_site, upgraded_site(request.old_site)), strict=True):
         # Not resolved: following a virtual environment's link would leave that environment.
         yield AirflowProcess(
-            python.absolute(), site | request.secrets, request.load_seconds, request.run_seconds
+            python.absolute(), site | request.secrets, request.load_timeout, request.run_timeout
         )
 
 

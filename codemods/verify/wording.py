@@ -8,7 +8,7 @@ from typing import Any
 from codemods.verify.differences import Difference
 from codemods.verify.snapshots import Param, ScheduledRun
 
-WORD = re.compile(r"[\w:.+-]+|\s+|.")
+WORD = re.compile(r"<[^<>\n]*>|[\w:.+-]+|\s+|.")
 LONGEST_VALUE = 200
 CHANGES_SHOWN = 3
 SCHEDULE_NAMES = {"runs": "schedule", "next_run": "next run", "assets": "triggering assets"}
@@ -71,7 +71,7 @@ def _first_changed_run(before: list[ScheduledRun], after: list[ScheduledRun]) ->
 
 def _changed_words(before: str, after: str) -> str:
     old, new = WORD.findall(before), WORD.findall(after)
-    if before.startswith("<") or after.startswith("<") or len(old) == 1:
+    if len(old) == 1 or len(new) == 1:
         return _change(before, after)
     changes = [
         _change("".join(old[old_start:old_end]), "".join(new[new_start:new_end]))

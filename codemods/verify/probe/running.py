@@ -117,7 +117,7 @@ def _outcome(dag_run: Any) -> dict[str, Any]:
     dag_run = session.merge(dag_run)
     session.expire_all()
     table = xcom_models.XComModel if compat.AIRFLOW_3 else xcom_models.BaseXCom
-    returned = session.query(table).filter_by(
+    returned = session.query(table.task_id, table.map_index, table.value).filter_by(
         dag_id=dag_run.dag_id, run_id=dag_run.run_id, key="return_value"
     )
     values = {(row.task_id, row.map_index): _returned_value(row) for row in returned}
@@ -136,7 +136,7 @@ def _outcome(dag_run: Any) -> dict[str, Any]:
 
 def _returned_value(row: Any) -> Any:
     if not compat.AIRFLOW_3:
-        return plain(row.value)
+        return plain(xcom_models.BaseXCom.deserialize_value(row))
     from airflow.utils.json import XComDecoder
 
     return plain(json.loads(json.dumps(row.value), cls=XComDecoder))

@@ -46,6 +46,8 @@ class Schedule:
         return {
             "runs": [_describe_run(run) for run in runs],
             "next_run": _describe_run(upcoming) if upcoming else None,
+            "start_date": plain(earliest),
+            "end_date": plain(self._limits.latest),
             "catchup": self._limits.catchup if self._periodic else None,
             "continuous": self._continuous,
             "assets": self._assets,

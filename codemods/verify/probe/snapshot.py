@@ -12,8 +12,6 @@ from .schedule import Schedule
 from .values import describe_error, plain, portable_text
 
 DAG_SETTINGS = [
-    "start_date",
-    "end_date",
     "max_active_runs",
     "max_active_tasks",
     "max_consecutive_failed_dag_runs",
