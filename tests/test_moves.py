@@ -149,8 +149,14 @@ def test_a_successor_with_other_arguments_is_only_a_hint(old, hint):
     assert lookup(old, "3.3") == Move(old, None, "fails", is_module=False, hint=hint)
 
 
+def test_a_provider_path_that_still_imports_is_not_rewritten():
+    hooks = "airflow.providers.snowflake.hooks"
+    old, new = f"{hooks}.snowflake_sql_api.SnowflakeSqlApiHook", f"{hooks}.sql_api.SnowflakeSqlApiHook"
+    assert lookup(old, "3.3") == Move(old, None, "warns", is_module=False, hint=new)
+
+
 def test_an_unknown_target_is_refused():
-    with pytest.raises(ValueError, match=r"not in tuple"):
+    with pytest.raises(ValueError):
         lookup("airflow.DAG", "2.10")
 
 

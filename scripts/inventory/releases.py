@@ -150,6 +150,10 @@ def _from_source(sources: dict[str, ModuleSource]) -> Release:
     for source in sources.values():
         status: Status = "warns" if source.notice else "works"
         names.setdefault(source.name, Name(source.name, status, is_module=True, notice=source.notice))
+        for path, new in source.redirects.items():
+            if parent(path) not in sources:
+                names[parent(path)] = Name(parent(path), "warns", is_module=True)
+                names[path] = Name(new, "warns", notice=new)
         for local, name in _bindings(source, sources):
             path = f"{source.name}.{local}"
             if not (path in sources and name.origin == path and local in source.imported):

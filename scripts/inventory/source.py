@@ -23,6 +23,7 @@ class ModuleSource:
     star_imports: list[str] = field(default_factory=list)
     exported: list[str] | None = None  # __all__
     lazy: set[str] = field(default_factory=set)  # names that a module-level __getattr__ might serve
+    redirects: dict[str, str] = field(default_factory=dict)  # path in a file-less submodule -> new path
     notices: dict[str, str] = field(default_factory=dict)  # name -> text of its deprecation notice
     notice: str | None = None  # the warning that importing the module gives
 
@@ -62,6 +63,8 @@ def _read_module(module: ModuleSource, tree: ast.Module) -> None:
                 module.exported = [str(name.value) for name in names if isinstance(name, ast.Constant)]
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Name(id=other)) if other in module.classes:
                 module.imported[name] = module.qualify(other)
+            case ast.Assign(targets=[ast.Name(id="__deprecated_classes")], value=ast.Dict() as table):
+                module.redirects = dict(_redirects(module.name, table))
             case ast.Assign() | ast.AnnAssign(value=ast.expr()):
                 module.defined.update(
                     node.id
@@ -114,6 +117,15 @@ def _read_import(module: ModuleSource, node: ast.Import | ast.ImportFrom) -> Non
             module.star_imports.append(parent)
         elif PLAIN_NAME.fullmatch(alias.asname or alias.name):
             module.imported.setdefault(alias.asname or alias.name, f"{parent}.{alias.name}")
+
+
+def _redirects(package: str, table: ast.Dict) -> Iterator[tuple[str, str]]:
+    """Read the argument of Airflow's `add_deprecated_classes`."""
+    for submodule, names in zip(table.keys, table.values, strict=True):
+        if isinstance(submodule, ast.Constant) and isinstance(submodule.value, str):
+            for name, new in ast.literal_eval(names).items():
+                if name != "*":
+                    yield f"{package}.{submodule.value}.{name}", new
 
 
 def _lazy_names(tree: ast.Module, getter: ast.FunctionDef) -> set[str]:

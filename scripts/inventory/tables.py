@@ -69,7 +69,8 @@ def names(advisor: Advisor) -> Iterator[Sequence[str]]:
             continue
         kept[path] = spelling, outcomes
         kind = "module" if catalogue.name(path).is_module else "name"
-        yield path, spelling, *outcomes, kind, advisor.hint(path) or NOTHING
+        needs_hint = not {"warns", "fails"}.isdisjoint(outcomes)
+        yield path, spelling, *outcomes, kind, (needs_hint and advisor.hint(path)) or NOTHING
 
 
 def _home(advisor: Advisor, spelling: str, target: str) -> str:
