@@ -35,7 +35,7 @@ class Schedule:
         kinds = compat.class_names(self._timetable)
         self._continuous = "ContinuousTimetable" in kinds
         self._periodic = self._timetable.periodic and not self._continuous
-        self._assets = _asset_condition(dag.timetable)
+        self._assets = _asset_condition(dag)
 
     def describe(self) -> dict[str, Any]:
         earliest = self._limits.earliest
@@ -95,16 +95,18 @@ def _describe_run(run: Any) -> dict[str, str]:
     return {"at": moment(run.run_after), "start": moment(start), "end": moment(end)}
 
 
-def _asset_condition(timetable: Any) -> str | None:
-    condition = getattr(timetable, "asset_condition" if compat.AIRFLOW_3 else "dataset_condition", None)
+def _asset_condition(dag: Any) -> str | None:
+    condition = getattr(dag.timetable, "asset_condition" if compat.AIRFLOW_3 else "dataset_condition", None)
+    if condition is None:
+        condition = getattr(dag, "dataset_triggers", None)  # Before 2.10, and a list before 2.9.
     return None if condition is None else _condition_text(condition) or None
 
 
 def _condition_text(condition: Any) -> str:
     kind = type(condition).__name__
-    if kind.endswith(("All", "Any")):
-        parts = sorted(_condition_text(part) for part in condition.objects)
-        joined = (" & " if kind.endswith("All") else " | ").join(parts)
+    if kind.endswith(("All", "Any", "list")):
+        parts = sorted(_condition_text(part) for part in getattr(condition, "objects", condition))
+        joined = (" | " if kind.endswith("Any") else " & ").join(parts)
         return f"({joined})" if len(parts) > 1 else joined
     if "Alias" in kind:
         return f"alias {condition.name}"

@@ -106,7 +106,7 @@ def _describe_task(task: Any, dag_params: dict[str, Any]) -> dict[str, Any]:
         "classes": compat.class_names(task.operator_class if mapped else task),
         "upstream": sorted(task.upstream_task_ids),
         "trigger_rule": plain(task.trigger_rule),
-        "role": "setup" if task.is_setup else "teardown" if task.is_teardown else "work",
+        "role": next((role for role in ("setup", "teardown") if getattr(task, f"is_{role}", False)), "work"),
         "settings": settings,
     }
 

@@ -8,7 +8,9 @@ import importlib
 import site
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from types import FunctionType, ModuleType
+from typing import Any
 
 from airflow.models import import_all_models
 from airflow.providers_manager import ProvidersManager
@@ -26,15 +28,41 @@ def warm_up() -> None:
 
 
 def installed_modules_since(known: set[str]) -> list[str]:
-    """The modules that a job imported from the environment, as opposed to the user's project."""
+    """The modules that a job imported and that are safe to share with later jobs.
+
+    That leaves out the project, and installed packages that build on Airflow: a team's own
+    library may define DAGs or read variables as it is imported.
+    """
     installed = tuple(site.getsitepackages())
+    namespaces = {
+        name: getattr(sys.modules[name], "__dict__", {}) for name in list(sys.modules) if name not in known
+    }
+    built_on_airflow = {_package(name) for name, namespace in namespaces.items() if _uses_airflow(namespace)}
+    unsafe = built_on_airflow - {"airflow"}
     return [
         name
-        for name, module in list(sys.modules.items())
-        if name not in known
+        for name, namespace in namespaces.items()
+        if str(namespace.get("__file__")).startswith(installed)
+        and _package(name) not in unsafe
         and "example_dags" not in name
-        and str(getattr(module, "__dict__", {}).get("__file__")).startswith(installed)
     ]
+
+
+def _uses_airflow(namespace: Mapping[str, Any]) -> bool:
+    for value in list(namespace.values()):
+        # `type(value)` and not `isinstance`, which would wake lazy proxies.
+        if issubclass(type(value), ModuleType):
+            origin = object.__getattribute__(value, "__dict__").get("__name__")
+        else:
+            owner = value if issubclass(type(value), (type, FunctionType)) else type(value)
+            origin = getattr(owner, "__module__", None)
+        if _package(str(origin)) == "airflow":
+            return True
+    return False
+
+
+def _package(module: str) -> str:
+    return module.partition(".")[0]
 
 
 def preload(modules: Iterable[str]) -> None:
