@@ -33,7 +33,8 @@ def main(versions: tuple[str, ...], repeat: int) -> None:
     click.echo(", ".join(f"{count} {verdict}" for verdict, count in counts.items()))
     click.echo(
         f"median {statistics.median(seconds):.1f} s, from {min(seconds):.1f} to {max(seconds):.1f} s"
-        f" in {repeat} runs on {os.cpu_count()} {platform.machine()} cores, Python {platform.python_version()}"
+        f" in {repeat} runs on {os.cpu_count()} {platform.machine()} cores,"
+        f" Python {platform.python_version()}"
     )
 
 

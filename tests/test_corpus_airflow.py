@@ -11,8 +11,10 @@ from click.testing import CliRunner
 from corpus_cases import Case, load_cases
 from packaging.requirements import Requirement
 
-from codemods.verify.airflow_process import AirflowProcess, Trigger, upgraded_site
+from codemods.cli import main
+from codemods.verify.airflow_process import AirflowProcess, Trigger
 from codemods.verify.dependencies import with_providers
+from codemods.verify.deployment import upgraded_site
 from codemods.verify.environments import airflow_python
 from codemods.verify.judge import Judge, Result, side_by_side
 from codemods.verify.layout import Tree
@@ -88,8 +90,6 @@ class Hearing:
         return Side(self.court.airflow(self.case, version), Tree(folder))
 
     def migrated(self, *targets: str) -> Path:
-        from codemods.cli import main
-
         folder = self.copy(self.case.before, "-then-".join(targets))
         for target in targets:
             arguments = ["fix", "--no-cache", *self.case.options, "--target", target, str(folder)]

@@ -30,12 +30,6 @@ NEVER_INHERITED = (
     "PYTHONHOME",
     "PYTHONWARNINGS",
 )
-# A site keeps these when it upgrades. Its other settings fall back to Airflow 3's defaults.
-KEPT_ON_UPGRADE = ("AIRFLOW__CORE__DEFAULT_TIMEZONE", "AIRFLOW__CORE__DAG_RUN_CONF_OVERRIDES_PARAMS")
-
-
-def upgraded_site(old_site: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in old_site.items() if name in KEPT_ON_UPGRADE}
 
 
 class DagFile(msgspec.Struct, frozen=True, order=True):

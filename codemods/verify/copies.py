@@ -4,9 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
+from codemods.settings import Settings
 from codemods.verify.errors import VerifyError
 from codemods.verify.layout import is_ignored, walk
 
@@ -89,12 +90,34 @@ def _check_out(ref: str, root: Path, copy: Path) -> None:
     )
 
 
-def migrate(copy: Path, options: Sequence[str]) -> str:
+def migrate(copy: Path, settings: Settings) -> str:
     """Run `fix` on the copy. Returns its complaint about any file that it could not handle."""
-    command = [sys.executable, "-m", "codemods", "fix", "--no-cache", "--format=json", *options, str(copy)]
+    command = [
+        sys.executable,
+        "-m",
+        "codemods",
+        "fix",
+        "--no-cache",
+        "--format=json",
+        *_as_options(settings),
+        str(copy),
+    ]
     (copy / ".git").mkdir()  # Marks the project's root, wherever the temporary folder lies.
     result = subprocess.run(command, cwd=copy.parent, capture_output=True, text=True)
     (copy / ".git").rmdir()
     if result.returncode and not result.stdout:
         raise VerifyError(f"fix failed on the temporary copy:\n{result.stderr.strip()}")
     return result.stderr.strip() if result.returncode > 1 else ""
+
+
+def _as_options(settings: Settings) -> Iterator[str]:
+    """Each rewrite option is named like its field."""
+    defaults = Settings()
+    for field in Settings.__struct_fields__:
+        value, option = getattr(settings, field), field.replace("_", "-")
+        if value == getattr(defaults, field):
+            continue
+        if isinstance(value, bool):
+            yield f"--{option}" if value else f"--no-{option}"
+        else:
+            yield from (f"--{option}={item}" for item in (value if isinstance(value, tuple) else [value]))

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from pathspec import GitIgnoreSpec
+
 IGNORED_FOLDERS = {".git", ".hg", ".tox", ".mypy_cache", ".ruff_cache", "__pycache__", "node_modules"}
 TEST_FOLDERS = {"test", "tests"}
 
@@ -28,6 +30,7 @@ class Tree:
     root: Path
     selected: tuple[Path, ...] = (Path(),)
     import_paths: tuple[Path, ...] = ()
+    excluded: tuple[str, ...] = ()  # Patterns as in .gitignore.
 
     def dags_folders(self) -> list[Path]:
         """For each selected path, the folders called `dags` around or within it, else its own folder."""
@@ -39,7 +42,7 @@ class Tree:
         return sorted(folders)
 
     def selects(self, file: Path) -> bool:
-        return _within(file, self.selected)
+        return _within(file, self.selected) and not GitIgnoreSpec.from_lines(self.excluded).match_file(file)
 
     def location(self, dags_folder: Path) -> dict[str, str | list[str]]:
         """What the probe needs in order to import a file of this dags folder."""

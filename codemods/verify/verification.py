@@ -11,8 +11,9 @@ from typing import Any
 import click
 
 from codemods.files.discover import project_root
-from codemods.verify import copies
-from codemods.verify.airflow_process import LOAD_SECONDS, RUN_SECONDS, AirflowProcess, Trigger, upgraded_site
+from codemods.settings import Settings
+from codemods.verify import copies, deployment
+from codemods.verify.airflow_process import LOAD_SECONDS, RUN_SECONDS, AirflowProcess, Trigger
 from codemods.verify.dependencies import requirements_for
 from codemods.verify.environments import airflow_python
 from codemods.verify.errors import VerifyError
@@ -31,10 +32,7 @@ STANDARD_PROVIDER = "apache-airflow-providers-standard"
 class Request:
     path: Path
     before: str | None = None  # A git ref or a folder. None: migrate a copy of `path`.
-    fix_options: Sequence[str] = ()
-    target: str = "3.3"
-    airflow3_schedules: bool = False
-    old_site: dict[str, str] = field(default_factory=dict)  # AIRFLOW__* settings.
+    settings: Settings = field(default_factory=Settings)
     secrets: dict[str, str] = field(default_factory=dict)  # AIRFLOW_VAR_* and AIRFLOW_CONN_*.
     import_paths: Sequence[Path] = ()
     run: Sequence[str] = ()
@@ -77,7 +75,9 @@ def run_verification(request: Request) -> Report:
             return [(Trigger(request.conf), Trigger(request.conf))]
 
         return Report(
-            old.version, new.version, Judge(before, after, request.airflow3_schedules).results(plan)
+            old.version,
+            new.version,
+            Judge(before, after, request.settings.schedules == "airflow3").results(plan),
         )
 
 
@@ -86,14 +86,17 @@ def _copy_trees(request: Request, scratch: Path) -> tuple[Tree, Tree]:
     selected = request.path.resolve().relative_to(root)
     import_paths = tuple(_within_project(path, root) for path in request.import_paths)
     # The copies keep the root's name, under which some projects import themselves.
-    old, new = (Tree(scratch / side / root.name, (selected,), import_paths) for side in ("before", "after"))
+    old, new = (
+        Tree(scratch / side / root.name, (selected,), import_paths, request.settings.exclude)
+        for side in ("before", "after")
+    )
     copies.copy_project(root, new.root)
     if request.before is not None:
         copies.copy_earlier_state(request.before, root, selected, old.root)
     else:
         _say("Migrating a temporary copy")
         copies.copy_project(root, old.root)
-        if complaint := copies.migrate(new.root, request.fix_options):
+        if complaint := copies.migrate(new.root, request.settings):
             _say(complaint)
     return old, new
 
@@ -117,11 +120,13 @@ def _start_airflows(request: Request, old_tree: Tree, new_tree: Tree) -> Iterato
             version, requirements_for(version, providers, request.requirements, own_files), _say
         )
 
+    target = deployment.target_release(new_tree.root, request.settings)
+    old_site = deployment.old_site(old_tree.root, request.settings)
     pythons = (
         request.airflow2_python or built(OLD_VERSION, old_providers, request.airflow2_requirements),
-        request.airflow3_python or built(request.target, new_providers, request.airflow3_requirements),
+        request.airflow3_python or built(target, new_providers, request.airflow3_requirements),
     )
-    for python, site in zip(pythons, (request.old_site, upgraded_site(request.old_site)), strict=True):
+    for python, site in zip(pythons, (old_site, deployment.upgraded_site(old_site)), strict=True):
         # Not resolved: following a virtual environment's link would leave that environment.
         yield AirflowProcess(
             python.absolute(), site | request.secrets, request.load_timeout, request.run_timeout

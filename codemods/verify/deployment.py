@@ -1,0 +1,45 @@
+"""The two sites' settings and the target release, found as `fix` finds them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from codemods.facts.file import FileFacts
+from codemods.facts.gather import gather
+from codemods.files.discover import discover
+from codemods.model.site import OldSite, pinned_target
+from codemods.settings import Settings
+
+SECTIONS = {
+    "catchup_by_default": "scheduler",
+    "create_cron_data_intervals": "scheduler",
+    "default_timezone": "core",
+    "dag_run_conf_overrides_params": "core",
+    "dag_ignore_file_syntax": "core",
+}
+# A site keeps these when it upgrades. The others take Airflow 3's defaults.
+KEPT_ON_UPGRADE = ("AIRFLOW__CORE__DEFAULT_TIMEZONE", "AIRFLOW__CORE__DAG_RUN_CONF_OVERRIDES_PARAMS")
+
+
+def old_site(root: Path, settings: Settings) -> dict[str, str]:
+    """The Airflow 2 site's settings as environment variables."""
+    site = OldSite(str(root), _configuration_files(root), settings)
+    return {
+        f"AIRFLOW__{section}__{name}".upper(): site.setting(name).value for name, section in SECTIONS.items()
+    }
+
+
+def upgraded_site(old: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in old.items() if name in KEPT_ON_UPGRADE}
+
+
+def target_release(root: Path, settings: Settings) -> str:
+    return settings.target or pinned_target(_configuration_files(root).values())
+
+
+def _configuration_files(root: Path) -> Mapping[str, FileFacts]:
+    tree = discover(str(root), [str(root)], ())
+    return gather(
+        replace(tree, files=tuple(file for file in tree.files if not file.endswith(".py"))), 1, False
+    )
