@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -14,7 +14,7 @@ from codemods.verify.differences import Difference, compare_dags, compare_runs
 from codemods.verify.import_errors import missing_package, remedy, summary
 from codemods.verify.intent import Intent
 from codemods.verify.sides import DagKey, Side
-from codemods.verify.snapshots import Dag
+from codemods.verify.snapshots import Dag, LoadedFile
 
 T = TypeVar("T")
 Verdict = Literal["same", "changed on purpose", "different", "not checked"]
@@ -59,6 +59,9 @@ class Judge:
     before: Side
     after: Side
     airflow3_schedules: bool = False
+    _second_readings: dict[tuple[Path, Path], tuple[LoadedFile, LoadedFile]] = field(
+        default_factory=dict, init=False
+    )
 
     def results(self, plan: RunPlan | None = None) -> list[Result]:
         pairs = self._pairs()
@@ -85,10 +88,10 @@ class Judge:
         if result.verdict == "different":
             self._set_aside_unsteady(result, old_key, new_key)
         result.notes += [
-            f"task {task_id}, {field}: not compared, as it renders on neither side ({error})"
+            f"task {task_id}, {name}: not compared, as it renders on neither side ({error})"
             for task_id, task in old.tasks.items()
-            for field, error in task.render_errors.items()
-            if task_id in new.tasks and field in new.tasks[task_id].render_errors
+            for name, error in task.render_errors.items()
+            if task_id in new.tasks and name in new.tasks[task_id].render_errors
         ]
         for triggers in plan(old_key.dag_id, old, new) if plan else ():
             self._compare_run(result, intent, (old_key, new_key), triggers)
@@ -96,9 +99,12 @@ class Judge:
 
     def _set_aside_unsteady(self, result: Result, old_key: DagKey, new_key: DagKey) -> None:
         """What differs between two readings of the same code says nothing about the migration."""
-        again = side_by_side(
-            lambda: self.before.loaded_again(old_key), lambda: self.after.loaded_again(new_key)
-        )
+        paths = old_key.path, new_key.path
+        if paths not in self._second_readings:
+            self._second_readings[paths] = side_by_side(
+                lambda: self.before.load_again(paths[0]), lambda: self.after.load_again(paths[1])
+            )
+        again = [file.dags.get(old_key.dag_id) for file in self._second_readings[paths]]
         first = self.before.dags[old_key], self.after.dags[new_key]
         unsteady = {
             difference.subject

@@ -23,7 +23,6 @@ class Side:
     files: dict[Path, LoadedFile] = field(default_factory=dict, init=False)
     dags: dict[DagKey, Dag] = field(default_factory=dict, init=False)
     _found: dict[Path, DagFile] = field(default_factory=dict, init=False)
-    _reloaded: dict[Path, LoadedFile] = field(default_factory=dict, init=False)
 
     def load(self, progress: Callable[[int, int], None] | None = None) -> "Side":
         self._found = {file.path: file for file in self.airflow.find(self.tree)}
@@ -34,11 +33,8 @@ class Side:
                 progress(done, len(self._found))
         return self
 
-    def loaded_again(self, key: DagKey) -> Dag | None:
-        """A second, later reading, which shows what depends on the clock or on chance."""
-        if key.path not in self._reloaded:
-            self._reloaded[key.path] = self.airflow.load(self.tree, self._found[key.path], self.conf)
-        return self._reloaded[key.path].dags.get(key.dag_id)
+    def load_again(self, path: Path) -> LoadedFile:
+        return self.airflow.load(self.tree, self._found[path], self.conf)
 
     def run(self, key: DagKey, trigger: Trigger) -> RunOutcome:
         triggered = [task.rendered.get("trigger_dag_id") for task in self.dags[key].tasks.values()]
