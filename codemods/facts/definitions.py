@@ -1,0 +1,178 @@
+"""Reading a file's functions, classes and variables, and what each one mentions."""
+
+import ast
+import re
+from bisect import bisect_right
+
+from codemods.facts.locate import OUTSIDE
+from codemods.facts.module import (
+    COMPREHENSIONS,
+    FUNCTIONS,
+    Function,
+    Module,
+    Scope,
+    defaults_of,
+    dotted_name,
+    parameters_of,
+)
+from codemods.facts.names import mention, mentions_of
+from codemods.facts.runtime import WATCHED_KEYS
+from codemods.facts.syntax import Definition, Parameter, Span
+
+_REST_OF_SIGNATURE = re.compile(r"(?:[\s,/)]|#.*)*?\)(?=\s*(?::|->))")
+_NOT_MAPPINGS = {"str", "bool", "int", "float", "list", "List", "tuple", "Tuple", "set", "Set"}
+_NOT_MAPPINGS |= {"Optional", "Union", "Sequence", "Iterable", "Literal", "Any"}
+
+
+def read_definitions(module: Module) -> dict[str, Definition]:
+    variables = _Variables(module)
+    mentions: dict[str, set[str]] = {}
+    calls: dict[str, set[str]] = {}
+    for scope in module.scopes.values():
+        for name, loads in scope.loads.items():
+            for meaning in mentions_of(module, scope, name):
+                if meaning[0] == "@" and meaning[1:].partition(".")[0] in OUTSIDE:
+                    continue
+                for load in loads:
+                    owner, last = scope.key or variables.around(load), module.chain(load)[-1]
+                    path = meaning if last is load else meaning + (dotted_name(last) or "")[len(name) :]
+                    mentions.setdefault(owner, set()).add(path)
+                    if getattr(module.parents[last], "func", None) is last:
+                        calls.setdefault(owner, set()).add(path)
+    definitions = {}
+    for name, statement in variables.statements.items():
+        found = tuple(sorted(mentions.get(name, ())))
+        called = tuple(sorted(calls.get(name, ())))
+        definitions[name] = Definition(
+            name,
+            "variable",
+            module.span(statement),
+            "",
+            (),
+            found,
+            called,
+            mentioned=len(module.root.bindings[name]) - 1,
+        )
+    local_names: dict[str, set[str]] = {}
+    for scope in module.scopes.values():
+        local_names.setdefault(scope.key, set()).update(scope.bindings)
+    local_names[""].update(module.unbound)
+    for node, scope in module.scopes.items():
+        if not isinstance(node, COMPREHENSIONS):
+            names = tuple(sorted(local_names[scope.key]))
+            uses = (tuple(sorted(each.get(scope.key, ()))) for each in (mentions, calls))
+            definitions[scope.key] = _definition(module, scope, names, *uses)
+    return definitions
+
+
+class _Variables:
+    """Module-level assignments, which own the names that their values mention."""
+
+    def __init__(self, module: Module) -> None:
+        self.statements: dict[str, ast.stmt] = {}
+        self._lines: list[int] = []
+        self._names: list[str] = []
+        for statement in module.tree.body:
+            target = getattr(statement, "targets", [getattr(statement, "target", None)])[0]
+            name = ""
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and type(target) is ast.Name:
+                name = target.id
+                self.statements.setdefault(name, statement)
+            self._lines.append(statement.lineno)
+            self._names.append(name)
+
+    def around(self, node: ast.expr) -> str:
+        index = bisect_right(self._lines, node.lineno) - 1
+        name = self._names[index] if index >= 0 else ""
+        return name if name and node.lineno <= (self.statements[name].end_lineno or 0) else ""
+
+
+def _definition(
+    module: Module, scope: Scope, names: tuple[str, ...], mentions: tuple[str, ...], calls: tuple[str, ...]
+) -> Definition:
+    node = scope.node
+    if scope.parent is None or not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+        return Definition(
+            "", "module", Span(1, 0, module.text.count("\n") + 2, 0), "", names, mentions, calls
+        )
+    span, parent = module.span(node), scope.parent.key
+    if isinstance(node, ast.Lambda):
+        return Definition(
+            scope.key,
+            "lambda",
+            span,
+            parent,
+            names,
+            mentions,
+            calls,
+            _parameters(module, scope, node),
+            signature=span,
+        )
+    decorators = tuple(map(module.span, node.decorator_list))
+    if isinstance(node, ast.ClassDef):
+        bases = tuple(
+            mention(module, base.value if type(base) is ast.Subscript else base) for base in node.bases
+        )
+        return Definition(scope.key, "class", span, parent, names, mentions, calls, (), decorators, bases)
+    owner = scope.parent.owner(node.name) or scope.parent
+    takes_keys = not WATCHED_KEYS.isdisjoint(scope.bindings)
+    has_docstring = takes_keys and ast.get_docstring(node, clean=False) is not None
+    return Definition(
+        *(
+            scope.key,
+            "function",
+            span,
+            parent,
+            names,
+            mentions,
+            calls,
+            _parameters(module, scope, node),
+            decorators,
+        ),
+        mentioned=len(owner.uses.get(node.name, ())) + len(owner.bindings[node.name]) - 1,
+        returns_mapping=_may_be_mapping(node.returns),
+        body=module.span(node.body[min(has_docstring, len(node.body) - 1)]) if takes_keys else None,
+        signature=_signature(module, node) if takes_keys else None,
+    )
+
+
+def _signature(module: Module, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Span | None:
+    """From `def` to the bracket that ends the parameters."""
+    ends = [module.span(each) for each in (*parameters_of(node), *defaults_of(node).values())]
+    if not ends:
+        return None
+    last = module.offsets(max(ends, key=lambda span: span.end))[1]
+    closing = _REST_OF_SIGNATURE.match(module.text, last)
+    return closing and module.span_between(module.offsets(module.span(node))[0], closing.end())
+
+
+def _may_be_mapping(annotation: ast.expr | None) -> bool:
+    if isinstance(annotation, ast.Subscript):
+        annotation = annotation.value
+    if annotation is None or isinstance(annotation, ast.BinOp):
+        return False
+    name = annotation.value if isinstance(annotation, ast.Constant) else dotted_name(annotation)
+    return name is not None and str(name).rpartition(".")[2] not in _NOT_MAPPINGS
+
+
+def _parameters(module: Module, scope: Scope, node: Function) -> tuple[Parameter, ...]:
+    args, defaults = node.args, defaults_of(node)
+    parameters = []
+    for parameter in parameters_of(node):
+        name, default, whole = parameter.arg, defaults.get(parameter.arg), module.span(parameter)
+        parameters.append(
+            Parameter(
+                name,
+                "**" if parameter is args.kwarg
+                else "*" if parameter is args.vararg
+                else "keyword" if parameter in args.kwonlyargs
+                else "positional only" if parameter in args.posonlyargs
+                else "positional",
+                Span(whole.line, whole.column, whole.line, whole.column + len(name)),
+                "" if default is None else "None" if getattr(default, "value", ...) is None else "other",
+                tuple(map(module.span, scope.uses.get(name, ()))) if name in WATCHED_KEYS else (),
+                len(scope.bindings[name]) > 1,
+                parameter.annotation and module.span(parameter.annotation),
+            )
+        )  # fmt: skip
+    return tuple(parameters)

@@ -1,0 +1,29 @@
+"""Everything that is known about one file."""
+
+import hashlib
+
+from codemods.facts.pipeline import Trace
+from codemods.facts.runtime import Access, Template
+from codemods.facts.syntax import Comment, Definition, Fact, Import, Patch, Reference
+
+
+class FileFacts(Fact, frozen=True):
+    path: str
+    digest: str  # of the bytes that were read
+    depends_on: tuple[str, ...] = ()  # other files that its traces followed
+    problem: tuple[str, int] | None = None  # why, and at which line, it could not be read
+    imports: tuple[Import, ...] = ()
+    references: tuple[Reference, ...] = ()
+    patches: tuple[Patch, ...] = ()
+    definitions: dict[str, Definition] = {}  # noqa: RUF012
+    accesses: tuple[Access, ...] = ()
+    templates: tuple[Template, ...] = ()
+    traces: tuple[Trace, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    is_test: bool = False
+    site_settings: tuple[tuple[str, str, int], ...] = ()  # name, value and line
+    requirements: tuple[tuple[str, str, int], ...] = ()  # Airflow distribution, version specifier and line
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

@@ -1,0 +1,96 @@
+"""Which of the project's files an import means."""
+
+import os
+import sys
+from collections.abc import Iterable
+
+_ON_THE_PATH = ("dags", "plugins", "config")  # Airflow adds these to sys.path
+_SOURCE_FOLDERS = (*_ON_THE_PATH, "src", "include")
+OUTSIDE = {"airflow", *sys.stdlib_module_names}
+
+
+class Locator:
+    """Repositories repeat module names, so each import is looked up from its own file's dags folder."""
+
+    def __init__(self, root: str, files: Iterable[str]) -> None:
+        self._root = root
+        self._files = {file for file in files if file.endswith(".py")}
+        self._folders: set[str] = set()
+        for file in self._files:
+            while len(file := os.path.dirname(file)) >= len(root) and file not in self._folders:
+                self._folders.add(file)
+        self._search_paths: dict[str, list[str]] = {}
+        self._found: dict[tuple[str, str], tuple[str, str] | None] = {}
+
+    def find(self, importer: str, dotted: str) -> tuple[str, str] | None:
+        """The deepest module on the path `dotted`, and the attributes that remain.
+
+        A package without an `__init__.py` is given as its folder.
+        """
+        if dotted.partition(".")[0] in OUTSIDE:
+            return None
+        key = (importer.rpartition(os.sep)[0], dotted)
+        if key not in self._found:
+            self._found[key] = self._find(*key)
+        return self._found[key]
+
+    def child(self, package: str, name: str) -> str | None:
+        """The submodule `name` of a package that `find` gave."""
+        if package.endswith(".py") and os.path.basename(package) != "__init__.py":
+            return None
+        found = self._descend(package.removesuffix(os.sep + "__init__.py"), [name])
+        return found[0] if found else None
+
+    def _find(self, folder: str, dotted: str) -> tuple[str, str] | None:
+        parts = dotted.lstrip(".").split(".")
+        if level := len(dotted) - len(dotted.lstrip(".")):
+            for _ in range(level - 1):
+                folder = os.path.dirname(folder)
+            return self._descend(folder, parts) or (self._package(folder), ".".join(parts))
+        bases = self._search_path(folder)
+        matches = [match for base in bases if (match := self._descend(base, parts))]
+        for path, rest in matches:
+            # A bare folder that lacks the rest merely shares its name with an installed package.
+            if path.endswith(".py") or not rest:
+                return path, rest
+        # A checkout is often deployed as a package, under a name of its own.
+        for base in bases if len(parts) > 2 else ():
+            match = self._descend(base, parts[1:])
+            if match and match[0].endswith(".py") and match[1].count(".") == 0 and self._is_top(base):
+                return match
+        return None
+
+    def _is_top(self, folder: str) -> bool:
+        return self._root in (folder, os.path.dirname(folder))
+
+    def _descend(self, base: str, parts: list[str]) -> tuple[str, str] | None:
+        found = None
+        for depth, part in enumerate(parts, 1):
+            base = f"{base}{os.sep}{part}"
+            if base + ".py" in self._files and not self._package(base).endswith(".py"):
+                return base + ".py", ".".join(parts[depth:])
+            if base not in self._folders:
+                break
+            found = self._package(base), ".".join(parts[depth:])
+        return found
+
+    def _package(self, folder: str) -> str:
+        marker = f"{folder}{os.sep}__init__.py"
+        return marker if marker in self._files else folder
+
+    def _search_path(self, folder: str) -> list[str]:
+        if folder not in self._search_paths:
+            ancestors = [folder]
+            while len(ancestors[-1]) > len(self._root):
+                ancestors.append(os.path.dirname(ancestors[-1]))
+            own = [each for each in ancestors if os.path.basename(each) in _ON_THE_PATH]
+            beside = [
+                candidate
+                for ancestor in ancestors
+                for candidate in (ancestor, *(os.path.join(ancestor, name) for name in _SOURCE_FOLDERS))
+                if candidate in self._folders
+            ]
+            # A package's own folder is not on sys.path unless it is one of Airflow's.
+            beside.sort(key=lambda each: self._package(each) != each and each != self._root)
+            self._search_paths[folder] = list(dict.fromkeys([*own, *beside, os.path.dirname(self._root)]))
+        return self._search_paths[folder]

@@ -1,0 +1,207 @@
+"""Facts about the DAGs and tasks that importing a file builds."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from codemods.facts.syntax import Call, Expr, Fact, Site, Span
+
+# Stands for each stretch of a string that is not known. Equal characters stand for equal stretches.
+FIRST_HOLE = 0xF0000
+
+
+class _Value(Struct, frozen=True, array_like=True, gc=False, tag=True):
+    pass
+
+
+class Unknown(_Value, frozen=True):
+    identity: int = 0  # equal, if not 0, for the same unknown value within one trace
+
+
+class Listed(_Value, frozen=True):
+    items: "tuple[Value, ...]"
+    open: bool  # it may hold more
+
+
+class Keyed(_Value, frozen=True):
+    entries: "dict[str, Given]"
+    open: bool
+    display: Site | None = None  # the `{...}` or `dict(...)` that made it, if nothing has changed it since
+
+
+class Named(_Value, frozen=True):
+    """Something from outside the project, by its canonical path."""
+
+    dotted: str
+
+
+class Made(_Value, frozen=True):
+    """The result of calling something from outside the project, or an instance of one of its classes."""
+
+    dotted: str
+    arguments: "tuple[Value, ...]"
+    keywords: "dict[str, Value]"
+
+
+class Moment(_Value, frozen=True):
+    zone: str | None  # "" if naive, "local" for the machine's own, None if unknown
+
+
+class Choice(_Value, frozen=True):
+    options: "tuple[Value, ...]"
+
+
+class Callee(_Value, frozen=True):
+    """A function of the project."""
+
+    path: str
+    key: str
+    bound: bool  # its first parameter is already taken
+    wrapped: bool  # a decorator or `partial` stands between it and its caller
+    partial: bool = False
+
+
+class Output(_Value, frozen=True):
+    task: int
+
+
+Value = (
+    str
+    | int
+    | float
+    | bool
+    | None
+    | Unknown
+    | Listed
+    | Keyed
+    | Named
+    | Made
+    | Moment
+    | Choice
+    | Callee
+    | Output
+)
+
+
+class Written(Fact, frozen=True):
+    """Where an argument or dict entry is written, or could be added."""
+
+    path: str
+    holder: Span  # the call or dict
+    index: int  # -1 if it is not there yet
+    keyword: str  # "" if positional
+    value: Expr | None
+    pinned: bool = False  # the project's own code reads it by this keyword
+    outer: "Written | None" = None  # where the caller gives the parameter that is passed on here
+
+    @property
+    def site(self) -> Site:
+        return Site(self.path, self.value.span if self.value else self.holder)
+
+
+class Given(Fact, frozen=True):
+    value: Value
+    written: Written | None
+    certain: bool = True
+
+
+class Placement(Fact, frozen=True):
+    """How the code around a call treats its result."""
+
+    statement: Span
+    variable: str  # the name that it is assigned to, if nothing else is
+    wiring_only: bool  # it, or that name, is only ever an operand of `>>`, `chain` and the like
+    scope: str
+    hoistable: bool  # evaluated exactly once whenever its statement runs
+    looped: bool  # inside a loop or comprehension within its scope
+
+
+class Dag(Fact, frozen=True):
+    dag_id: str
+    site: Site  # the call that reaches Airflow's DAG, or the `@dag` decorator
+    inlets: tuple[Site, ...]  # that call, then each call further out whose keywords reach it by `**`
+    statement: Span  # the statement that holds `site`, or the decorator that is it
+    entry: Site  # the outermost call on the way there
+    arguments: Keyed
+    positional: int  # how many arguments `site` gives by position
+    spelled: str  # the path that DAG was imported by
+    foreign: bool  # built by a class whose source is not in the project
+    function_params: tuple[str, ...]  # parameters of a `@dag` function
+    escaped: bool  # code that was not followed may add to it or rewire it
+    inspected: bool  # the code looks at its roots or leaves
+    read_attributes: tuple[tuple[str, Site], ...]
+    callbacks: tuple[str, ...]  # definitions, as "path:key"
+    macros: tuple[str, ...]
+
+
+class Group(Fact, frozen=True):
+    prefix: str
+    parent: int | None
+    followed: bool  # something is wired after the group as a whole
+
+
+class Spot(Fact, frozen=True):
+    """A statement that runs once for each time that an `all_done` task is made, and what is in scope there."""
+
+    path: str
+    statement: Span
+    during: bool  # as the task is made, not after the statement
+    variables: dict[str, int]  # the task that each holds
+    outputs: tuple[str, ...]  # the variables that hold an XComArg, not the operator itself
+    upstream: int  # how many tasks are upstream of it by then
+    group: int | None  # that a task made here would join
+    operand: Span | None  # the task as the last operand of `one_task >> it`
+
+
+class Task(Fact, frozen=True):
+    task_id: str
+    dag: int | None
+    group: int | None
+    operator: str  # canonical path of the Airflow class or decorator behind it
+    subclass: str  # the project's own class, as "path:key"
+    site: Site  # the call that makes it
+    inner: Site  # the call or decorator that reaches Airflow
+    call: Call | None  # `inner`, for an operator with a python_callable
+    placement: Placement  # of `site`
+    mapped: Literal["", "expand", "expand_kwargs"]
+    arguments: Keyed  # values are kept only where a rule may need them
+    defaults: int  # index of the default_args that apply
+    function: Callee | None
+    code: tuple[str, ...]  # definitions that its arguments lead to, as "path:key"
+    callbacks: tuple[str, ...]
+    templates: tuple[Site, ...]
+    files: tuple[str, ...]  # strings that look like the name of a template file
+    upstream: tuple[int, ...]
+    maybe_upstream: tuple[int, ...]  # edges that depend on something unknown
+    role: Literal["", "setup", "teardown"]
+    region: tuple[int, ...]  # the unknown conditions and loops that it is made under
+    escaped: bool  # code that was not followed may wire it
+    handled: bool  # the project's own code treats it as an operator object
+    assigned: tuple[str, ...]  # attributes set after it was made
+    stack: tuple[Site, ...]  # the calls on the way to `site`, outermost first
+    spots: tuple[Spot, ...]
+
+
+class Trace(Fact, frozen=True):
+    """What one file builds. An orphan trace runs a function without knowing its caller."""
+
+    dags: tuple[Dag, ...]
+    tasks: tuple[Task, ...]
+    groups: tuple[Group, ...]
+    defaults: tuple[Keyed, ...]
+    ran: tuple[str, ...]  # definitions that it called
+    orphan_of: str | None  # the key of that function
+    complete: bool  # false if it stopped at a limit
+
+
+def shown(text: str) -> str:
+    """A partly known string, for a message."""
+    return "".join("…" if ord(character) >= FIRST_HOLE else character for character in text)
+
+
+def is_known(text: str) -> bool:
+    return text.isascii() or max(text) < chr(FIRST_HOLE)
+
+
+def options_of(value: Value) -> tuple[Value, ...]:
+    return value.options if isinstance(value, Choice) else (value,)

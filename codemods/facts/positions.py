@@ -1,0 +1,33 @@
+"""Converting between spans and offsets."""
+
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+
+from codemods.facts.syntax import Span
+
+
+class Positions:
+    def __init__(self, text: str) -> None:
+        self.text = text  # with Unix newlines
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+
+    def offsets(self, span: Span) -> tuple[int, int]:
+        starts = self.line_starts
+        return starts[span.line - 1] + span.column, starts[span.end_line - 1] + span.end_column
+
+    def span_between(self, start: int, end: int) -> Span:
+        starts = self.line_starts
+        line, end_line = bisect_right(starts, start), bisect_right(starts, end)
+        return Span(line, start - starts[line - 1], end_line, end - starts[end_line - 1])
+
+    def source(self, span: Span) -> str:
+        start, end = self.offsets(span)
+        return self.text[start:end]

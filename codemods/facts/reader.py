@@ -1,0 +1,104 @@
+"""Reading the facts of each file in a project."""
+
+import io
+import os
+import re
+import tokenize
+
+from codemods.facts.accesses import AccessReader
+from codemods.facts.definitions import read_definitions
+from codemods.facts.deployment import read_requirements, read_site_settings
+from codemods.facts.file import FileFacts, digest
+from codemods.facts.imports import read_imports, read_patches
+from codemods.facts.locate import Locator
+from codemods.facts.module import Module
+from codemods.facts.syntax import Comment, Import, Span
+from codemods.facts.templates import read_string_templates, read_template_file
+from codemods.facts.trace.tracer import Tracer
+from codemods.files.discover import TEMPLATE_SUFFIXES
+from codemods.files.source import FileError, decode, read_bytes, with_unix_newlines
+
+_FOR_US = re.compile(r"TODO\(airflow3\):|airflow-codemods:")
+_TEST_FRAMEWORKS = ("pytest", "unittest", "mock")
+
+
+class Reader:
+    def __init__(self, locator: Locator) -> None:
+        self._tracer = Tracer(locator, self._imported)
+        self._modules: dict[str, Module | None] = {}  # only those that something imports are kept
+
+    def _imported(self, path: str) -> Module | None:
+        if path not in self._modules:
+            try:
+                self._modules[path] = Module.parse(path, _text(path, read_bytes(path)))
+            except FileError:
+                self._modules[path] = None
+        return self._modules[path]
+
+    def read(self, path: str) -> FileFacts:
+        content_digest = ""
+        try:
+            content = read_bytes(path)
+            content_digest, text = digest(content), _text(path, content)
+            if not path.endswith(".py"):
+                template = read_template_file(text) if path.endswith(TEMPLATE_SUFFIXES) else None
+                return FileFacts(
+                    *(path, content_digest),
+                    templates=(template,) if template else (),
+                    site_settings=read_site_settings(path, text),
+                    requirements=read_requirements(path, text),
+                )
+            module = self._modules.get(path)
+            return self._read_module(
+                module if module and module.text == text else Module.parse(path, text), content_digest
+            )
+        except FileError as error:
+            # Any other file is only a candidate for a template or a setting.
+            return FileFacts(
+                path, content_digest, problem=(error.cause, error.line) if path.endswith(".py") else None
+            )
+        except RecursionError:
+            return FileFacts(path, content_digest, problem=("nested too deeply; split the expression", 1))
+
+    def _read_module(self, module: Module, content_digest: str) -> FileFacts:
+        imports, references = read_imports(module)
+        text = module.text
+        may_build = "airflow" in text or "dag" in text or "DAG" in text or "Dag" in text or "task_id" in text
+        traces, depends_on = self._tracer.trace(module) if may_build else ((), set())
+        return FileFacts(
+            path=module.path,
+            digest=content_digest,
+            depends_on=tuple(sorted(depends_on - {module.path})),
+            imports=imports,
+            references=references,
+            patches=read_patches(module),
+            definitions=read_definitions(module),
+            accesses=AccessReader(module).read_code(),
+            templates=tuple(read_string_templates(module).values()),
+            traces=tuple(trace for trace in traces if trace.dags or trace.tasks or not trace.complete),
+            requirements=read_requirements(module.path, text),
+            comments=_comments(text) if _FOR_US.search(text) else (),
+            is_test=_is_test(module, imports),
+        )
+
+
+def _is_test(module: Module, imports: tuple[Import, ...]) -> bool:
+    """The name alone does not tell: many a real DAG is called test_something.py."""
+    if "test" not in "".join(module.path.split(os.sep)[-4:]).lower():
+        return False
+    if any(each.target.partition(".")[0] in _TEST_FRAMEWORKS for each in imports):
+        return True
+    tests = (each for each in module.tree.body if getattr(each, "name", "").startswith(("test_", "Test")))
+    return "tests" in module.path.split(os.sep) and any(each.name not in module.root.uses for each in tests)  # type: ignore[attr-defined]
+
+
+def _text(path: str, content: bytes) -> str:
+    return with_unix_newlines(decode(path, content).text)
+
+
+def _comments(text: str) -> tuple[Comment, ...]:
+    return tuple(
+        Comment(Span(*token.start, *token.end), token.string[1:].strip(), token.line.lstrip().startswith("#"))
+        for token in tokenize.generate_tokens(io.StringIO(text).readline)
+        if token.type == tokenize.COMMENT and _FOR_US.search(token.string)
+    )

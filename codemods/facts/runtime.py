@@ -1,0 +1,115 @@
+"""Facts about what code and templates read from a task's context."""
+
+from typing import Literal
+
+from codemods.facts.syntax import Call, Expr, Fact, Span
+
+DATE_KEYS = frozenset(
+    {
+        *("logical_date", "ds", "ds_nodash", "ts", "ts_nodash", "ts_nodash_with_tz"),
+        *("data_interval_start", "data_interval_end"),
+    }
+)
+HISTORY_KEYS = frozenset(
+    {
+        *("prev_data_interval_start_success", "prev_data_interval_end_success"),
+        *("prev_start_date_success", "prev_end_date_success"),
+    }
+)
+REMOVED_KEYS = frozenset(
+    {
+        *("execution_date", "next_execution_date", "prev_execution_date", "prev_execution_date_success"),
+        *("next_ds", "next_ds_nodash", "prev_ds", "prev_ds_nodash"),
+        *("yesterday_ds", "yesterday_ds_nodash", "tomorrow_ds", "tomorrow_ds_nodash"),
+        *("triggering_dataset_events", "conf", "test_mode", "expanded_ti_count"),
+    }
+)
+OBJECT_KEYS = frozenset({"dag_run", "ti", "task_instance", "dag", "params"})
+WATCHED_KEYS = DATE_KEYS | HISTORY_KEYS | REMOVED_KEYS | OBJECT_KEYS
+_OTHER_KEYS = {
+    *("conn", "exception", "inlet_events", "inlets", "macros", "map_index_template", "outlet_events"),
+    *("outlets", "reason", "run_id", "task", "task_instance_key_str", "templates_dict", "try_number", "var"),
+}
+AIRFLOW2_KEYS = WATCHED_KEYS | _OTHER_KEYS
+NEW_KEYS = frozenset(
+    {
+        *("asset_state_store", "partition_date", "partition_key", "task_reschedule_count"),
+        *("task_state_store", "triggering_asset_events"),
+    }
+)
+
+
+class Step(Fact, frozen=True):
+    """One link of a chain such as `context["ti"].xcom_pull(...)`.
+
+    An alias step is an assignment to a variable, after which the chain goes on at a use of that variable.
+    A fallback step is an `or {}` or the like, which changes nothing while the value is there.
+    """
+
+    kind: Literal["attribute", "item", "get", "call", "alias", "fallback"]
+    name: str  # the attribute, literal key or variable; "" for a computed key
+    span: Span  # the whole expression so far; for an alias, the use of the variable
+    name_span: Span | None = None  # inside the quotes of a key; for an alias, the variable's assignment
+    call: Call | None = None  # for get and call
+
+
+class Passing(Fact, frozen=True):
+    """A value handed to a call."""
+
+    callee: str  # in the form of `Definition.mentions`, or "" if unknown
+    keyword: str  # "" if positional, "**" if unpacked
+    position: int
+    keywords: tuple[str, ...]  # that the call writes out
+
+
+class ConfUse(Fact, frozen=True):
+    """One use of a run's `conf`.
+
+    get: a read with a default. require: a read that fails without the key. presence: a test for a key.
+    guard: a test that only protects a read. logged: only printed. truth, whole, write, computed: uses
+    that depend on keys which the code does not name.
+    """
+
+    kind: Literal["get", "require", "presence", "guard", "logged", "truth", "whole", "write", "computed"]
+    span: Span  # what a rewrite replaces, guards included
+    key: str = ""
+    key_span: Span | None = None  # the key's literal, or its bare name after a dot
+    quoted: bool = True
+    default: Expr | None = None
+    default_json: str | None = None  # set if the default is a JSON literal, "null" if there is none
+    null_takes_default: bool = False
+    tight: bool = False  # an operator or attribute follows, so a conditional needs brackets
+    always: bool = False  # every call of the function, or rendering of the template, gets here
+    blank_if_missing: bool = False  # printed bare in a template, so a lenient DAG shows nothing
+
+
+class Access(Fact, frozen=True):
+    """A chain that starts at a parameter, `get_current_context()` or a template's variable."""
+
+    owner: str  # key of the definition whose parameter it starts at, or that holds it
+    scope: str  # key of the definition that holds its end
+    origin: Literal["parameter", "current", "template", "unknown"]
+    root: str
+    span: Span  # of the root
+    steps: tuple[Step, ...]
+    ending: Literal["read", "write", "printed", "compared", "passed"]
+    passing: Passing | None = None
+    conf: ConfUse | None = None
+    quote: str = ""  # the quote to write here, if an enclosing string rules out the file's own
+    editable: bool = True
+    compared_with: tuple[str, ...] = ()
+
+    @property
+    def end(self) -> Span:
+        return self.steps[-1].span if self.steps else self.span
+
+
+class Template(Fact, frozen=True):
+    """A string or file with Jinja that reads something of interest."""
+
+    span: Span
+    scope: str
+    accesses: tuple[Access, ...]
+    includes: tuple[str, ...] = ()
+    unparsed: tuple[str, ...] = ()  # watched names in text that Jinja cannot parse
+    assigned: tuple[str, ...] = ()  # variables that the template sets itself

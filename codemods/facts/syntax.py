@@ -1,0 +1,175 @@
+"""Facts about how a file is written."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Constant = str | int | float | bool | None
+
+
+class Fact(Struct, frozen=True, array_like=True, gc=False):
+    """Plain data that holds no tree nodes, so that it can cross processes and be cached."""
+
+
+class Span(Fact, frozen=True, order=True):
+    """Lines count from 1; columns count characters from 0."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    def holds(self, other: "Span") -> bool:
+        return (self.line, self.column) <= (other.line, other.column) and (
+            (other.end_line, other.end_column) <= (self.end_line, self.end_column)
+        )
+
+    @property
+    def start(self) -> "Span":
+        return Span(self.line, self.column, self.line, self.column)
+
+    @property
+    def end(self) -> "Span":
+        return Span(self.end_line, self.end_column, self.end_line, self.end_column)
+
+    def through(self, last: "Span") -> "Span":
+        return Span(self.line, self.column, last.end_line, last.end_column)
+
+
+class Site(Fact, frozen=True, order=True):
+    path: str
+    span: Span
+
+
+ExprKind = Literal["constant", "name", "dict", "list", "choice", "call", "lambda", "loose", "other"]
+
+
+class Expr(Fact, frozen=True):
+    """An expression. A name may be dotted; a loose one binds less tightly than a call or an attribute."""
+
+    span: Span
+    kind: ExprKind
+    constant: Constant = None  # for a name, its text; for a call with parts, its callee's
+    parts: "tuple[Argument, ...]" = ()  # entries, items, or the two results of a choice
+
+
+class Argument(Fact, frozen=True):
+    keyword: str  # "" if positional, "*" or "**" if unpacked, "?" for a key that is not a plain string
+    value: Expr
+
+
+class Call(Fact, frozen=True):
+    span: Span
+    callee: Span
+    arguments: tuple[Argument, ...]
+
+    def index(self, keyword: str) -> int | None:
+        return next((i for i, argument in enumerate(self.arguments) if argument.keyword == keyword), None)
+
+    def get(self, keyword: str, position: int | None = None) -> Expr | None:
+        index = self.index(keyword)
+        if index is None and position is not None and position < self.positional:
+            index = position
+        return None if index is None else self.arguments[index].value
+
+    @property
+    def positional(self) -> int:
+        return sum(argument.keyword == "" for argument in self.arguments)
+
+    @property
+    def unpacks(self) -> bool:
+        return any(argument.keyword in ("*", "**") for argument in self.arguments)
+
+
+class Import(Fact, frozen=True):
+    """One name that an import statement binds."""
+
+    statement: Span
+    index: int  # among the statement's names
+    local: str
+    target: str  # the dotted path that is imported; relative imports keep their dots
+    form: Literal["from", "module", "aliased module", "star"]
+    scope: str  # key of the enclosing definition, "" at module level
+    run: int  # first line of the unbroken run of import statements that it is in
+    guard: Literal["", "try", "except", "if", "typing"]
+    sole: bool  # nothing else binds the name in its scope
+    uses: tuple[Span, ...]
+    quoted: bool  # also named in a string: an annotation or `__all__`
+
+    @property
+    def bound(self) -> str:
+        """The path that the local name stands for."""
+        return self.local if self.form == "module" else self.target
+
+
+class Reference(Fact, frozen=True):
+    """A use of an imported Airflow name, with the attributes that follow it."""
+
+    imported: int  # index into the file's imports
+    dotted: str  # as spelled through the import
+    spans: tuple[Span, ...]  # of the name, then of each longer prefix
+    scope: str
+    role: Literal["call", "decorator", "base", "annotation", "other"]
+    call: Call | None
+    caught: tuple[Span, ...]  # the `KeyError` of a handler around it
+    quote: str  # the quote to write here, if an enclosing f-string rules out the file's own
+
+    @property
+    def span(self) -> Span:
+        return self.spans[-1]
+
+    def span_of(self, prefix: str) -> Span | None:
+        """Where a prefix of the path is written; None if the import itself reaches beyond it."""
+        index = len(self.spans) - 1 - self.dotted.count(".") + prefix.count(".")
+        return self.spans[index] if index >= 0 else None
+
+
+class Patch(Fact, frozen=True):
+    """A dotted path in a string given to `mock.patch` or the like."""
+
+    span: Span  # between the quotes
+    dotted: str
+
+
+class Parameter(Fact, frozen=True):
+    name: str
+    kind: Literal["positional only", "positional", "*", "keyword", "**"]
+    span: Span  # of the name
+    default: Literal["", "None", "other"]
+    uses: tuple[Span, ...]  # empty unless it may hold part of the context
+    rebound: bool
+    annotation: Span | None
+
+
+class Definition(Fact, frozen=True):
+    """A function, lambda, class or module-level variable. The module's own code has the key ""."""
+
+    key: str  # the name at module level, else the enclosing key, a dot and the name
+    kind: Literal["function", "lambda", "class", "variable", "module"]
+    span: Span
+    parent: str
+    names: tuple[str, ...]  # bound in its scope
+    mentions: tuple[str, ...]  # keys in this file, and imported paths after an "@", that its code uses
+    calls: tuple[str, ...] = ()  # the mentions that it calls, methods of `self` included
+    parameters: tuple[Parameter, ...] = ()
+    decorators: tuple[Span, ...] = ()
+    bases: tuple[str, ...] = ()  # in the form of `mentions`
+    mentioned: int = 0  # how often its name is read or bound again in this file; for a variable, bound again
+    returns_mapping: bool = False  # its return annotation may name a mapping
+    body: Span | None = None  # its first statement after the docstring; known with the signature
+    signature: Span | None = None  # holds its parameters; known only if one is named like a context key
+
+    @property
+    def name(self) -> str:
+        return self.key.rpartition(".")[2].partition("#")[0]
+
+    def parameter(self, name: str) -> Parameter | None:
+        return next((parameter for parameter in self.parameters if parameter.name == name), None)
+
+
+class Comment(Fact, frozen=True):
+    """A comment addressed to this tool."""
+
+    span: Span
+    text: str  # without the hash
+    alone: bool  # on its own line

@@ -1,0 +1,1 @@
+"""Following what a file does when Airflow imports it, without running it."""

@@ -1,0 +1,308 @@
+"""Airflow's DAGs, operators and task groups, as a trace sees them."""
+
+import ast
+from typing import Any
+
+from codemods.data.moves import is_operator
+from codemods.facts.trace import library, wiring
+from codemods.facts.trace.run import DagState, GroupState, Node, OutputRef, Run, SpotState, TaskState
+from codemods.facts.trace.statements import visible
+from codemods.facts.trace.values import (
+    Class,
+    Entry,
+    External,
+    Instance,
+    Invocation,
+    Native,
+    OneOf,
+    Opaque,
+    Place,
+    Table,
+    as_string,
+    is_constant,
+    text,
+    truth,
+)
+
+DAG, GROUP = "airflow.sdk.DAG", "airflow.sdk.TaskGroup"
+DAG_POSITIONS = ("dag_id", "description", "schedule")
+_DAG_KEYWORDS = {"dag_id", "schedule", "schedule_interval", "default_args", "start_date"}
+
+
+def _is_dag_class(name: str) -> bool:
+    return name == DAG or (name.endswith(("DAG", "Dag")) and not name.startswith("airflow."))
+
+
+def _is_operator_class(name: str) -> bool:
+    known = is_operator(name)
+    if known is not None:
+        return known
+    in_airflow = name.startswith("airflow.") and any(f".{each}." in name for each in ("operators", "sensors"))
+    return name.rpartition(".")[2].rstrip("V0123456789").removesuffix("Async").endswith(
+        ("Operator", "Sensor")
+    ) or (in_airflow and name.rpartition(".")[2].endswith("Transfer"))
+
+
+def airflow_base(of: Class) -> External | None:
+    """The DAG, group or operator class that a class of the project derives from."""
+    for base in of.outside_bases:
+        if type(base) is External and (
+            base.dotted == GROUP or _is_dag_class(base.dotted) or _is_operator_class(base.dotted)
+        ):
+            return base
+    return None
+
+
+def construct(run: Run, of: External, call: Invocation) -> DagState | GroupState | TaskState | None:
+    name = of.dotted
+    if name == GROUP:
+        return make_group(run, call.given(0, "group_id"), call.keywords, unique=False)
+    if name == DAG or (_is_dag_class(name) and not _DAG_KEYWORDS.isdisjoint(call.keywords.entries)):
+        dag = make_dag(run, call, of.spelled, (call.frame.module, call.node))
+        dag.foreign = name != DAG
+        return dag
+    if _is_operator_class(name) and (name.startswith("airflow.") or call.given(99, "task_id") is not None):
+        site = (call.frame.module, call.node)
+        return make_task(run, name, call.keywords, site, site, call)
+    return None
+
+
+def initialise(run: Run, instance: Instance, call: Invocation) -> None:
+    """`super().__init__(...)` has reached a class from outside the project."""
+    base = airflow_base(instance.of)
+    if base is None or instance.core is not None:
+        instance.unknown.carries += (call.unknown(),)
+        return
+    instance.core = core = construct(run, base, call)
+    if type(core) is TaskState:
+        core.instance = instance
+        if instance.made:
+            core.site = (instance.made.frame.module, instance.made.node)
+            core.stack = core.stack[: core.stack.index(core.site)] if core.site in core.stack else core.stack
+
+
+def make_dag(run: Run, call: Invocation, spelled: str, site: Node) -> DagState:
+    arguments = run.table()
+    written = getattr(call.node, "args", [])
+    is_plain = len(written) == len(call.arguments) and not any(type(each) is ast.Starred for each in written)
+    for position, (name, value) in enumerate(zip(DAG_POSITIONS, call.arguments, strict=False)):
+        place = Place(call.frame.module, call.node, position, "", written[position]) if is_plain else None
+        arguments.entries[name] = Entry(value, place)
+    arguments.merge(call.keywords)
+    arguments.open |= call.unpacked and any(type(each) is Opaque for each in call.arguments)
+    dag = DagState(call, arguments, spelled, run.calls[0] if run.calls else site)
+    dag.defaults.merge(arguments.value("default_args"))
+    dag.defaults.open |= arguments.open and "default_args" not in arguments.entries
+    # A later change to the dict does not reach the DAG, which has taken a copy.
+    for name in ("default_args", "params"):
+        if type(table := arguments.value(name)) is Table:
+            snapshot = library.copied(run, table)
+            snapshot.display = table.display
+            arguments.entries[name] = arguments.entries[name]._replace(value=snapshot)
+    run.dags.append(dag)
+    return dag
+
+
+def _home(run: Run, keywords: Table, group_keyword: str) -> tuple[DagState | None, GroupState | None, bool]:
+    """The DAG and group that something made with `keywords` joins, and whether that is known."""
+    dag, group = (getattr(value, "core", value) for value in map(keywords.value, ("dag", group_keyword)))
+    if type(dag) is OneOf:
+        found = [getattr(each, "core", each) for each in dag.options if each is not None]
+        dag = found[0] if len(found) == 1 else dag
+    known = (dag is None or type(dag) is DagState) and (group is None or type(group) is GroupState)
+    if group is None and run.open_groups and dag in (None, run.open_groups[-1].dag):
+        group = run.open_groups[-1]
+    group = group if type(group) is GroupState else None
+    if dag is None:
+        dag = run.open_dags[-1] if run.open_dags else group and group.dag
+    return dag if type(dag) is DagState else None, group, known
+
+
+def _unique(name: str, dag: DagState | None, prefix: str) -> str:
+    taken = dag.ids if dag else set()
+    if prefix + name not in taken:
+        return name
+    stem = name.rpartition("__")[0] if name.rpartition("__")[2].isdigit() else name
+    numbered = (
+        each.removeprefix(f"{prefix}{stem}__") for each in taken if each.startswith(f"{prefix}{stem}__")
+    )
+    return f"{stem}__{max((int(each) for each in numbered if each.isdigit()), default=0) + 1}"
+
+
+def make_group(run: Run, name: Any, keywords: Table, unique: bool) -> GroupState:
+    dag, parent, known = _home(run, keywords, "parent_group")
+    outer = parent.prefix if parent else "" if known else as_string(Opaque())
+    name = as_string(name)
+    if unique or keywords.value("add_suffix_on_collision") is True:
+        name = _unique(name, dag, outer)
+    prefixes = truth(keywords.value("prefix_group_id", True))
+    prefix = as_string(Opaque()) if prefixes is None else f"{outer}{name}." if prefixes else ""
+    group = GroupState(text(outer + name, [Opaque()]), prefix, parent, dag)
+    group.defaults.merge(parent and parent.defaults)
+    group.defaults.merge(keywords.value("default_args"))
+    if dag:
+        dag.ids.add(outer + name)
+    run.groups.append(group)
+    return group
+
+
+def make_task(
+    run: Run,
+    operator: str,
+    arguments: Table,
+    site: Node,
+    inner: Node,
+    call: Invocation,
+    name: str | None = None,
+) -> TaskState:
+    """Make a task. TaskFlow gives the `name` that stands in for a missing task id."""
+    task = TaskState(operator, arguments, site, inner, run.region)
+    task.dag, task.group, known = _home(run, arguments, "task_group")
+    task.escaped = not known
+    prefix = task.group.prefix if task.group else ""
+    task_id = as_string(arguments.value("task_id", Opaque() if name is None or arguments.open else name))
+    task.task_id = prefix + (task_id if name is None else _unique(task_id, task.dag, prefix))
+    task.stack = tuple(run.calls)
+    task.function = arguments.value("python_callable")
+    layers = [
+        task.dag and task.dag.defaults,
+        task.group and task.group.defaults,
+        arguments.value("default_args"),
+    ]
+    layers = [layer for layer in layers if layer and truth(layer) is not False]
+    if len(layers) == 1 and type(layers[0]) is Table:
+        task.defaults = layers[0]
+    else:
+        for layer in layers:
+            task.defaults.merge(layer)
+    task.defaults.open |= not known and not layers
+    if task.dag:
+        wiring.adopt(task, task.dag)
+    group = task.group
+    while group:
+        group.tasks.append(task)
+        group = group.parent
+    run.tasks.append(task)
+    if arguments.value("trigger_rule") == "all_done":
+        task.made_in = {frame: frame.statement for frame in run.frames if frame.statement}
+        run.touched.append(task)
+    wiring.wire_arguments(run, task)
+    if task.made_in is not None and call.frame.statement:
+        spot = SpotState(
+            call.frame, call.frame.statement, True, visible(call.frame), len(task.upstream), task.group, None
+        )
+        task.spots.append(spot)
+    return task
+
+
+def attribute(run: Run, value: Any, name: str, node: Node, instance: Instance | None = None) -> Any:
+    """An attribute of a DAG, group, task or XComArg. `instance` is the project's object that it is."""
+    receiver = instance or value
+    if name in ("set_downstream", "set_upstream"):
+        rightwards = name == "set_downstream"
+        return Native(lambda call: wiring.shift(run, value, call.given(0, "task_or_task_list"), rightwards))
+    if type(value) is OutputRef or type(value) is TaskState:
+        task = value.task if type(value) is OutputRef else value
+        if name in ("as_setup", "as_teardown"):
+            return Native(lambda call: _mark(run, task, name, call, receiver))
+        if type(value) is TaskState:
+            return _task_attribute(run, task, name, instance)
+        return task if name == "operator" else Native(lambda call: _derive(value, call))
+    if name in ("__enter__", "__exit__"):
+        stack: list[Any] = run.open_dags if type(value) is DagState else run.open_groups
+
+        def switch(call: Invocation) -> Any:
+            stack[:] = [*stack, value] if name == "__enter__" else stack[:-1]
+            return receiver
+
+        return Native(switch)
+    dag = value if type(value) is DagState else value.dag
+    if name in ("roots", "leaves"):
+        if dag:
+            dag.inspected = True
+        return run.seq(wiring.ends_of(value, last=name == "leaves"))
+    if type(value) is DagState:
+        return _dag_attribute(run, value, name, node)
+    if name in ("group_id", "dag"):
+        return value.group_id if name == "group_id" else dag or Opaque()
+    if name == "child_id":
+        return Native(lambda call: text(value.prefix + as_string(call.given(0, "label")), [Opaque()]))
+    return Opaque(value)
+
+
+def _derive(output: OutputRef, call: Invocation) -> Any:
+    """`.map`, `.zip` or `.concat`: whatever takes the result depends on all that went in."""
+    return wiring.Combined(output, *call.arguments)
+
+
+def _mark(run: Run, task: TaskState, name: str, call: Invocation, receiver: Any) -> Any:
+    task.role = name.removeprefix("as_")
+    setups = call.keywords.value("setups")
+    for setup, _ in wiring.tasks_in(setups, last=True)[0]:
+        setup.role = "setup"
+    if setups is not None:
+        wiring.connect(run, setups, task)
+    return receiver
+
+
+def _task_attribute(run: Run, task: TaskState, name: str, instance: Instance | None) -> Any:
+    task.handled = True
+    if name == "task_id":
+        return text(task.task_id, [wiring.IdOf(task)])
+    if name == "output":
+        return OutputRef(task)
+    if name in ("dag", "task_group"):
+        return (task.dag if name == "dag" else task.group) or Opaque()
+    if name in ("upstream_list", "downstream_list"):
+        return run.seq(list(task.upstream if name == "upstream_list" else task.downstream))
+    if name in task.arguments.entries:
+        return task.arguments.value(name)
+    return Opaque(task) if name.startswith(("get_", "add_", "set_")) else Opaque()
+
+
+def _dag_attribute(run: Run, dag: DagState, name: str, node: Node) -> Any:
+    dag.read_attributes.setdefault(name, node)
+    by_id = run.table()
+    by_id.entries = {task.task_id: Entry(task) for task in dag.tasks} if "task" in name else {}
+    if name in ("tasks", "task_ids"):
+        certain = all(run.is_certain_for(task.region) or not task.region for task in dag.tasks)
+        return run.seq(list(dag.tasks if name == "tasks" else by_id.entries), open=not certain)
+    if name == "task_dict":
+        return by_id
+    if name == "get_task":
+        return Native(
+            lambda call: (
+                by_id.value(key, Opaque(dag)) if is_constant(key := call.given(0, "task_id")) else Opaque(dag)
+            )
+        )
+    if name in ("add_task", "add_tasks"):
+
+        def add(call: Invocation) -> None:
+            for task, _ in wiring.tasks_in(call.given(0, "task"), last=True)[0]:
+                wiring.adopt(task, dag)
+
+        return Native(add)
+    if name == "task":
+        return Native(lambda call: wiring.lose_track(dag) or call.unknown())
+    if name == "dag_id":
+        return dag.dag_id
+    if name == "default_args":
+        return dag.defaults
+    return Opaque(dag) if name in ("set_dependency", "task_group") else dag.arguments.value(name, Opaque())
+
+
+def set_attribute(run: Run, target: Any, name: str, value: Any) -> None:
+    if type(target) is DagState:
+        if name in ("params", "catchup", "schedule_interval", "timetable", "user_defined_macros"):
+            target.arguments.entries[name] = Entry(Opaque(value) if name == "params" else value)
+        elif name.endswith("_callback"):
+            target.arguments.entries[name] = Entry(value)
+    elif type(target) is TaskState:
+        target.handled = True
+        target.assigned.append(name)
+        if name == "dag" and type(dag := getattr(value, "core", value)) is DagState:
+            wiring.adopt(target, dag)
+        elif target.instance is None or name == "trigger_rule":
+            target.arguments.entries[name] = Entry(value)
+        if name == "trigger_rule" and value == "all_done":
+            target.made_in = target.made_in or {}

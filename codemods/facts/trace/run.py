@@ -1,0 +1,130 @@
+"""The state of one trace, and the DAGs, tasks and groups that it has seen made."""
+
+import ast
+from copy import copy
+from typing import Any, NamedTuple, TypeVar
+
+from codemods.facts.module import Module
+from codemods.facts.trace.values import Frame, Instance, Invocation, Mutable, Region, Seq, Table, serial
+
+Node = tuple[Module, ast.expr]
+_Changed = TypeVar("_Changed", bound=Mutable)
+
+MAX_STEPS = 400_000
+MAX_DEPTH = 40
+
+
+class LimitReached(Exception):
+    """The trace has taken too long to be worth finishing."""
+
+
+class DagState:
+    def __init__(self, call: Invocation, arguments: Table, spelled: str, entry: Node) -> None:
+        self.call, self.arguments, self.spelled, self.entry = call, arguments, spelled, entry
+        self.dag_id: Any = arguments.value("dag_id")
+        self.defaults = Table(None, ())
+        self.tasks: list[TaskState] = []
+        self.ids: set[str] = set()  # of tasks and groups
+        self.function_params: tuple[str, ...] = ()
+        self.foreign = self.escaped = self.inspected = False
+        self.read_attributes: dict[str, Node] = {}
+
+
+class GroupState:
+    def __init__(self, group_id: Any, prefix: str, parent: "GroupState | None", dag: DagState | None) -> None:
+        self.group_id, self.prefix, self.parent, self.dag = group_id, prefix, parent, dag
+        self.defaults = Table(None, ())
+        self.tasks: list[TaskState] = []  # those of nested groups too
+        self.followed = False
+
+
+class SpotState(NamedTuple):
+    frame: Frame
+    statement: ast.stmt
+    during: bool
+    variables: dict[str, Any]
+    upstream: int
+    group: GroupState | None
+    operand: ast.expr | None
+
+
+class TaskState:
+    def __init__(self, operator: str, arguments: Table, site: Node, inner: Node, region: Region) -> None:
+        self.operator, self.arguments, self.site, self.inner = operator, arguments, site, inner
+        self.region = region
+        self.task_id: str = ""
+        self.dag: DagState | None = None
+        self.group: GroupState | None = None
+        self.defaults = Table(None, ())
+        self.instance: Instance | None = None
+        self.function: Any = None
+        self.mapped = ""
+        self.role = ""
+        self.upstream: dict[TaskState, bool] = {}  # whether each edge is certain
+        self.downstream: dict[TaskState, bool] = {}
+        self.escaped = self.handled = False
+        self.assigned: list[str] = []
+        self.stack: tuple[Node, ...] = ()
+        # Only for all_done tasks: each open frame's statement when it was made, and where code can follow.
+        self.made_in: dict[Frame, ast.stmt] | None = None
+        self.spots: list[SpotState] = []
+        self.operand: ast.expr | None = None
+
+
+class OutputRef(NamedTuple):
+    """An XComArg."""
+
+    task: TaskState
+
+
+class Run:
+    def __init__(self) -> None:
+        self.dags: list[DagState] = []
+        self.tasks: list[TaskState] = []
+        self.groups: list[GroupState] = []
+        self.open_dags: list[DagState] = []
+        self.open_groups: list[GroupState] = []
+        self.region: Region = ()
+        self.frames: list[Frame] = []
+        self.calls: list[Node] = []
+        self.ran: set[tuple[str, str]] = set()
+        self.evaluated: set[ast.AST] = set()
+        self.asked_for: set[tuple[ast.AST, int]] = set()  # entries that the code reads by key
+        self.modules: dict[str, Frame] = {}  # the entry file, and imports that build DAGs or tasks
+        self.depends_on: set[str] = set()
+        self.touched: list[TaskState] = []  # all_done tasks made or wired, in order
+        self.steps = 0
+        self.complete = True
+        self._originals: dict[int, tuple[Mutable, dict[str, Any]]] = {}
+
+    def step(self) -> None:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise LimitReached
+
+    def table(self) -> Table:
+        return Table(self, self.region)
+
+    def seq(self, items: list[Any], open: bool = False, kind: type = list) -> Seq:
+        return Seq(self, self.region, items, open, kind)
+
+    def enter_region(self) -> None:
+        self.region += (next(serial),)
+
+    def is_certain_for(self, region: Region) -> bool:
+        """Whether the code now running is sure to run, given that code in `region` did."""
+        return region[: len(self.region)] == self.region
+
+    def changing(self, value: _Changed) -> _Changed:
+        """Call before changing a value. Imported modules are shared, and no file may see another's changes."""
+        if value.owner is not self and id(value) not in self._originals:
+            state = vars(value)
+            self._originals[id(value)] = (value, dict(state))
+            state.update({name: copy(part) for name, part in state.items() if type(part) in (list, dict)})
+        return value
+
+    def swap_changes(self) -> None:
+        """Undo the changes to shared values, or redo them."""
+        for key, (value, state) in self._originals.items():
+            self._originals[key] = (value, vars(value))
+            value.__dict__ = state

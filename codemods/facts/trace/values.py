@@ -1,0 +1,348 @@
+"""The values that a trace computes with. Plain constants stand for themselves."""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
+from typing import Any, NamedTuple
+
+from codemods.facts.module import Function, Module, Scope
+from codemods.facts.pipeline import FIRST_HOLE
+
+Region = tuple[int, ...]  # the unknown conditions and loops that code runs under
+CONSTANTS = (str, int, float, bool, type(None), bytes)
+MAX_OPTIONS = 16
+
+serial = count(1)
+
+
+class Opaque:
+    """An unknown value. It remembers what went into it, since a template or function may live on there."""
+
+    __slots__ = ("carries", "identity", "parts")
+
+    def __init__(self, *carries: Any) -> None:
+        self.carries = carries
+        self.identity = next(serial)
+        self.parts: dict[Any, Opaque] | None = None
+
+    def part(self, name: Any) -> "Opaque":
+        """An attribute or item: the same unknown each time that it is read."""
+        if self.parts is None:
+            self.parts = {}
+        if name not in self.parts:
+            self.parts[name] = Opaque(self)
+        return self.parts[name]
+
+
+class Text(str):
+    """A string that is partly unknown, or that was made from a template or a task's output."""
+
+    carries: tuple[Any, ...]
+    partial: bool
+
+
+def text(value: str, sources: Iterable[Any]) -> str:
+    """`value`, remembering which of `sources` went into it."""
+    carries = tuple(source for source in sources if type(source) not in CONSTANTS)
+    if not carries:
+        return value
+    result = Text(value)
+    result.carries = carries
+    result.partial = not value.isascii() and max(value) >= chr(FIRST_HOLE)
+    return result
+
+
+def as_string(value: Any) -> str:
+    """What `str(value)` gives, with a hole for what is not known."""
+    if is_constant(value) or type(value) is Text:
+        return str(value)
+    identity = value.identity if type(value) is Opaque else next(serial)
+    return chr(FIRST_HOLE + identity % 0x1FFFE)
+
+
+def is_constant(value: Any) -> bool:
+    return type(value) in CONSTANTS or (type(value) is Text and not value.partial)
+
+
+class TemplateMark(NamedTuple):
+    """Carried by every string that a Jinja literal went into."""
+
+    module: Module
+    node: ast.expr
+
+
+class Place(NamedTuple):
+    """Where an argument or entry is written, or could be added."""
+
+    module: Module
+    holder: ast.expr
+    position: int  # -1 if it is not there
+    keyword: str
+    node: ast.expr | None
+    outer: "Place | None" = None
+
+
+class Entry(NamedTuple):
+    value: Any
+    place: Place | None = None
+    certain: bool = True  # false if the key may be absent
+
+
+class Mutable:
+    """Belongs to the run that made it. Another run's changes to it are undone afterwards."""
+
+    owner: object
+    region: Region
+
+
+class Seq(Mutable):
+    """A list, tuple or set. If open, its order and length are unknown, but `items` covers every member."""
+
+    def __init__(self, owner: object, region: Region, items: list[Any], open: bool, kind: type) -> None:
+        self.owner, self.region, self.items, self.open, self.kind = owner, region, items, open, kind
+
+
+class Table(Mutable):
+    """A dict, or the keywords of a call. If open, it may have other keys, with the values in `rest`."""
+
+    def __init__(self, owner: object, region: Region) -> None:
+        self.owner, self.region = owner, region
+        self.entries: dict[Any, Entry] = {}
+        self.open = False
+        self.rest: list[Any] = []
+        self.display: tuple[Module, ast.expr] | None = None
+        self.inlets: tuple[tuple[Module, ast.expr], ...] = ()  # calls whose keywords end up here
+
+    def value(self, key: str, default: Any = None) -> Any:
+        entry = self.entries.get(key)
+        return default if entry is None else entry.value
+
+    def merge(self, other: Any, certain: bool = True) -> None:
+        """`self.update(other)`."""
+        if type(other) is OneOf:
+            shared = set.intersection(*(set(getattr(option, "entries", ())) for option in other.options))
+            for number, option in enumerate(other.options):
+                self.merge(option, False)
+                for key in shared if certain and not number else ():
+                    self.entries[key] = option.entries[key]
+        elif type(other) is Table:
+            for key, entry in other.entries.items():
+                self.put(key, entry if certain else entry._replace(certain=False))
+            self.open |= other.open
+            self.rest = self.rest + other.rest
+        elif other is not None:
+            self.open = True
+            self.rest = [*self.rest, other]
+
+    def put(self, key: Any, entry: Entry) -> None:
+        old = self.entries.get(key)
+        if old and not entry.certain:
+            place = old.place if old.place == entry.place else None
+            entry = Entry(either(old.value, entry.value), place, old.certain)
+        self.entries[key] = entry
+
+
+class OneOf(NamedTuple):
+    options: tuple[Any, ...]
+
+
+class External(NamedTuple):
+    """A name from outside the project."""
+
+    dotted: str  # canonical
+    spelled: str
+
+
+class Made:
+    """An instance of a class from outside the project."""
+
+    def __init__(self, dotted: str, arguments: list[Any], keywords: Table) -> None:
+        self.dotted, self.arguments, self.keywords = dotted, arguments, keywords
+        self.unknown = Opaque(*arguments, keywords)
+
+
+class When(NamedTuple):
+    zone: str | None  # as in `Moment`
+
+
+class Zone(NamedTuple):
+    name: str | None
+
+
+class Lazy(NamedTuple):
+    """An import, followed only when its name is used."""
+
+    importer: str
+    dotted: str
+
+
+class Frame(Mutable):
+    def __init__(self, owner: object, module: Module, scope: Scope, parent: "Frame | None") -> None:
+        self.owner, self.region = owner, ()
+        self.module, self.scope, self.parent = module, scope, parent
+        self.variables: dict[str, Any] = {}
+        self.sources: dict[str, Place] = {}  # where the caller gives each parameter
+        self.stars: list[str] = []
+        self.returns: list[Any] = []
+        self.jumps: list[tuple[str, dict[str, Any]]] = []  # each possible break or continue, with its state
+        self.statement: ast.stmt | None = None
+        self.method: tuple[Class, Any] | None = None  # for super()
+
+
+class Namespace(NamedTuple):
+    """A module or package of the project."""
+
+    path: str
+
+
+class Closure:
+    def __init__(self, node: Function, frame: Frame, defaults: dict[str, Any]) -> None:
+        self.node, self.frame, self.defaults = node, frame, defaults
+        self.holder: Class | None = None
+        self.wraps: Any = None  # set by functools.wraps
+        self.kind = ""  # staticmethod, classmethod or property
+
+    @property
+    def scope(self) -> Scope:
+        return self.frame.module.scopes[self.node]
+
+
+class Bound(NamedTuple):
+    function: Closure
+    receiver: Any
+
+
+class Wrapped(NamedTuple):
+    """A function behind a decorator from outside the project, or behind `functools.partial`."""
+
+    function: Any
+    by: str
+    arguments: tuple[Any, ...] = ()
+    keywords: Table | None = None
+
+
+class Native(NamedTuple):
+    """A method that the trace carries out itself."""
+
+    run: Callable[["Invocation"], Any]
+    receiver: Any = None
+
+
+class Class(Mutable):
+    def __init__(self, owner: object, node: ast.ClassDef, frame: Frame, bases: list[Any]) -> None:
+        self.owner, self.region = owner, ()
+        self.node, self.frame = node, frame
+        self.attributes: dict[str, Any] = {}
+        lineage = [each for base in bases for each in (base.lineage if type(base) is Class else [base])]
+        # Each ancestor at its last place, which agrees with Python's order for ordinary hierarchies.
+        self.lineage: list[Any] = [self, *(a for i, a in enumerate(lineage) if a not in lineage[i + 1 :])]
+
+    def find(self, name: str, after: "Class | None" = None) -> Any:
+        lineage = self.lineage[self.lineage.index(after) + 1 :] if after in self.lineage else self.lineage
+        for ancestor in lineage:
+            if type(ancestor) is Class and name in ancestor.attributes:
+                return ancestor.attributes[name]
+        return MISSING
+
+    @property
+    def outside_bases(self) -> list[Any]:
+        plain = ("abc.", "typing.Generic", "typing.Protocol", "builtins.object")
+        outside = [each for each in self.lineage if type(each) is not Class]
+        return [each for each in outside if not (type(each) is External and each.dotted.startswith(plain))]
+
+
+class Instance(Mutable):
+    def __init__(self, owner: object, region: Region, of: Class) -> None:
+        self.owner, self.region, self.of = owner, region, of
+        self.attributes: dict[str, Any] = {}
+        self.core: Any = None  # the DAG, task or group that it is
+        self.made: Invocation | None = None
+        self.unknown = Opaque()
+
+
+class Super(NamedTuple):
+    after: Class
+    receiver: Any
+
+
+class Invocation(NamedTuple):
+    arguments: list[Any]
+    keywords: Table
+    unpacked: bool  # an unknown number of positional arguments
+    frame: Frame
+    node: ast.expr
+
+    def given(self, position: int, keyword: str, default: Any = None) -> Any:
+        if position < len(self.arguments):
+            return self.arguments[position]
+        return self.keywords.value(keyword, Opaque() if self.keywords.open else default)
+
+    def unknown(self, *more: Any) -> Opaque:
+        return Opaque(*more, *self.arguments, self.keywords)
+
+
+MISSING = object()
+
+
+def either(*values: Any) -> Any:
+    options: list[Any] = []
+    for value in values:
+        for option in value.options if type(value) is OneOf else (value,):
+            if not any(_is_same(option, other) for other in options):
+                options.append(option)
+    if len(options) == 1:
+        return options[0]
+    return OneOf(tuple(options)) if 0 < len(options) <= MAX_OPTIONS else Opaque(*options)
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    if first is second:
+        return True
+    return type(first) is type(second) and type(first) in _COMPARABLE and bool(first == second)
+
+
+_COMPARABLE = {*CONSTANTS, External, When, Zone, Lazy, Namespace}
+
+
+def truth(value: Any) -> bool | None:
+    kind = type(value)
+    if kind in CONSTANTS:
+        return bool(value)
+    if kind is Text:
+        return any(ord(character) < FIRST_HOLE for character in value) or (None if value else False)
+    if kind is Seq:
+        return None if value.open else bool(value.items)
+    if kind is Table:
+        known = any(entry.certain for entry in value.entries.values())
+        return known or (None if value.open or value.entries else False)
+    if kind is OneOf:
+        truths = set(map(truth, value.options))
+        return truths.pop() if len(truths) == 1 else None
+    if kind is Instance and (value.of.find("__len__"), value.of.find("__bool__")) != (MISSING, MISSING):
+        return None
+    return None if kind in (Opaque, External) else True
+
+
+def members(value: Any) -> Iterable[Any]:
+    """The values directly inside a container, a choice or an unknown."""
+    kind = type(value)
+    if kind is Seq:
+        return value.items  # type: ignore[no-any-return]
+    if kind is Table:
+        return [*(entry.value for entry in value.entries.values()), *value.rest]
+    if kind is OneOf:
+        return value.options  # type: ignore[no-any-return]
+    if kind is Opaque or kind is Text:
+        return value.carries  # type: ignore[no-any-return]
+    return (value.unknown,) if kind is Made else ()
+
+
+def reachable(values: Iterable[Any], inside: Callable[[Any], Iterable[Any]] = members) -> Iterator[Any]:
+    """Each value among `values`, or inside them at any depth, that is not a constant."""
+    pending, seen = list(values), {}
+    while pending:
+        value = pending.pop()
+        if type(value) not in CONSTANTS and id(value) not in seen:
+            seen[id(value)] = value
+            yield value
+            pending += inside(value)

@@ -1,0 +1,213 @@
+"""Edges between tasks."""
+
+import ast
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from codemods.facts.module import Module
+from codemods.facts.trace.operations import iterate
+from codemods.facts.trace.run import DagState, GroupState, OutputRef, Run, TaskState
+from codemods.facts.trace.values import (
+    Instance,
+    Invocation,
+    Made,
+    OneOf,
+    Opaque,
+    Seq,
+    Table,
+    Text,
+    members,
+    reachable,
+)
+
+
+class IdOf(NamedTuple):
+    """Carried by a string that a task's id went into."""
+
+    task: TaskState
+
+
+class Combined(Opaque):
+    """An XComArg derived from others."""
+
+
+class Label:
+    def __init__(self) -> None:
+        self.sides: dict[bool, list[Any]] = {True: [], False: []}  # by whether they are downstream of it
+
+
+def adopt(task: TaskState, dag: DagState) -> None:
+    if task.task_id not in dag.ids or task not in dag.tasks:
+        task.dag = dag
+        dag.tasks.append(task)
+        dag.ids.add(task.task_id)
+
+
+def ends_of(holder: GroupState | DagState, last: bool) -> list[TaskState]:
+    """The roots or the leaves. For a group, teardowns give way to the work before them."""
+    inside = set(holder.tasks)
+    found = [task for task in holder.tasks if inside.isdisjoint(task.downstream if last else task.upstream)]
+    if not last or type(holder) is DagState:
+        return found
+    leaves = [task for task in found if task.role != "teardown"]
+    teardowns = [task for task in found if task.role == "teardown"]
+    for teardown in teardowns:
+        for task in filter(inside.__contains__, teardown.upstream):
+            if task.role == "teardown":
+                teardowns += [task] if task not in teardowns else []
+            elif task.role != "setup" and all(
+                t.role == "teardown" or t not in inside for t in task.downstream
+            ):
+                leaves.append(task)
+    return leaves
+
+
+def tasks_in(value: Any, last: bool) -> tuple[list[tuple[TaskState, bool]], bool]:
+    """The tasks that an operand stands for, each with whether it is sure, and whether there may be others."""
+    if type(value) is Instance and value.core is not None:
+        value = value.core
+    kind = type(value)
+    if kind is TaskState or kind is OutputRef:
+        return [(value.task if kind is OutputRef else value, True)], False
+    if kind is GroupState:
+        value.followed |= last
+        ends = ends_of(value, last)
+        sure = all(all(task.upstream.values()) and not task.escaped for task in value.tasks)
+        sure &= len({task.region for task in value.tasks}) <= 1
+        return [(task, sure) for task in (ends if sure else value.tasks)], False
+    if kind in (Seq, OneOf, Combined):
+        parts = [tasks_in(each, last) for each in (value.carries if kind is Combined else members(value))]
+        found = [(task, sure and kind is not OneOf) for tasks, _ in parts for task, sure in tasks]
+        return found, any(unknown for _, unknown in parts)
+    if value is not None:
+        lose_track(value)
+    return [], value is not None
+
+
+def connect(run: Run, upstream: Any, downstream: Any) -> None:
+    (sources, unknown_source), (targets, unknown_target) = (
+        tasks_in(upstream, True),
+        tasks_in(downstream, False),
+    )
+    for source, _ in sources:
+        source.escaped |= unknown_target
+    for target, sure_target in targets:
+        target.escaped |= unknown_source
+        for source, sure_source in sources:
+            needed = run.is_certain_for(source.region) or run.is_certain_for(target.region)
+            _add_edge(run, source, target, needed and sure_source and sure_target)
+
+
+def _add_edge(run: Run, source: TaskState, target: TaskState, certain: bool) -> None:
+    run.step()
+    if source is not target:
+        source.downstream[target] = target.upstream[source] = certain or target.upstream.get(source, False)
+    dag = source.dag or target.dag
+    for task in (source, target):
+        if dag and not task.dag:
+            adopt(task, dag)
+    if target.made_in is not None:
+        run.touched.append(target)
+
+
+def shift(
+    run: Run,
+    left: Any,
+    right: Any,
+    rightwards: bool,
+    module: Module | None = None,
+    node: ast.expr | None = None,
+) -> None:
+    """`left >> right`, or `left << right` if not `rightwards`."""
+    for label, other, is_downstream in ((left, right, rightwards), (right, left, not rightwards)):
+        if type(label) is Label:
+            label.sides[is_downstream].append(other)
+            for far in label.sides[not is_downstream]:
+                connect(run, *((far, other) if is_downstream else (other, far)))
+            return
+    connect(run, *((left, right) if rightwards else (right, left)))
+    target = right.task if type(right) is OutputRef else getattr(right, "core", right)
+    ends_statement = module and node and type(module.parents[node]) is ast.Expr
+    if ends_statement and rightwards and type(target) is TaskState and type(left) in (TaskState, OutputRef):
+        target.operand = getattr(node, "right", None)
+
+
+def _inside_arguments(value: Any) -> Iterable[Any]:
+    return (
+        value.carries
+        if type(value) is Combined
+        else members(value)
+        if type(value) in (Seq, Table, OneOf)
+        else ()
+    )
+
+
+def wire_arguments(run: Run, task: TaskState) -> None:
+    """A task depends on each XComArg among its arguments."""
+    values = [entry.value for entry in task.arguments.entries.values()]
+    if len(run.tasks) > 1:
+        maybe = {
+            id(each)
+            for value in reachable(values, _inside_arguments)
+            if type(value) is OneOf
+            for each in reachable([value], _inside_arguments)
+        }
+        for value in reachable(values, _inside_arguments):
+            if type(value) is OutputRef:
+                _add_edge(run, value.task, task, id(value) not in maybe)
+
+
+def _escaping(value: Any) -> Iterable[Any]:
+    if type(value) is Instance:
+        return [value.core, *value.attributes.values()]
+    if type(value) is GroupState:
+        return value.tasks
+    return value.carries if type(value) is Combined else () if type(value) is Text else members(value)
+
+
+def lose_track(value: Any, whole_dag: bool = False) -> None:
+    """`value` has gone to code that the trace cannot follow, which may wire any task in it."""
+    for each in reachable([value], _escaping):
+        task = each.task if type(each) is OutputRef else each
+        if type(task) is TaskState:
+            task.escaped = task.handled = True
+        dag = task.dag if whole_dag and type(task) in (TaskState, GroupState) else each
+        if type(dag) is DagState and (whole_dag or type(value) is not Made):
+            dag.escaped = True
+
+
+def _chain(run: Run, call: Invocation, linear: bool) -> None:
+    if call.unpacked:
+        # The order is unknown, so any may come before any other; only their own order is certain.
+        region = run.region
+        run.enter_region()
+        _chain(run, call._replace(unpacked=False), linear)
+        run.region = region
+        if any(type(each) is Opaque for each in call.arguments):
+            lose_track(call.unknown())
+        return
+    for first, second in pairwise(call.arguments):
+        if not linear and type(first) is Seq and type(second) is Seq and not (first.open or second.open):
+            for pair in zip(first.items, second.items, strict=False):
+                shift(run, *pair, True)
+        elif not linear and type(first) is Seq and type(second) is Seq:
+            connect(run, OneOf((first,)), second)
+        else:
+            for source in iterate(run, first)[0] if type(first) is Seq else [first]:
+                for target in iterate(run, second)[0] if type(second) is Seq else [second]:
+                    shift(run, source, target, True)
+
+
+FUNCTIONS: dict[str, Callable[[Run, Invocation], Any]] = {
+    "airflow.sdk.chain": lambda run, call: _chain(run, call, linear=False),
+    "airflow.sdk.chain_linear": lambda run, call: _chain(run, call, linear=True),
+    "airflow.sdk.cross_downstream": lambda run, call: connect(
+        run, call.given(0, "from_tasks"), call.given(1, "to_tasks")
+    ),
+    "airflow.sdk.Label": lambda run, call: Label(),
+    "airflow.sdk.EdgeModifier": lambda run, call: Label(),
+    "airflow.sdk.XComArg": lambda run, call: (
+        OutputRef(task) if type(task := call.given(0, "operator")) is TaskState else call.unknown()
+    ),
+}

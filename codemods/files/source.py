@@ -1,0 +1,79 @@
+"""A file's text, and writing it back as it was saved."""
+
+import contextlib
+import io
+import os
+import shutil
+import tempfile
+import tokenize
+
+from msgspec import Struct
+
+MAX_BYTES = 5 * 1024 * 1024
+
+
+class FileError(Exception):
+    """A file cannot be handled. The message gives the cause."""
+
+    def __init__(self, cause: str, line: int = 1) -> None:
+        super().__init__(cause, line)
+        self.cause = cause
+        self.line = line
+
+
+class Source(Struct, frozen=True):
+    text: str  # with the file's own newlines and without its BOM
+    encoding: str
+
+
+def read_bytes(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size > MAX_BYTES:
+                raise FileError(f"larger than the limit of {MAX_BYTES >> 20} MiB; split or --exclude it")
+            return file.read()
+    except OSError as error:
+        raise FileError(f"cannot read: {error.strerror}") from error
+
+
+def decode(path: str, content: bytes) -> Source:
+    try:
+        if not path.endswith(".py"):
+            # Airflow reads templates as UTF-8. Other bytes pass through untouched.
+            return Source(content.decode("utf-8", "surrogateescape"), "utf-8")
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(content.replace(b"\r", b"\n", 2)).readline)
+        return Source(content.decode(encoding), encoding)
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise FileError(f"cannot decode: {error}; save it as UTF-8 or add a coding line") from error
+
+
+def encode(source: Source) -> bytes:
+    try:
+        return source.text.encode(source.encoding, "surrogateescape")
+    except UnicodeError as error:
+        raise FileError(f"the new text does not fit the file's encoding: {error}") from error
+
+
+def with_unix_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def stage(path: str, content: bytes) -> str:
+    """Write `content` beside `path`, with its mode and owner, ready for `os.replace`."""
+    try:
+        status = os.stat(path)
+        if not status.st_mode & 0o222 or not os.access(path, os.W_OK):
+            raise FileError("cannot write: the file is read-only")
+        descriptor, staged = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".codemods-", suffix=".tmp")
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(content)
+            with contextlib.suppress(PermissionError, AttributeError):  # not the owner, or Windows
+                os.chown(staged, status.st_uid, status.st_gid)
+            shutil.copymode(path, staged)
+        except BaseException:
+            os.unlink(staged)
+            raise
+    except OSError as error:
+        raise FileError(f"cannot write: {error.strerror}") from error
+    return staged

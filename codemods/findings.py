@@ -1,0 +1,51 @@
+"""What rules yield and every command shows."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from codemods.facts.syntax import Site
+from codemods.rewrite.edits import Edit
+
+# breaks: fails on Airflow 3. changes: silently differs there. modernize: works, but has a better form.
+Severity = Literal["breaks", "changes", "modernize"]
+
+
+class Finding(Struct, frozen=True, order=True):
+    path: str  # absolute
+    line: int
+    column: int  # from 1, in characters
+    severity: Severity
+    message: str
+    fixable: bool = False
+    edits: tuple[Edit, ...] = ()  # applied together or not at all
+    differs: str = ""  # what the fix changes on purpose
+    dags: tuple[str, ...] = ()  # ids of the DAGs concerned, where a rule knows them
+    rule: str = ""
+    evidence: Site | None = None  # the statement of a DAG, if this holds only while that DAG is Airflow 2's
+
+    @property
+    def is_advice(self) -> bool:
+        """Advice explains a declined modernisation and never fails a run."""
+        return self.severity == "modernize" and not self.fixable
+
+
+def finding(
+    site: Site,
+    severity: Severity,
+    message: str,
+    *edits: Edit,
+    differs: str = "",
+    dags: tuple[str, ...] = (),
+    evidence: Site | None = None,
+) -> Finding:
+    place = (site.path, site.span.line, site.span.column + 1)
+    return Finding(*place, severity, message, bool(edits), edits, differs, dags, "", evidence)
+
+
+class Problem(Struct, frozen=True, order=True):
+    """A file that could not be read, parsed, rewritten or written."""
+
+    path: str
+    cause: str
+    line: int = 1
