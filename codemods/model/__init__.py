@@ -1,0 +1,1 @@
+"""The facts of every file, linked into one project."""

@@ -1,0 +1,114 @@
+"""The one model that every rule reads."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TypeVar
+
+from codemods.data.moves import TARGETS, canonical
+from codemods.facts.file import FileFacts
+from codemods.facts.locate import Locator
+from codemods.facts.syntax import Reference, Site
+from codemods.files.discover import Tree
+from codemods.model.context import Context
+from codemods.model.graph import DagNode, TaskNode, link
+from codemods.model.site import OldSite, pinned_target
+from codemods.model.symbols import Symbols
+from codemods.model.usage import Usage
+from codemods.settings import Settings
+
+_Item = TypeVar("_Item")
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+class Project:
+    def __init__(
+        self, tree: Tree, files: Mapping[str, FileFacts], settings: Settings, rules: frozenset[str]
+    ) -> None:
+        self.root, self.named, self.files, self.settings = tree.root, tree.named, files, settings
+        self.rules = rules  # those that run
+        self.target = settings.target or pinned_target(files.values())
+        self.old_site = OldSite(tree.root, files, settings)
+        self.symbols = Symbols(files, Locator(tree.root, tree.files))
+        self.notes: dict[str, None] = {}  # said once in the summary
+        self._ran: set[str] = set()
+        self._fully_traced: dict[str, bool] = {}
+        self.dags, self.tasks = self._link()
+        self.usage = Usage(files, self.symbols, self.dags, self.tasks)
+        self.context = Context(files, self.symbols, self.usage, self.tasks)
+
+    def _link(self) -> tuple[list[DagNode], list[TaskNode]]:
+        dags: list[DagNode] = []
+        tasks: list[TaskNode] = []
+        for path, file in self.files.items():
+            for trace in file.traces:
+                new_dags, new_tasks = link(trace, path)
+                if file.is_test:
+                    # What a test builds through the project's factories says nothing about the real DAGs.
+                    new_dags = [dag for dag in new_dags if any(site.path == path for site in dag.fact.inlets)]
+                    new_tasks = [task for task in new_tasks if task.fact.site.path == path]
+                elif trace.orphan_of is None:
+                    self._ran.update(trace.ran)
+                dags += new_dags
+                tasks += new_tasks
+        seen = {dag.fact.site for dag in dags if dag.trace.orphan_of is None}
+        seen |= {task.fact.inner for task in tasks if task.trace.orphan_of is None}
+
+        def counts(node: DagNode | TaskNode, site: Site) -> bool:
+            """A function that was run blindly counts only if it may have callers that no trace followed."""
+            key = node.trace.orphan_of
+            return key is None or site not in seen or not self.is_fully_traced(f"{node.file}:{key}")
+
+        return [d for d in dags if counts(d, d.fact.site)], [t for t in tasks if counts(t, t.fact.inner)]
+
+    def is_fully_traced(self, symbol: str) -> bool:
+        """Whether a function ran in some trace, and so did everything that mentions it."""
+        if symbol not in self._fully_traced:
+            definition = self.symbols.definition(symbol)
+            self._fully_traced[symbol] = True
+            if definition and definition.kind in ("function", "lambda"):
+                referrers = self.symbols.referrers(symbol)
+                self._fully_traced[symbol] = symbol in self._ran and all(map(self.is_fully_traced, referrers))
+        return self._fully_traced[symbol]
+
+    @cached_property
+    def _references(self) -> dict[str, list[tuple[FileFacts, Reference]]]:
+        pairs = ((file, reference) for file in self.files.values() for reference in file.references)
+        return grouped(pairs, lambda pair: canonical(pair[1].dotted))
+
+    def references(self, *names: str) -> Iterator[tuple[FileFacts, Reference, str]]:
+        """Each use of these canonical names or of their attributes, with its own canonical path."""
+        prefixes = tuple(f"{name}." for name in names)
+        for dotted, pairs in self._references.items():
+            if f"{dotted}.".startswith(prefixes):
+                yield from ((file, reference, dotted) for file, reference in pairs)
+
+    @cached_property
+    def triggers(self) -> list[TaskNode]:
+        return [task for task in self.tasks if task.kind == "TriggerDagRunOperator"]
+
+    def where(self, site: Site, relative_to: str) -> str:
+        """A site for a message about the file `relative_to`."""
+        if site.path == relative_to:
+            return f"line {site.span.line}"
+        return f"{os.path.relpath(site.path, self.root)}:{site.span.line}"
+
+    def is_isolated(self, path: str, scope: str) -> bool:
+        """Whether code in `scope` is shipped to another interpreter, without the module's imports."""
+        while scope:
+            if any(task.is_isolated for task in self.context.tasks_by_function.get(f"{path}:{scope}", ())):
+                return True
+            scope = self.files[path].definitions[scope].parent
+        return False
+
+    def reaches(self, target: str) -> bool:
+        """Whether the target is this version or a later one."""
+        return TARGETS.index(self.target) >= TARGETS.index(target)
+
+
+def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
+    groups: dict[_Key, list[_Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)

@@ -1,0 +1,148 @@
+"""Which definition each name means, across files, and what mentions what. A symbol is "path:key"."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from codemods.facts.file import FileFacts
+from codemods.facts.locate import Locator
+from codemods.facts.syntax import Definition
+
+_MAX_HOPS = 20
+
+
+def split(symbol: str) -> tuple[str, str]:
+    path, _, key = symbol.rpartition(":")
+    return path, key
+
+
+class Symbols:
+    def __init__(self, files: Mapping[str, FileFacts], locator: Locator) -> None:
+        self._files = files
+        self._locator = locator
+        self._taken: set[tuple[str, str]] = set()
+        self._above: dict[str, frozenset[str]] = {}
+        self._resolved: dict[tuple[str, str], str | None] = {}
+
+    def definition(self, symbol: str) -> Definition | None:
+        path, key = split(symbol)
+        return self._files[path].definitions.get(key) if path in self._files else None
+
+    def resolve(self, path: str, mention: str, hops: int = 0) -> str | None:
+        """The symbol behind a mention in the file `path`: the innermost definition on its way."""
+        if not mention.startswith("@"):
+            return self._local(path, mention, hops)
+        found = self._locator.find(path, mention[1:])
+        if not found or not found[1] or found[0] not in self._files or hops > _MAX_HOPS:
+            return None
+        if found not in self._resolved:
+            self._resolved[found] = self._member(*found, hops)
+        return self._resolved[found]
+
+    def _member(self, path: str, dotted: str, hops: int) -> str | None:
+        name, dot, rest = dotted.partition(".")
+        self._taken.add((path, name))
+        if name in self._files[path].definitions:
+            return self._local(path, dotted, hops)
+        for each in self._files[path].imports:
+            if each.scope == "" and each.local in (name, "*"):
+                target = each.bound if each.local == name else each.target[:-1] + name
+                if found := self.resolve(path, f"@{target}{dot}{rest}", hops + 1):
+                    return found
+        return None
+
+    def _local(self, path: str, mention: str, hops: int) -> str | None:
+        definitions, key = self._files[path].definitions, mention
+        while key and key not in definitions:
+            key = key.rpartition(".")[0]
+        if not key:
+            return None
+        member = mention[len(key) + 1 :].removeprefix("super.")
+        if member and hops <= _MAX_HOPS:
+            # An inherited method, or one of the object that a variable holds.
+            owner = definitions[key]
+            for holder in owner.bases or (owner.calls if owner.kind == "variable" else ()):
+                found = holder and self.resolve(path, f"{holder}.{member}", hops + 1)
+                if found and found.endswith(f".{member}") and owner.kind == "class":
+                    return found
+        return f"{path}:{key}"
+
+    @cached_property
+    def _referrers(self) -> dict[str, set[str]]:
+        referrers: dict[str, set[str]] = defaultdict(set)
+        for path, file in self._files.items():
+            for key, definition in file.definitions.items():
+                symbol = f"{path}:{key}"
+                for mention in definition.mentions:
+                    if (found := self.resolve(path, mention)) and found != symbol:
+                        referrers[found].add(symbol)
+                # Nothing names a lambda, and whatever holds an object may call its methods.
+                parent = file.definitions.get(definition.parent)
+                if definition.kind == "lambda" or (parent and parent.kind == "class"):
+                    referrers[symbol].add(
+                        f"{path}:{definition.parent or self.variable_at(path, definition.span.line)}"
+                    )
+        return referrers
+
+    def variable_at(self, path: str, line: int) -> str:
+        """The module-level variable whose assignment covers a line, else the module's own key."""
+        for each in self._files[path].definitions.values():
+            if each.kind == "variable" and each.span.line <= line <= each.span.end_line:
+                return each.key
+        return ""
+
+    def referrers(self, symbol: str) -> set[str]:
+        """The definitions that mention a symbol, tests aside."""
+        path = split(symbol)[0]
+        return {
+            each
+            for each in self._referrers.get(symbol, ())
+            if (at := split(each)[0]) == path or not self._files[at].is_test
+        }
+
+    def is_tested(self, symbol: str) -> bool:
+        return len(self.referrers(symbol)) < len(self._referrers.get(symbol, ()))
+
+    def callers(self, symbol: str) -> Iterator[str]:
+        for referrer in self.referrers(symbol):
+            definition = self.definition(referrer)
+            if definition and any(
+                self.resolve(split(referrer)[0], call) == symbol for call in definition.calls
+            ):
+                yield referrer
+
+    def above(self, symbol: str) -> frozenset[str]:
+        """A symbol and every definition that leads to it."""
+        if symbol not in self._above:
+            found, pending = {symbol}, [symbol]
+            while pending:
+                new = self.referrers(pending.pop()) - found
+                found |= new
+                pending += new
+            self._above[symbol] = frozenset(found)
+        return self._above[symbol]
+
+    @cached_property
+    def _imported(self) -> frozenset[tuple[str, str]]:
+        """Each file and name that another file takes. Resolving every mention and import finds them."""
+        _ = self._referrers
+        for path, file in self._files.items():
+            for each in file.imports:
+                self.resolve(path, f"@{each.target}")
+        return frozenset(self._taken)
+
+    @cached_property
+    def _patched(self) -> set[tuple[str, str]]:
+        found = (
+            self._locator.find(path, each.dotted)
+            for path, file in self._files.items()
+            for each in file.patches
+        )
+        return {(path, rest.partition(".")[0]) for path, rest in filter(None, found)}
+
+    def is_imported_from(self, path: str, name: str) -> bool:
+        return (path, name) in self._imported
+
+    def is_exported(self, path: str, name: str) -> bool:
+        """Whether another file imports or patches a module-level name, or may, since this is a package."""
+        return path.endswith("__init__.py") or (path, name) in self._imported or (path, name) in self._patched
