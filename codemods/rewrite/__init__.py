@@ -1,0 +1,1 @@
+"""Turning edits into new source text."""

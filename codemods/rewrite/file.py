@@ -1,0 +1,88 @@
+"""Rewriting one file, from its bytes to its new bytes."""
+
+import ast
+import re
+from collections.abc import Iterable
+
+import libcst as cst
+
+from codemods.facts.file import digest
+from codemods.facts.positions import Positions
+from codemods.files.source import FileError, Source, decode, encode, read_bytes, with_unix_newlines
+from codemods.findings import Problem
+from codemods.rewrite.edits import Edit, MoveImport
+from codemods.rewrite.guard import objection
+from codemods.rewrite.import_block import Splice, rewrite_imports
+from codemods.rewrite.imports import ImportPlan
+from codemods.rewrite.job import Change, Job
+from codemods.rewrite.render import Conflict, Renderer
+from codemods.rewrite.style import Style
+
+_NEWLINE = re.compile(r"\r\n?|\n")
+
+
+def rewrite(job: Job) -> Change | Problem:
+    try:
+        content = read_bytes(job.path)
+        if digest(content) != job.digest:
+            raise FileError("changed while it was being read; run again")
+        source = decode(job.path, content)
+        file = Positions(with_unix_newlines(source.text))
+        splices, fault = _attempt(job, file, (edit for edits in job.edits.values() for edit in edits))
+        if fault:
+            culprits = [rule for rule, edits in job.edits.items() if _attempt(job, file, edits)[1]]
+            rules = ", ".join(culprits or job.edits)
+            raise FileError(
+                f"left as it was, because after the {rules} rewrite {fault}. Run again with --ignore {rules.replace(' ', '')}"
+            )
+        return Change(job.path, content, encode(Source(_splice(source.text, file, splices), source.encoding)))
+    except FileError as error:
+        return Problem(job.path, error.cause, error.line)
+
+
+def _attempt(job: Job, file: Positions, edits: Iterable[Edit]) -> tuple[list[Splice], str | None]:
+    unique = list(dict.fromkeys(edits))
+    style = Style(file)
+    plan = ImportPlan(
+        job.imports, job.scopes, [edit for edit in unique if isinstance(edit, MoveImport)], job.target
+    )
+    try:
+        renderer = Renderer(file, style, plan, unique)
+        splices = renderer.splices()
+        alive = renderer.survivors(use for each in job.imports for use in each.uses)
+        gone, wanted = plan.changes(alive, job.exported)
+        top = _first_code_line(file.text) if any(each.near is None for each in wanted) else 1
+        splices = [*rewrite_imports(file, style, job.imports, gone, wanted, top), *splices]
+        splices.sort(key=lambda splice: splice[:2])
+        return splices, objection(job.path, file.text, _splice(file.text, file, splices))
+    except (Conflict, cst.ParserSyntaxError, cst.CSTValidationError, RecursionError) as error:
+        return [], f"it could not be put together: {str(error).splitlines()[0]}"
+
+
+def _first_code_line(text: str) -> int:
+    body = ast.parse(text).body
+    first = (
+        body[1]
+        if isinstance(body[0], ast.Expr) and len(body) > 1 and isinstance(body[0].value, ast.Constant)
+        else body[0]
+    )
+    return min(each.lineno for each in (first, *getattr(first, "decorator_list", ())))
+
+
+def _splice(text: str, file: Positions, splices: list[Splice]) -> str:
+    """Apply splices to `text`, whose newlines may differ from `file`'s. New lines end like their neighbours."""
+    newlines = _NEWLINE.findall(text) if "\r" in text else []
+    extra = [0]  # how many more characters than `file` the text has before each line
+    for newline in newlines:
+        extra.append(extra[-1] + len(newline) - 1)
+    pieces, at = [], 0
+    for start, end, new in splices:
+        if newlines:
+            span = file.span_between(start, end)
+            start, end = start + extra[span.line - 1], end + extra[span.end_line - 1]
+            new = new.replace("\n", newlines[min(span.line, len(newlines)) - 1])
+        if start < at:
+            raise Conflict("two rewrites overlap")
+        pieces += (text[at:start], new)
+        at = end
+    return "".join(pieces) + text[at:]

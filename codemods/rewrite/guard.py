@@ -1,0 +1,71 @@
+"""The checks that a rewritten file must pass before it is shown or written."""
+
+import builtins
+import io
+import re
+import symtable
+import tokenize
+import warnings
+from collections import Counter
+
+_AFTER_HASH = re.compile(r"#.*")
+_PREDEFINED = {*dir(builtins), "__file__", "__class__", "__path__", "__annotations__"}
+_OUR_MARKER = "TODO(airflow3):"
+
+
+def objection(path: str, old: str, new: str) -> str | None:
+    """What is wrong with `new` as a rewrite of `old`, if anything."""
+    if not path.endswith(".py"):
+        return "it would no longer parse as Jinja" if not _is_jinja(new) and _is_jinja(old) else None
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if error := _compile_error(new):
+            already = _compile_error(old)
+            return f"it does not compile as it is: {already}" if already else f"it would not compile: {error}"
+        if (unbound := _unbound(new)) and (unbound := unbound - _unbound(old)):
+            return f"it would leave {', '.join(sorted(unbound))} undefined"
+    # Most files pass without the tokenizer, which is slow.
+    if Counter(_AFTER_HASH.findall(old)) - Counter(_AFTER_HASH.findall(new)):
+        lost = [comment for comment in _comments(old) - _comments(new) if _OUR_MARKER not in comment]
+        if lost:
+            return f"it would lose the comment {lost[0]!r}"
+    return None
+
+
+def _compile_error(text: str) -> str | None:
+    try:
+        compile(text, "<rewritten>", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return f"{error.msg} (line {error.lineno})"
+    return None
+
+
+def _unbound(text: str) -> set[str]:
+    top = symtable.symtable(text, "<rewritten>", "exec")
+    read: set[str] = set()
+    bound: set[str] = set()
+    tables = [top]
+    for table in tables:
+        tables += table.get_children()
+        for name in table.get_identifiers():
+            symbol = table.lookup(name)
+            if table is top or symbol.is_global():
+                (bound if symbol.is_assigned() or symbol.is_imported() else read).add(name)
+    return read - bound - _PREDEFINED
+
+
+def _comments(text: str) -> Counter[str]:
+    tokens = tokenize.generate_tokens(io.StringIO(text).readline)
+    return Counter(token.string.rstrip() for token in tokens if token.type == tokenize.COMMENT)
+
+
+def _is_jinja(text: str) -> bool:
+    from jinja2 import TemplateSyntaxError
+
+    from codemods.facts.jinja import parse
+
+    try:
+        parse(text)
+    except TemplateSyntaxError:
+        return False
+    return True

@@ -1,0 +1,270 @@
+"""Applying one file's edits, innermost first. Only the fragments that change are parsed."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+
+import libcst as cst
+
+from codemods.facts.positions import Positions
+from codemods.facts.syntax import Span
+from codemods.rewrite.edits import (
+    AddLines,
+    Code,
+    DropItem,
+    Edit,
+    ItemEdit,
+    MoveImport,
+    Quote,
+    Remove,
+    Replace,
+    Unpacked,
+    Use,
+    Value,
+    Wrap,
+)
+from codemods.rewrite.import_block import Splice
+from codemods.rewrite.imports import ImportPlan
+from codemods.rewrite.items import call_with, edit_items, parse_expression
+from codemods.rewrite.rows import Holder, Row, code_of, fit, indentation, reindent
+from codemods.rewrite.style import Style
+
+_DEFINITION = re.compile(r"(async\s+)?def\s")
+
+
+class Conflict(Exception):
+    """The edits cannot be applied together, or not to code laid out like this."""
+
+
+class _Stretch:
+    """The edits of one span: its items are edited, then it is replaced, then wrapped."""
+
+    def __init__(self, start: int, end: int, span: Span) -> None:
+        self.start, self.end, self.span = start, end, span
+        self.items: list[ItemEdit] = []
+        self.replacement: Replace | None = None
+        self.wraps: list[Wrap] = []
+        self.lines: list[AddLines] = []
+
+
+class Renderer:
+    def __init__(self, file: Positions, style: Style, imports: ImportPlan, edits: Iterable[Edit]) -> None:
+        self._file, self._style, self._imports = file, style, imports
+        self._by_offsets: dict[tuple[int, int], _Stretch] = {}
+        self._blanked: set[tuple[int, int]] = set()  # values of dropped items, unless they are quoted
+        self._copied: list[tuple[int, int]] = []
+        self._breaking = True  # false while an enclosing holder is yet to be laid out
+        for edit in edits:
+            self._add(edit)
+        self._stretches = sorted(self._by_offsets.values(), key=lambda s: (s.start, s.start != s.end, -s.end))
+        self._starts = [stretch.start for stretch in self._stretches]
+
+    def _stretch(self, start: int, end: int, span: Span) -> _Stretch:
+        return self._by_offsets.setdefault((start, end), _Stretch(start, end, span))
+
+    def _add(self, edit: Edit) -> None:
+        file = self._file
+        if isinstance(edit, MoveImport):
+            return
+        span = edit.holder if isinstance(edit, ItemEdit) else edit.span
+        start, end = file.offsets(span)
+        if isinstance(edit, AddLines | Remove):
+            lead, rest = (
+                file.lines[span.line - 1][: span.column],
+                file.lines[span.end_line - 1][span.end_column :],
+            )
+            is_comment = file.text[start] == "#"
+            if (lead.strip(" \t\f@") and not is_comment) or rest.lstrip().startswith(";"):
+                raise Conflict(f"line {span.line} holds more than one statement")
+            if isinstance(edit, AddLines):
+                at = end + len(rest) if edit.after else start - len(lead)
+                self._stretch(at, at, span).lines.append(edit)
+                return
+            if rest.strip():
+                start -= lead.endswith("@")
+                end += len(rest) - len(rest.lstrip())
+            elif is_comment and lead.strip():
+                start -= len(lead) - len(lead.rstrip())
+            else:
+                start, end = start - len(lead), min(end + len(rest) + 1, len(file.text))
+            edit = Replace(edit.path, span, ())
+        stretch = self._stretch(start, end, span)
+        if isinstance(edit, Wrap):
+            stretch.wraps.append(edit)
+        elif isinstance(edit, Replace):
+            if stretch.replacement and not (
+                _only_follows_a_move(edit) or _only_follows_a_move(stretch.replacement)
+            ):
+                raise Conflict(f"two rewrites replace the same code on line {span.line}")
+            if not (stretch.replacement and _only_follows_a_move(edit)):
+                stretch.replacement = edit
+        else:
+            stretch.items.append(edit)
+            if isinstance(edit, DropItem) and edit.value:
+                self._blanked.add(file.offsets(edit.value))
+                self._stretch(*file.offsets(edit.value), edit.value)
+
+    def splices(self) -> list[Splice]:
+        found: list[Splice] = []
+        at, line = 0, ""
+        for stretch in self._stretches:
+            if stretch.start >= at:
+                line = _last_line(line + self._copy(at, stretch.start))
+                found.append((stretch.start, stretch.end, self._render(stretch, line)))
+                at, line = stretch.end, _last_line(line + found[-1][2])
+            elif stretch.end > at:
+                raise Conflict(f"two rewrites overlap on line {stretch.span.line}")
+        self._copy(at, len(self._file.text))
+        return found
+
+    def survivors(self, spans: Iterable[Span]) -> set[Span]:
+        """Those of `spans` whose start is still in the new text."""
+        copied = sorted(set(self._copied))
+        starts = [start for start, _ in copied]
+        alive = set()
+        for span in spans:
+            offset = self._file.offsets(span)[0]
+            if any(offset < end for _, end in copied[: bisect_right(starts, offset)][-3:]):
+                alive.add(span)
+        return alive
+
+    def _copy(self, start: int, end: int) -> str:
+        if start < end:
+            self._copied.append((start, end))
+        return self._file.text[start:end]
+
+    def _inside(self, start: int, end: int, line: str) -> str:
+        """The text between two offsets, with the edits strictly inside it applied."""
+        text, at = "", start
+        for stretch in self._stretches[bisect_left(self._starts, start) : bisect_left(self._starts, end)]:
+            is_whole = (stretch.start, stretch.end) == (start, end)
+            if at <= stretch.start and start < stretch.end <= end and not is_whole:
+                text += self._copy(at, stretch.start)
+                is_blank = (stretch.start, stretch.end) in self._blanked
+                text += "_" if is_blank else self._render(stretch, _last_line(line + text))
+                at = stretch.end
+        return text + self._copy(at, end)
+
+    def _rest_of_line(self, stretch: _Stretch) -> str:
+        return self._file.lines[stretch.span.end_line - 1][stretch.span.end_column :]
+
+    def _render(self, stretch: _Stretch, line: str) -> str:
+        if stretch.lines:
+            return self._added_lines(stretch)
+        replacement = stretch.replacement
+        text = (
+            self._code(replacement.code, stretch.span, line) if replacement else self._edited(stretch, line)
+        )
+        for wrap in sorted(stretch.wraps, key=lambda wrap: wrap.order):
+            text = self._code(wrap.before, stretch.span, line) + text
+            text += self._code(wrap.after, stretch.span, _last_line(line + text))
+        if self._breaking and (stretch.wraps or (replacement and replacement.breakable)):
+            return self._fitted(text, line, self._rest_of_line(stretch))
+        return text
+
+    def _fitted(self, code: str, line: str, rest: str) -> str:
+        style = self._style
+        if not any(map(style.too_long, (line + code + rest).split("\n"))):
+            return code
+        return code_of(fit(parse_expression(code), line, rest, style.unit, style.too_long))
+
+    def _edited(self, stretch: _Stretch, line: str) -> str:
+        """The span's own text after the edits of its items and of everything inside it."""
+        if not stretch.items:
+            return self._inside(stretch.start, stretch.end, line)
+        style, breaking, self._breaking = self._style, self._breaking, False
+        is_definition = _DEFINITION.match(self._file.text, stretch.start)
+        holder: Holder
+        try:
+            if is_definition:
+                return self._edited_signature(stretch, line)
+            node = parse_expression(self._inside(stretch.start, stretch.end, line))
+            holder = (
+                node if isinstance(node, cst.Call | cst.Dict | cst.Lambda) else cst.Call(node)
+            )  # a bare decorator
+            holder = edit_items(
+                holder, stretch.items, lambda code: self._code(code, stretch.span, line), style
+            )
+        finally:
+            self._breaking = breaking
+        if isinstance(holder, cst.Call) and not holder.args and line.strip() == "@":
+            return code_of(holder) if "#" in code_of(holder) else code_of(holder.func)
+        if breaking:
+            rest = "" if stretch.replacement else self._rest_of_line(stretch)
+            holder = fit(holder, line, rest, style.unit, style.too_long)
+        return code_of(holder)
+
+    def _edited_signature(self, stretch: _Stretch, line: str) -> str:
+        """The span of a definition's holder is its header, up to the bracket that ends the parameters."""
+        style, body = self._style, ": ..."
+        function = cst.ensure_type(
+            cst.parse_statement(self._inside(stretch.start, stretch.end, line) + body), cst.FunctionDef
+        )
+        edited = edit_items(function, stretch.items, lambda code: self._code(code, stretch.span, line), style)
+        return code_of(fit(edited, line, "", style.unit, style.too_long)).rstrip("\n").removesuffix(body)
+
+    def _added_lines(self, stretch: _Stretch) -> str:
+        text = ""
+        for edit in sorted(stretch.lines, key=lambda edit: edit.order):
+            indent = indentation(self._file.lines[edit.span.line - 1])
+            for code in edit.lines:
+                first = code[0] if isinstance(code[0], str) and code[0].endswith(("@", " = ")) else ""
+                body = self._code(code[1:] if first else code, edit.span.start, indent + first)
+                if not body.startswith("#"):
+                    body = self._fitted(body, indent + first, "")
+                text += f"\n{indent}{first}{body}" if edit.after else f"{indent}{first}{body}\n"
+        return text
+
+    def _code(self, code: Code, at: Span, line: str) -> str:
+        text = ""
+        for piece in code:
+            if isinstance(piece, Use):
+                text += self._imports.name_for(piece, at.start)
+            elif isinstance(piece, Value):
+                text += self._style.literal(piece.json, piece.quote)
+            elif isinstance(piece, Quote):
+                text += self._quoted(piece, _last_line(line + text))
+            elif isinstance(piece, Unpacked):
+                text += self._unpacked(piece, _last_line(line + text))
+            else:
+                text += piece
+        return text
+
+    def _quoted(self, quote: Quote, line: str) -> str:
+        start, end = self._file.offsets(quote.span)
+        old, new = indentation(self._file.lines[quote.span.line - 1]), indentation(line)
+        stretch = self._by_offsets.get((start, end)) or _Stretch(start, end, quote.span)
+        as_it_was = old + line[len(new) :]
+        text = self._edited(stretch, as_it_was) if quote.original else self._render(stretch, as_it_was)
+        if "\n" not in text:
+            return text
+        node = reindent(parse_expression(text), old, new) if old != new else None
+        if quote.original and stretch.items:
+            # What is left of a call that has lost arguments may fit on one line.
+            row = Row(node := cst.ensure_type(node or parse_expression(text), cst.Call))
+            row.join()
+            joined = code_of(row.build())
+            if "\n" not in joined and len(line + joined) <= self._style.limit:
+                return joined
+        return code_of(node) if node else text
+
+    def _unpacked(self, piece: Unpacked, line: str) -> str:
+        parts = (
+            (piece.positional, "*" * piece.unpack_positional),
+            (piece.keywords, "**" * piece.unpack_keywords),
+        )
+        positional, keywords = (span and stars + self._quoted(Quote(span), line) for span, stars in parts)
+        call = call_with(positional, keywords)
+        row = Row(call)
+        if "\n" in code_of(call) and row.indent is None and len(row.items) > 1:
+            row.spread(indentation(line), self._style.unit)
+        return code_of(row.build())[1:]
+
+
+def _only_follows_a_move(edit: Replace) -> bool:
+    """Such an edit gives way to a rule that replaces the name altogether."""
+    return len(edit.code) == 1 and isinstance(edit.code[0], Use) and edit.code[0].replacing is not None
+
+
+def _last_line(text: str) -> str:
+    return text[text.rfind("\n") + 1 :]
