@@ -1,0 +1,43 @@
+"""One module per rule. A rule's name is its module's, with hyphens; its docstring is its documentation."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from codemods.findings import Finding
+    from codemods.model.project import Project
+
+
+class Rule(NamedTuple):
+    name: str
+    summary: str
+    explanation: str
+    before: str
+    after: str  # "" if the rule only reports
+    opt_in: bool
+    handles: tuple[str, ...]  # removed names that it rewrites or reports, in place of the imports rule
+    find: "Callable[[Project], Iterable[Finding]]"
+
+
+@cache
+def names() -> tuple[str, ...]:
+    """Modules that start with an underscore serve several rules."""
+    modules = (module.name for module in pkgutil.iter_modules(__path__))
+    return tuple(sorted(name.replace("_", "-") for name in modules if not name.startswith("_")))
+
+
+@cache
+def load(name: str) -> Rule:
+    module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
+    summary, _, explanation = (module.__doc__ or "").strip().partition("\n\n")
+    before, after = (getattr(module, part, "").strip("\n") for part in ("BEFORE", "AFTER"))
+    opt_in, handles = getattr(module, "OPT_IN", False), getattr(module, "HANDLES", ())
+    return Rule(name, summary, explanation, before, after, opt_in, tuple(handles), module.find)
+
+
+def selected(select: Iterable[str], extend_select: Iterable[str], ignore: Iterable[str]) -> list[Rule]:
+    chosen = set(select) or {name for name in names() if not load(name).opt_in}
+    return [load(name) for name in sorted(chosen.union(extend_select).difference(ignore))]

@@ -1,0 +1,58 @@
+"""What must change where a moved name is used, and the uses that keep it from moving."""
+
+from collections.abc import Iterator
+
+from codemods.data.moves import canonical
+from codemods.facts.file import FileFacts
+from codemods.facts.syntax import Reference
+from codemods.model.project import Project
+from codemods.rewrite.edits import Edit, NameItem
+
+_VARIABLE, _CONNECTION, _ASSET = "airflow.sdk.Variable", "airflow.sdk.Connection", "airflow.sdk.Asset"
+_RENAMED_KEYWORDS = {
+    f"{_VARIABLE}.get": {"default_var": "default"},
+    "airflow.sdk.AssetOrTimeSchedule": {"datasets": "assets"},
+    "airflow.sdk.Metadata": {"target": "asset"},
+}
+_ENUM_HELPERS = ("is_valid", "all_triggers", "all_weight_rules")
+
+# Their callers in other files would have to change too.
+CALLED_DIFFERENTLY = (_VARIABLE, _CONNECTION)
+DIFFERENCES = {
+    "airflow.providers.smtp.operators.smtp.EmailOperator": (
+        "EmailOperator now sends through the connection smtp_default, not the [smtp] settings."
+    ),
+}
+
+
+def obstacle(project: Project, file: FileFacts, reference: Reference) -> str | None:
+    """Why the new class cannot stand in for the old one at this use."""
+    name, call = canonical(reference.dotted), reference.call
+    owner, _, member = name.rpartition(".")
+    if reference.role == "annotation":
+        return None
+    if _CONNECTION in (name, owner):
+        return "airflow.sdk.Connection is built and queried differently"
+    if name == _VARIABLE and not (file.is_test and not call):
+        return "airflow.sdk.Variable is no database model"
+    if name.startswith(f"{_VARIABLE}."):
+        if member not in ("get", "set", "delete"):
+            return f"airflow.sdk.Variable has no {name.removeprefix(_VARIABLE + '.')}"
+        if (call.unpacks or call.get("session")) if call else not file.is_test:
+            return f"airflow.sdk.Variable.{member} takes other arguments, and these cannot be seen"
+        if project.target == "3.0" and not reference.scope:
+            return "on 3.0, airflow.sdk.Variable fails at import time outside a DAG processor"
+    if owner in ("airflow.sdk.TriggerRule", "airflow.sdk.WeightRule") and member in _ENUM_HELPERS:
+        return f"{owner} has no {member}"
+    return None
+
+
+def edits(project: Project, path: str, reference: Reference) -> Iterator[Edit]:
+    name, call = canonical(reference.dotted), reference.call
+    if call and project.reaches("3.0"):
+        for old, new in _RENAMED_KEYWORDS.get(name, {}).items():
+            if (index := call.index(old)) is not None:
+                yield NameItem(path, call.span, index, new)
+        # Asset's second parameter is the URI, where Dataset's was `extra`.
+        if name == _ASSET and call.positional == 2:
+            yield NameItem(path, call.span, 1, "extra")

@@ -1,0 +1,115 @@
+"""Where and how a DAG's new Params are declared."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from codemods.facts.pipeline import Keyed, Listed, Made, Unknown, Value, is_known
+from codemods.facts.syntax import Span
+from codemods.model.graph import DagNode, TaskNode, value_in
+from codemods.rewrite.edits import AddItem, Code, Edit, Fit, Quote, Replace, Use, call, listed, literal
+from codemods.rewrite.edits import Value as Json
+
+REQUIRED = "required"
+
+_PARAM = Use("airflow.sdk.Param")
+_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
+
+
+class Slot(NamedTuple):
+    """A call that can take `params`, a dict that can take more, or a value to merge with."""
+
+    how: Literal["argument", "entry", "replace", "merge"]
+    path: str
+    holder: Span
+    keyword: str = ""
+    value: Span | None = None
+
+
+def slot_of(dag: DagNode) -> Slot | None:
+    given = dag.given("params")
+    if dag.fact.foreign or (given is None and dag.fact.arguments.open):
+        return None
+    if given is None:
+        return Slot("argument", dag.fact.inlets[-1].path, dag.fact.inlets[-1].span, "params")
+    written, value = given.written, given.value
+    if not written or not (value is None or (isinstance(value, Keyed) and not value.open)):
+        return None
+    while written.outer:
+        written = written.outer
+    if written.value is None:
+        is_empty = value is None or not value.entries
+        return Slot("argument", written.path, written.holder, written.keyword) if is_empty else None
+    expr = written.value
+    if expr.kind == "dict":
+        return Slot("entry", written.path, expr.span)
+    if value is None:
+        return (
+            Slot("replace", written.path, written.holder, "", expr.span) if expr.kind == "constant" else None
+        )
+    return (
+        Slot("merge", written.path, written.holder, "", expr.span) if expr.kind in ("name", "call") else None
+    )
+
+
+def as_json(value: Value) -> str | None:
+    """The JSON of a known value, or of a Param's default."""
+
+    def plain(each: Value) -> object:
+        if isinstance(each, Listed) and not each.open:
+            return [plain(item) for item in each.items]
+        if isinstance(each, Keyed) and not each.open:
+            return {key: plain(given.value) for key, given in each.entries.items()}
+        if each is None or isinstance(each, int | float) or (isinstance(each, str) and is_known(each)):
+            return each
+        raise ValueError
+
+    if isinstance(value, Made) and value.dotted == _PARAM.dotted:
+        value = value.arguments[0] if value.arguments else value.keywords.get("default", Unknown())
+    try:
+        return json.dumps(plain(value))
+    except ValueError:
+        return None
+
+
+def declared(dag: DagNode, tasks: list[TaskNode], key: str) -> Iterator[tuple[str | None, bool]]:
+    """The default of each declaration that `tasks` would see (None if unknown), and whether it is the DAG's own."""
+    if key in dag.fact.function_params:
+        yield None, True
+    own = [
+        dag.value("params"),
+        *([value_in(dag.default_args, "params")] if "params" in dag.default_args.entries else []),
+    ]
+    for table, is_own in (
+        *((each, True) for each in own),
+        *((given.value, False) for t in tasks if (given := t.given("params"))),
+    ):
+        if isinstance(table, Keyed) and key in table.entries:
+            yield as_json(table.entries[key].value), is_own
+        elif table is not None and (not isinstance(table, Keyed) or table.open):
+            yield None, is_own
+
+
+def type_of(default: str) -> str | None:
+    return None if default == REQUIRED else _TYPES.get(type(json.loads(default)))
+
+
+def declaring(slot: Slot, defaults: Mapping[str, tuple[str, bool]]) -> list[Edit]:
+    """`defaults` gives each key's JSON or REQUIRED, and whether to declare its type."""
+    params: dict[str, Code] = {}
+    for key, (default, is_typed) in defaults.items():
+        if default == REQUIRED:
+            # Without the schema, the null of a blank form field would pass for a value.
+            params[key] = call(_PARAM, ("schema=", literal({"not": {"type": "null"}})))
+        else:
+            params[key] = call(
+                _PARAM, (Json(default),), *([("type=", literal(type_of(default)))] if is_typed else [])
+            )
+    if slot.how == "entry":
+        return [AddItem(slot.path, slot.holder, key, code) for key, code in params.items()]
+    entries: list[Code] = [(literal(key), ": ", *code) for key, code in params.items()]
+    if slot.value is None:
+        return [AddItem(slot.path, slot.holder, slot.keyword, ("{", *listed(*entries), "}"))]
+    if slot.how == "merge":
+        entries.insert(0, ("**", Quote(slot.value, original=True)))
+    return [Replace(slot.path, slot.value, ("{", *listed(*entries), "}")), Fit(slot.path, slot.holder)]

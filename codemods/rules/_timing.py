@@ -1,0 +1,124 @@
+"""What kind of schedule a DAG has, in which time zone, and what Airflow 3 would do to its dates."""
+
+from datetime import datetime, timedelta
+from functools import cache
+from typing import Literal
+
+from cronsim import CronSim, CronSimError
+
+from codemods.facts.pipeline import Keyed, Listed, Made, Moment, Named, Value, is_known, options_of
+from codemods.facts.trace.dates import NAIVE, zone_of_text
+from codemods.facts.trace.operations import DURATIONS
+from codemods.model.graph import DagNode, value_in
+from codemods.model.project import Project
+from codemods.rules._evidence import is_airflow2
+
+# fixed: @once or @continuous. interval: a timetable with Airflow 2's intervals. other: any other timetable.
+Kind = Literal["none", "cron", "delta", "fixed", "assets", "interval", "other", "unknown"]
+
+_PRESETS = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@quarterly": "0 0 1 */3 *",
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+    "@midnight": "0 0 * * *",
+}
+_SAMPLE = datetime(2024, 3, 4)
+
+
+def kind_of(value: Value) -> Kind:
+    if value is None:
+        return "none"
+    if isinstance(value, str):
+        if value in _PRESETS or " " in value.strip():
+            return "cron"
+        return "fixed" if is_known(value) else "unknown"
+    if isinstance(value, Listed):
+        return "assets"
+    if isinstance(value, Made):
+        if value.dotted in DURATIONS:
+            return "delta"
+        if value.dotted.startswith("airflow.sdk.Asset") and not value.dotted.endswith("Schedule"):
+            return "assets"
+        return "interval" if value.dotted.endswith("DataIntervalTimetable") else "other"
+    return "unknown"
+
+
+def kinds_of(project: Project, dag: DagNode) -> set[Kind]:
+    """The kinds of schedule that a DAG may have. On Airflow 2, none at all meant daily."""
+    if given := dag.schedule:
+        return {kind_of(option) for option in options_of(given.value)} | (
+            set() if given.certain else {"unknown"}
+        )
+    if dag.fact.arguments.open:
+        return {"unknown"}
+    return {"delta" if is_airflow2(project, dag, "schedule") else "none"}
+
+
+def keeps_intervals(project: Project, dag: DagNode) -> bool | None:
+    """Whether its scheduled runs will have Airflow 2's data intervals. None if it has no clock to go by."""
+    kinds = kinds_of(project, dag)
+    if kinds == {"interval"}:
+        return True
+    if not kinds <= {"cron", "delta"}:
+        return False if "unknown" in kinds else None
+    return is_airflow2(project, dag, "schedule") and project.settings.schedules == "airflow2"
+
+
+def start_dates(dag: DagNode) -> list[Value]:
+    return [dag.value("start_date"), value_in(dag.default_args, "start_date")]
+
+
+def zone_of(dag: DagNode) -> str | None:
+    """The DAG's zone: "" for the site's default, None if it is not known.
+
+    Airflow 2 takes it from start_date if that has one, else from the start_date in default_args.
+    """
+    for date in start_dates(dag):
+        zones = {_zone(option) for option in options_of(date)}
+        if zones != {NAIVE}:
+            return zones.pop() if len(zones) == 1 else None
+    return NAIVE
+
+
+def _zone(date: Value) -> str | None:
+    if isinstance(date, Named | Keyed):
+        return None
+    return NAIVE if date is None else date.zone if isinstance(date, Moment) else zone_of_text(date, NAIVE)
+
+
+def shift_example(schedule: Value) -> str:
+    """The dates of one run on each version."""
+    if isinstance(schedule, Made):
+        amounts = {
+            name: amount for name, amount in schedule.keywords.items() if isinstance(amount, int | float)
+        }
+        numbers = [amount for amount in schedule.arguments if isinstance(amount, int | float)]
+        try:
+            period = timedelta(*numbers, **amounts)
+            return _example(_SAMPLE, _SAMPLE + period) if period else _IN_GENERAL
+        except (TypeError, OverflowError):
+            return _IN_GENERAL
+    return _cron_example(schedule) if isinstance(schedule, str) else _IN_GENERAL
+
+
+_IN_GENERAL = (
+    "each run's ds and logical date would move one period later, and its data interval would be empty"
+)
+
+
+@cache
+def _cron_example(expression: str) -> str:
+    try:
+        ticks = CronSim(_PRESETS.get(expression, expression), _SAMPLE - timedelta(seconds=1))
+        return _example(next(ticks), next(ticks))
+    except (CronSimError, StopIteration):
+        return _IN_GENERAL
+
+
+def _example(start: datetime, end: datetime) -> str:
+    first, second = (moment.strftime("%Y-%m-%d %H:%M") for moment in (start, end))
+    return f"the run at {second} would have the logical date {second} and an empty data interval, where it had {first}"

@@ -1,0 +1,35 @@
+"""Remove `@apply_defaults`, which did nothing on Airflow 2 and is gone from Airflow 3."""
+
+from collections.abc import Iterator
+
+from codemods.facts.syntax import Site
+from codemods.findings import Finding, finding
+from codemods.model.project import Project
+from codemods.rewrite.edits import Quote, Remove, Replace
+
+BEFORE = """
+class WeighOperator(BaseOperator):
+    @apply_defaults
+    def __init__(self, scale, **kwargs):
+        super().__init__(**kwargs)
+"""
+AFTER = """
+class WeighOperator(BaseOperator):
+    def __init__(self, scale, **kwargs):
+        super().__init__(**kwargs)
+"""
+HANDLES = ("airflow.utils.decorators.apply_defaults",)
+
+
+def find(project: Project) -> Iterator[Finding]:
+    for file, reference, _ in project.references(*HANDLES):
+        site, call = Site(file.path, reference.span), reference.call
+        message = "apply_defaults is gone; every operator applies default_args by itself."
+        if reference.role == "decorator":
+            yield finding(site, "breaks", message, Remove(file.path, reference.span))
+        elif call and call.positional == len(call.arguments) == 1:
+            yield finding(
+                site, "breaks", message, Replace(file.path, call.span, (Quote(call.arguments[0].value.span),))
+            )
+        else:
+            yield finding(site, "breaks", f"{message} Remove it by hand.")
