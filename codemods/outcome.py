@@ -1,0 +1,29 @@
+"""The result of a run on one project. `check`, `diff` and `fix` are three views of it."""
+
+from msgspec import Struct
+
+from codemods.findings import Finding, Problem
+from codemods.model.site import SiteSetting
+from codemods.rewrite.job import Change
+
+
+class Outcome(Struct, frozen=True):
+    root: str
+    target: str
+    file_count: int  # named Python files
+    findings: tuple[Finding, ...]  # sorted by place
+    problems: tuple[Problem, ...]
+    site_settings: tuple[SiteSetting, ...]  # those that mattered
+    notes: tuple[str, ...]
+    dags: tuple[tuple[str, str], ...]  # the id and file of each DAG
+    changes: tuple[Change, ...] = ()  # only if the rewrites were carried out
+    together: tuple[tuple[str, ...], ...] = ()  # files that must be written together or not at all
+
+    @property
+    def fixable(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.fixable]
+
+    @property
+    def manual(self) -> list[Finding]:
+        """What is left for a person."""
+        return [finding for finding in self.findings if not finding.fixable and not finding.is_advice]
