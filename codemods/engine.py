@@ -11,10 +11,12 @@ from codemods.files.discover import Tree
 from codemods.findings import Finding, Problem
 from codemods.model.project import Project, grouped
 from codemods.outcome import Outcome
+from codemods.report.progress import with_progress
 from codemods.rewrite.edits import Edit
 from codemods.rewrite.job import Change, Job
 from codemods.rules import _evidence
 from codemods.settings import Settings
+from codemods.suppress import Suppressions
 from codemods.workers import spread
 
 
@@ -39,6 +41,7 @@ def run(
     return Outcome(
         root=tree.root,
         target=project.target,
+        rules=tuple(sorted(project.rules)),
         file_count=sum(path.endswith(".py") for path in tree.named),
         findings=tuple(sorted(replace(finding, edits=(), evidence=None) for finding in findings)),
         problems=tuple(sorted([*tree.problems, *problems])),
@@ -55,7 +58,9 @@ def _find(project: Project, chosen: list[rules.Rule]) -> list[Finding]:
     found = dict.fromkeys(
         replace(finding, rule=rule.name) for rule in chosen for finding in rule.find(project)
     )
-    findings = _evidence.keep(project, [_within(finding, named, project.root) for finding in found])
+    suppressions = Suppressions(project)
+    wanted = suppressions.apply(_within(finding, named, project.root) for finding in found)
+    findings = suppressions.apply(_evidence.keep(project, wanted)) + suppressions.stale()
     return [finding for finding in findings if finding.path in named]
 
 
@@ -91,7 +96,8 @@ def _rewrite(
         ]
         pending = [job for job in wanted if job.path not in done or done[job.path][0] != job]
         known = len(refused)
-        for job, result in zip(pending, spread(_rewrite_files, pending, jobs, _crashed), strict=True):
+        results = with_progress("Rewriting", spread(_rewrite_files, pending, jobs, _crashed), len(pending))
+        for job, result in zip(pending, results, strict=True):
             if isinstance(result, Problem):
                 refused.append(result)
             else:

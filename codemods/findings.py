@@ -10,6 +10,8 @@ from codemods.rewrite.edits import Edit
 # breaks: fails on Airflow 3. changes: silently differs there. modernize: works, but has a better form.
 Severity = Literal["breaks", "changes", "modernize"]
 
+STALE_IGNORE = "stale-ignore"  # in place of a rule's name, for a comment that ignores nothing
+
 
 class Finding(Struct, frozen=True, order=True):
     path: str  # absolute
@@ -23,6 +25,7 @@ class Finding(Struct, frozen=True, order=True):
     dags: tuple[str, ...] = ()  # ids of the DAGs concerned, where a rule knows them
     rule: str = ""
     evidence: Site | None = None  # the statement of a DAG, if this holds only while that DAG is Airflow 2's
+    end: tuple[int, int] = (0, 0)  # the line and column just after the code that it is about
 
     @property
     def is_advice(self) -> bool:
@@ -40,7 +43,8 @@ def finding(
     evidence: Site | None = None,
 ) -> Finding:
     place = (site.path, site.span.line, site.span.column + 1)
-    return Finding(*place, severity, message, bool(edits), edits, differs, dags, "", evidence)
+    end = (site.span.end_line, site.span.end_column + 1)
+    return Finding(*place, severity, message, bool(edits), edits, differs, dags, "", evidence, end)
 
 
 class Problem(Struct, frozen=True, order=True):

@@ -10,6 +10,7 @@ from codemods.rewrite.job import Change
 class Outcome(Struct, frozen=True):
     root: str
     target: str
+    rules: tuple[str, ...]  # those that ran
     file_count: int  # named Python files
     findings: tuple[Finding, ...]  # sorted by place
     problems: tuple[Problem, ...]

@@ -10,6 +10,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()  # gitignore patterns, relative to the project's root
+    per_file_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()  # such a pattern, and rules
     target: str | None = None  # None: the 3.x that the project pins, else the newest
     teardown_failure: Literal["fail", "ignore"] = "fail"
     schedules: Literal["airflow2", "airflow3"] = "airflow2"

@@ -9,6 +9,7 @@ from codemods.facts.file import FileFacts
 from codemods.facts.locate import Locator
 from codemods.facts.reader import Reader
 from codemods.files.discover import Tree
+from codemods.report.progress import with_progress
 from codemods.workers import spread
 
 # Repositories hold many such files, and few are templates. They are read only if a task names them.
@@ -21,7 +22,8 @@ def gather(tree: Tree, jobs: int | None, cache: bool) -> dict[str, FileFacts]:
 
     def read(paths: list[str]) -> dict[str, FileFacts]:
         encoded = spread(partial(_read_files, tree.root, python), paths, jobs, _crashed)
-        return dict(zip(paths, map(decoder.decode, encoded), strict=True))
+        decoded = map(decoder.decode, with_progress("Reading", encoded, len(paths)))
+        return dict(zip(paths, decoded, strict=True))
 
     files = read([path for path in tree.files if not path.endswith(_READ_ON_DEMAND)])
     tasks = (task for file in files.values() for trace in file.traces for task in trace.tasks)
