@@ -203,6 +203,10 @@ SAME = {
     "clock": [dag('Bash(task_id="a", bash_command=f"echo {time.time()}")', start="datetime.now()")] * 2,
     "missing_variable": [dag(top='assert Variable.get("unset", "fallback") == "fallback"')] * 2,
     "plugin_macro": [one_task(command="{{ macros.tools.shout('x') }}")] * 2,
+    "mapped_over_xcom": [
+        dag('Bash.partial(task_id="b", bash_command="{{ ds }}").expand(env=task(task_id="a")(lambda: [])())')
+    ]
+    * 2,
     "helper_import": [dag(top="from shared.names import NAME")] * 2,
 }
 ON_PURPOSE = {

@@ -97,6 +97,7 @@ apache-airflow[statsd]==2.7.3  # the old site
         f"{PROVIDER}google==10.1.0",
         f"{PROVIDER}postgres<6",
         "pyarrow<18",
+        "setuptools<81",
     }
     assert set(requirements_for("3.3", imported, files, [tmp_path / "new.txt"])) == {
         "apache-airflow[statsd]",

@@ -110,7 +110,7 @@ class AirflowProcess:
             except JobFailed as failure:
                 raise VerifyError(f"listing {folder} on Airflow {self.version} {failure}") from failure
             paths = (Path(path).relative_to(tree.root) for path in found)
-            files += [DagFile(path, folder) for path in paths if tree.selects(path)]
+            files += [DagFile(path, folder) for path in paths if tree.selects(path, folder)]
         return list({file.path: file for file in files}.values())
 
     def load(self, tree: Tree, file: DagFile, conf: dict[str, Any] | None = None) -> LoadedFile:

@@ -98,7 +98,10 @@ def _compare_tasks(task_id: str, before: Task, after: Task) -> Iterator[Differen
         settings.pop("conn_id", None)
     yield from _compare_shared_keys("setting", settings, after.settings, task_id)
     for field in sorted(before.rendered.keys() & after.rendered.keys()):
-        yield from _compare_rendered(task_id, field, before.rendered[field], after.rendered[field])
+        old, new = before.rendered[field], after.rendered[field]
+        # One release of a provider fills a default in at once, and another as the task runs.
+        if not (field in before.defaulted and field in after.defaulted and None in (old, new)):
+            yield from _compare_rendered(task_id, field, old, new)
     for field in sorted(before.rendered.keys() & after.render_errors.keys()):
         yield Difference(
             "rendered", before.rendered[field], f"<{after.render_errors[field]}>", task_id, field

@@ -120,6 +120,7 @@ class Judge:
             elif difference.name != "next_run":  # The runs from the start date stand in for it.
                 where = f"task {difference.task}, " if difference.task else ""
                 what = difference.name or difference.aspect
+                what = f"param {what}" if difference.aspect == "param" else what
                 result.notes.append(
                     f"{where}{what}: not compared, as it changes each time the file is loaded"
                 )

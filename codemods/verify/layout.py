@@ -41,7 +41,9 @@ class Tree:
             folders.update(related or [path if (self.root / path).is_dir() else path.parent])
         return sorted(folders)
 
-    def selects(self, file: Path) -> bool:
+    def selects(self, file: Path, dags_folder: Path) -> bool:
+        if dags_folder.name != "dags" and TEST_FOLDERS.intersection(file.relative_to(dags_folder).parts):
+            return False  # The folder is only a guess, and no site deploys its tests.
         return _within(file, self.selected) and not GitIgnoreSpec.from_lines(self.excluded).match_file(file)
 
     def location(self, dags_folder: Path) -> dict[str, str | list[str]]:

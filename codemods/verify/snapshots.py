@@ -13,6 +13,7 @@ class Task(Struct, frozen=True):
     settings: dict[str, Any]
     rendered: dict[str, Any]
     render_errors: dict[str, str]
+    defaulted: list[str]  # Templated fields that were left to the operator.
 
     @property
     def operator(self) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import inspect
 import os
 import uuid
 from collections.abc import Iterator
@@ -92,10 +93,26 @@ def render_task(task: Any, run: SampleRun, conf: dict[str, Any]) -> dict[str, An
                 if context is None:
                     context, environment = _context(task, run, conf), _environment(task.dag)
                 template = task.render_template(_without_xcom_args(template), context, environment)
-            values[field] = plain(template)
+            values[field] = _as_mapping(plain(template)) if field == "env_vars" else plain(template)
         except Exception as error:
             errors[field] = describe_error(error)
-    return {"rendered": values, "render_errors": errors}
+    return {"rendered": values, "render_errors": errors, "defaulted": _defaulted(task)}
+
+
+def _defaulted(task: Any) -> list[str]:
+    """The templated fields that are arguments of the operator and were not given."""
+    if compat.is_mapped(task):
+        return []
+    given = getattr(task, "_BaseOperator__init_kwargs", {})
+    parameters = inspect.signature(type(task).__init__).parameters
+    return [field for field in task.template_fields if field in parameters and field not in given]
+
+
+def _as_mapping(variables: Any) -> Any:
+    """Releases of the Kubernetes provider differ in when they turn a dict into a list of V1EnvVar."""
+    if isinstance(variables, list) and all(isinstance(each, dict) and "name" in each for each in variables):
+        return {each["name"]: each.get("value", each.get("value_from")) for each in variables}
+    return variables
 
 
 def _templates(task: Any) -> dict[str, Any]:
@@ -111,6 +128,8 @@ def _is_constant(template: Any) -> bool:
 def _without_xcom_args(value: Any) -> Any:
     if "XComArg" in compat.class_names(value):
         return output_label(value)
+    if "MappedArgument" in compat.class_names(value):
+        return f"<mapped {value._key}>"
     if type(value) is dict:
         return {key: _without_xcom_args(item) for key, item in value.items()}
     if type(value) in (list, tuple):
@@ -152,7 +171,7 @@ def _context(task: Any, run: SampleRun, conf: dict[str, Any]) -> Any:
 
 
 def _context_on_2(task: Any, run: SampleRun, fields: dict[str, Any]) -> Any:
-    from airflow.models import DagRun, TaskInstance
+    from airflow.models import BaseOperator, DagRun, TaskInstance
     from sqlalchemy.orm.attributes import set_committed_value
 
     dag_run = DagRun(
@@ -163,10 +182,17 @@ def _context_on_2(task: Any, run: SampleRun, fields: dict[str, Any]) -> Any:
         external_trigger=run.run_type == "manual",
     )
     dag_run.dag = task.dag
-    instance = TaskInstance(task, run_id=dag_run.run_id)
+    unmapped = task
+    if compat.is_mapped(task) or task.get_closest_mapped_task_group():
+        # Its own context would count its instances, which takes XComs.
+        unmapped = BaseOperator(task_id=task.task_id, params=task.params)
+        unmapped._dag = task.dag
+    instance = TaskInstance(unmapped, run_id=dag_run.run_id)
     instance.try_number = 1
     set_committed_value(instance, "dag_run", dag_run)
-    return instance.get_template_context()
+    context = instance.get_template_context()
+    context["task"] = task
+    return context
 
 
 def _context_on_3(task: Any, run: SampleRun, fields: dict[str, Any]) -> Any:
