@@ -1,8 +1,10 @@
 """A parsed file with its scopes, found in one walk."""
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
+from functools import cached_property
 
 from codemods.facts.positions import Positions
 from codemods.facts.runtime import WATCHED_KEYS
@@ -18,6 +20,7 @@ _NOT_CHILDREN = {
     *("ctx", "op", "ops", "id", "attr", "arg", "name", "type_comment", "kind", "conversion", "simple"),
     *("is_async", "type_ignores", "kwd_attrs", "rest", "str"),
 }
+_MAKES_DAG = re.compile(r"DAG[()]|Dag\w*\(|@dag\b")  # a call, a base class or a decorator
 _LOOSE = (ast.BinOp, ast.BoolOp, ast.UnaryOp, ast.Compare, ast.NamedExpr, ast.Await, ast.Starred)
 
 
@@ -199,6 +202,14 @@ class Module(Positions):
                 # `x = x` in a class body reads the outer x.
                 if in_class and found is scope and (outer := in_class.owner(name)):
                     outer.uses.setdefault(name, []).extend(nodes)
+
+    @cached_property
+    def may_build_dags(self) -> bool:
+        return bool(_MAKES_DAG.search(self.text))
+
+    @cached_property
+    def may_build_tasks(self) -> bool:
+        return "task" in self.text or "Operator" in self.text or self.may_build_dags
 
     def span(self, node: Placed) -> Span:
         line, end_line = node.lineno, node.end_lineno or 0

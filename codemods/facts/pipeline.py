@@ -178,7 +178,9 @@ class Task(Fact, frozen=True):
     escaped: bool  # code that was not followed may wire it
     handled: bool  # the project's own code treats it as an operator object
     assigned: tuple[str, ...]  # attributes set after it was made
-    stack: tuple[Site, ...]  # the calls on the way to `site`, outermost first
+    stack: tuple[
+        Site, ...
+    ]  # the calls on the way to `site`, outermost first; kept only beside an all_done task
     spots: tuple[Spot, ...]
 
 
@@ -190,6 +192,7 @@ class Trace(Fact, frozen=True):
     groups: tuple[Group, ...]
     defaults: tuple[Keyed, ...]
     ran: tuple[str, ...]  # definitions that it called
+    skipped: tuple[str, ...]  # definitions that it would have called, had it not reached a limit
     orphan_of: str | None  # the key of that function
     complete: bool  # false if it stopped at a limit
 

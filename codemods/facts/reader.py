@@ -64,7 +64,7 @@ class Reader:
         imports, references = read_imports(module)
         text = module.text
         may_build = "airflow" in text or "dag" in text or "DAG" in text or "Dag" in text or "task_id" in text
-        traces, depends_on = self._tracer.trace(module) if may_build else ((), set())
+        traces, depends_on = self._tracer.trace(module) if may_build else ([], set())
         return FileFacts(
             path=module.path,
             digest=content_digest,
@@ -75,7 +75,7 @@ class Reader:
             definitions=read_definitions(module),
             accesses=AccessReader(module).read_code(),
             templates=tuple(read_string_templates(module).values()),
-            traces=tuple(trace for trace in traces if trace.dags or trace.tasks or not trace.complete),
+            traces=tuple(traces),
             requirements=read_requirements(module.path, text),
             comments=_comments(text) if _FOR_US.search(text) else (),
             is_test=_is_test(module, imports),

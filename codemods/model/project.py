@@ -41,6 +41,7 @@ class Project:
     def _link(self) -> tuple[list[DagNode], list[TaskNode]]:
         dags: list[DagNode] = []
         tasks: list[TaskNode] = []
+        skipped: set[str] = set()
         for path, file in self.files.items():
             for trace in file.traces:
                 new_dags, new_tasks = link(trace, path)
@@ -50,8 +51,10 @@ class Project:
                     new_tasks = [task for task in new_tasks if task.fact.site.path == path]
                 elif trace.orphan_of is None:
                     self._ran.update(trace.ran)
+                    skipped.update(trace.skipped)
                 dags += new_dags
                 tasks += new_tasks
+        self._ran -= skipped
         seen = {dag.fact.site for dag in dags if dag.trace.orphan_of is None}
         seen |= {task.fact.inner for task in tasks if task.trace.orphan_of is None}
 

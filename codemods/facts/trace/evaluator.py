@@ -4,12 +4,14 @@ import ast
 import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 from codemods.data.moves import canonical, star_names
 from codemods.facts.literals import whole_string
 from codemods.facts.module import Function, defaults_of, is_storable, parts_of
 from codemods.facts.trace import operations
+from codemods.facts.trace.dates import NAIVE, UTC
 from codemods.facts.trace.run import Run
 from codemods.facts.trace.values import (
     MISSING,
@@ -25,6 +27,7 @@ from codemods.facts.trace.values import (
     Seq,
     Table,
     TemplateMark,
+    When,
     as_string,
     either,
     is_constant,
@@ -54,7 +57,12 @@ class Evaluator(ABC):
     def shift(self, left: Any, right: Any, frame: Frame, node: ast.expr, rightwards: bool) -> Any: ...
 
     def evaluate(self, node: ast.expr, frame: Frame) -> Any:
-        return _EVALUATORS.get(type(node), Evaluator._other)(self, node, frame)
+        if type(node) is ast.Name:
+            value = frame.variables.get(node.id, MISSING)
+            if value is not MISSING and type(value) is not Lazy and type(value) is not OneOf:
+                return value
+        evaluator: _Evaluate = _EVALUATORS.get(type(node), Evaluator._other)
+        return evaluator(self, node, frame)
 
     def lookup(self, name: str, frame: Frame) -> Any:
         """The value of a variable, or MISSING."""
@@ -87,9 +95,12 @@ class Evaluator(ABC):
 
     def _constant(self, node: ast.Constant, frame: Frame) -> Any:
         value = node.value
-        if type(value) is str and "{" in value and ("{{" in value or "{%" in value):
-            return text(value, [TemplateMark(frame.module, whole_string(frame.module, node))])
-        return value if is_storable(value) else Opaque()
+        if type(value) is str:
+            if "{" in value and ("{{" in value or "{%" in value):
+                return text(value, [TemplateMark(frame.module, whole_string(frame.module, node))])
+            if value.isascii():
+                return value
+        return value if value is None or is_storable(value) else Opaque()
 
     def _joined(self, node: ast.JoinedStr, frame: Frame) -> Any:
         pieces, sources = [], []
@@ -281,8 +292,16 @@ class Evaluator(ABC):
         return Opaque(*(self.evaluate(part, frame) for part in parts))
 
 
-def external(spelled: str) -> External:
-    return External(canonical(spelled), spelled)
+@cache
+def external(spelled: str) -> Any:
+    """A name from outside the project, or its value where that matters and is known."""
+    dotted = canonical(spelled)
+    owner, _, member = dotted.rpartition(".")
+    if owner == "airflow.sdk.TriggerRule" and member.isupper():
+        return member.lower()
+    if owner in ("datetime.datetime", "pendulum.DateTime") and member in ("min", "max"):
+        return When(NAIVE if owner == "datetime.datetime" else UTC)
+    return False if dotted == "typing.TYPE_CHECKING" else External(dotted, spelled)
 
 
 def _merge_imports(options: list[Any]) -> Any:
@@ -303,7 +322,8 @@ def _source(node: ast.expr, frame: Frame) -> Place | None:
     return frame.sources.get(node.id) if type(node) is ast.Name else None
 
 
-_EVALUATORS: dict[type, Callable[[Evaluator, Any, Frame], Any]] = {
+_Evaluate = Callable[[Evaluator, Any, Frame], Any]
+_EVALUATORS: dict[type, _Evaluate] = {
     ast.Name: Evaluator._name,
     ast.Constant: Evaluator._constant,
     ast.JoinedStr: Evaluator._joined,

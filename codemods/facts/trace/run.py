@@ -4,7 +4,7 @@ import ast
 from copy import copy
 from typing import Any, NamedTuple, TypeVar
 
-from codemods.facts.module import Module
+from codemods.facts.module import Module, Scope
 from codemods.facts.trace.values import Frame, Instance, Invocation, Mutable, Region, Seq, Table, serial
 
 Node = tuple[Module, ast.expr]
@@ -12,6 +12,8 @@ _Changed = TypeVar("_Changed", bound=Mutable)
 
 MAX_STEPS = 400_000
 MAX_DEPTH = 40
+# Past this many statements for one DAG, long loops are summed up and other files are no longer followed.
+PATIENCE = 1_500
 
 
 class LimitReached(Exception):
@@ -85,22 +87,36 @@ class Run:
         self.open_dags: list[DagState] = []
         self.open_groups: list[GroupState] = []
         self.region: Region = ()
-        self.frames: list[Frame] = []
+        self.frames: list[Frame] = []  # those that are open
+        self.made_frames: list[Frame] = []
         self.calls: list[Node] = []
+        self.active: list[ast.AST] = []  # the functions that are running
         self.ran: set[tuple[str, str]] = set()
+        self.skipped: set[tuple[str, str]] = set()  # called, but not followed
         self.evaluated: set[ast.AST] = set()
         self.asked_for: set[tuple[ast.AST, int]] = set()  # entries that the code reads by key
         self.modules: dict[str, Frame] = {}  # the entry file, and imports that build DAGs or tasks
         self.depends_on: set[str] = set()
         self.touched: list[TaskState] = []  # all_done tasks made or wired, in order
         self.steps = 0
+        self._patient_until = (0, PATIENCE)  # how many DAGs there were, and the step
         self.complete = True
+        self.is_wrapped = False  # the file wires its tasks through classes of its own, which are not followed
         self._originals: dict[int, tuple[Mutable, dict[str, Any]]] = {}
 
     def step(self) -> None:
         self.steps += 1
         if self.steps > MAX_STEPS:
             raise LimitReached
+
+    @property
+    def is_weary(self) -> bool:
+        dags, step = self._patient_until
+        if self.is_wrapped:
+            return True
+        if dags < len(self.dags):
+            self._patient_until = (len(self.dags), self.steps + PATIENCE)
+        return self.steps > step and dags == len(self.dags)
 
     def table(self) -> Table:
         return Table(self, self.region)
@@ -122,6 +138,15 @@ class Run:
             self._originals[id(value)] = (value, dict(state))
             state.update({name: copy(part) for name, part in state.items() if type(part) in (list, dict)})
         return value
+
+    def release(self) -> None:
+        """Break the cycles that would keep the file's tree in memory."""
+        for each in (*self.made_frames, *self.dags, *self.groups, *self.tasks, self):
+            vars(each).clear()
+
+    def frame(self, module: Module, scope: Scope, parent: Frame | None) -> Frame:
+        self.made_frames.append(Frame(self, module, scope, parent))
+        return self.made_frames[-1]
 
     def swap_changes(self) -> None:
         """Undo the changes to shared values, or redo them."""

@@ -1,7 +1,8 @@
 """Executing statements. Where a condition is unknown, every branch runs and the results are merged."""
 
 import ast
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from codemods.facts.module import local_name
@@ -10,6 +11,7 @@ from codemods.facts.trace import library, operations
 from codemods.facts.trace.evaluator import Evaluator
 from codemods.facts.trace.run import SpotState
 from codemods.facts.trace.values import (
+    MAX_OPTIONS,
     MISSING,
     Class,
     Closure,
@@ -30,13 +32,15 @@ from codemods.facts.trace.values import (
 
 Signal = str | None  # "return", "raise", "break" or "continue"
 
+_EXACT_TURNS = 2
+
 
 class Executor(Evaluator):
-    def set_attribute(self, target: Any, name: str, value: Any) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def set_attribute(self, target: Any, name: str, value: Any) -> None: ...
 
-    def enter(self, manager: Any, frame: Frame, node: ast.expr) -> tuple[Any, Callable[[], object]]:
-        raise NotImplementedError
+    @abstractmethod
+    def enter(self, manager: Any, frame: Frame, node: ast.expr) -> tuple[Any, Callable[[], object]]: ...
 
     def execute(self, block: list[ast.stmt], frame: Frame) -> Signal:
         run = self.run
@@ -89,12 +93,9 @@ class Executor(Evaluator):
             elif is_open or len(items) != len(target.elts):
                 items = [either(*items)] * len(target.elts)
             for element, each in zip(target.elts, items, strict=True):
-                starred = type(element) is ast.Starred
-                self.assign(
-                    getattr(element, "value") if starred else element,
-                    Opaque(value) if starred else each,
-                    frame,
-                )  # noqa: B009
+                if type(element) is ast.Starred:
+                    element, each = element.value, Opaque(value)
+                self.assign(element, each, frame)
         elif type(target) is ast.Attribute:
             self.set_attribute(self.evaluate(target.value, frame), target.attr, value)
         elif type(target) is ast.Subscript:
@@ -162,23 +163,34 @@ class Executor(Evaluator):
             self.run.region = region
         return self.execute(node.finalbody, frame) or signal
 
+    def _turns(self, items: list[Any], is_open: bool) -> Iterator[tuple[Any, bool]]:
+        """The item of each turn of a loop, and whether the turn may not happen, or stands for several."""
+        run, tasks, dags = self.run, len(self.run.tasks), len(self.run.dags)
+        for turn, item in enumerate(items):
+            if _EXACT_TURNS <= turn < len(items) - _EXACT_TURNS and len(run.dags) == dags and run.is_weary:
+                item = Opaque(*items[turn:]) if len(items) - turn > MAX_OPTIONS else either(*items[turn:])
+                yield item, True
+                break
+            yield item, is_open
+        else:
+            if not (is_open and len(items) == 1 and type(item) is Opaque):
+                return
+        # A second turn of an unknown loop shows how its tasks are chained and whether they repeat.
+        if len(run.tasks) > tasks:
+            yield Opaque(item) if type(item) is Opaque else item, True
+
     def _loop(self, node: ast.For | ast.While, frame: Frame) -> Signal:
         run, region, returns, outer_jumps = self.run, self.run.region, len(frame.returns), frame.jumps
         items, is_open = [Opaque()], True
         if isinstance(node, ast.For):
             items, is_open = operations.iterate(run, self.evaluate(node.iter, frame))
-        frame.jumps, signal, tasks = [], None, len(run.tasks)
-        for turn, each in enumerate([*items, *items[:1]] if is_open and len(items) == 1 else items):
-            # A second turn of an unknown loop shows how its tasks are chained and whether they repeat.
-            if turn == len(items):
-                if len(run.tasks) == tasks or type(each) is not Opaque:
-                    break
-                each = Opaque(each)
+        frame.jumps, signal = [], None
+        for item, is_unsure in self._turns(items, is_open):
             if isinstance(node, ast.For):
-                self.assign(node.target, each, frame)
+                self.assign(node.target, item, frame)
             run.step()
             start = run.region
-            signal = self.fork(frame, [node.body, []]) if is_open else self.execute(node.body, frame)
+            signal = self.fork(frame, [node.body, []]) if is_unsure else self.execute(node.body, frame)
             resumed = [state for kind, state in frame.jumps if kind == "continue"]
             frame.jumps = [jump for jump in frame.jumps if jump[0] == "break"]
             frame.variables = _merge([frame.variables, *resumed])
@@ -261,15 +273,15 @@ class Executor(Evaluator):
         frame.variables[node.name] = value
 
     def _class(self, node: ast.ClassDef, frame: Frame) -> Class:
-        body = Frame(self.run, frame.module, frame.module.scopes[node], frame)
+        body = self.run.frame(frame.module, frame.module.scopes[node], frame)
         made = Class(self.run, node, body, [self.evaluate(base, frame) for base in node.bases])
         self.execute(node.body, body)
         made.attributes = body.variables
         is_enum = any(type(base) is External and base.dotted.startswith("enum.") for base in made.lineage)
         for name, value in made.attributes.items():
-            function = value
-            while type(function) is Wrapped or (type(function) is Closure and function.wraps):
-                function = function.function if type(function) is Wrapped else function.wraps
+            function: Any = value
+            while type(function) is Wrapped or getattr(function, "wraps", None):
+                function = function.function if isinstance(function, Wrapped) else function.wraps
             if type(function) is Closure:
                 function.holder = function.holder or made
             elif is_enum and not name.startswith("_"):
@@ -290,8 +302,7 @@ def _merge(states: list[dict[str, Any]]) -> dict[str, Any]:
     merged = states[0]
     for state in states[1:]:
         for name, value in state.items():
-            old = merged.get(name, MISSING)
-            if old is not value:
+            if (old := merged.get(name, MISSING)) is not value:
                 merged[name] = value if old is MISSING else either(old, value)
     return merged
 

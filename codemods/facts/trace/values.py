@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from codemods.facts.module import Function, Module, Scope
 from codemods.facts.pipeline import FIRST_HOLE
 
 Region = tuple[int, ...]  # the unknown conditions and loops that code runs under
-CONSTANTS = (str, int, float, bool, type(None), bytes)
+CONSTANTS = frozenset({str, int, float, bool, type(None), bytes})
 MAX_OPTIONS = 16
 
 serial = count(1)
@@ -126,8 +127,11 @@ class Table(Mutable):
                 for key in shared if certain and not number else ():
                     self.entries[key] = option.entries[key]
         elif type(other) is Table:
-            for key, entry in other.entries.items():
-                self.put(key, entry if certain else entry._replace(certain=False))
+            if certain and not self.entries:
+                self.entries.update(other.entries)
+            else:
+                for key, entry in other.entries.items():
+                    self.put(key, entry if certain else entry._replace(certain=False))
             self.open |= other.open
             self.rest = self.rest + other.rest
         elif other is not None:
@@ -238,13 +242,22 @@ class Class(Mutable):
         self.lineage: list[Any] = [self, *(a for i, a in enumerate(lineage) if a not in lineage[i + 1 :])]
 
     def find(self, name: str, after: "Class | None" = None) -> Any:
-        lineage = self.lineage[self.lineage.index(after) + 1 :] if after in self.lineage else self.lineage
+        lineage = self.lineage
+        if after and after in lineage:
+            lineage = lineage[lineage.index(after) + 1 :]
         for ancestor in lineage:
             if type(ancestor) is Class and name in ancestor.attributes:
                 return ancestor.attributes[name]
         return MISSING
 
-    @property
+    @cached_property
+    def fields(self) -> list[str]:
+        """The annotated attributes, in the order that a dataclass takes them."""
+        statements = (each for of in reversed(self.lineage) if type(of) is Class for each in of.node.body)
+        targets = (each.target for each in statements if type(each) is ast.AnnAssign)
+        return list(dict.fromkeys(target.id for target in targets if type(target) is ast.Name))
+
+    @cached_property
     def outside_bases(self) -> list[Any]:
         plain = ("abc.", "typing.Generic", "typing.Protocol", "builtins.object")
         outside = [each for each in self.lineage if type(each) is not Class]
@@ -258,6 +271,7 @@ class Instance(Mutable):
         self.core: Any = None  # the DAG, task or group that it is
         self.made: Invocation | None = None
         self.unknown = Opaque()
+        self.is_deferred = False  # its __init__ has yet to run
 
 
 class Super(NamedTuple):
@@ -285,20 +299,16 @@ MISSING = object()
 
 
 def either(*values: Any) -> Any:
-    options: list[Any] = []
+    if len(values) == 1 and type(values[0]) is not OneOf:
+        return values[0]
+    distinct: dict[object, Any] = {}
     for value in values:
         for option in value.options if type(value) is OneOf else (value,):
-            if not any(_is_same(option, other) for other in options):
-                options.append(option)
+            distinct.setdefault((type(option), option) if type(option) in _COMPARABLE else id(option), option)
+    options = tuple(distinct.values())
     if len(options) == 1:
         return options[0]
-    return OneOf(tuple(options)) if 0 < len(options) <= MAX_OPTIONS else Opaque(*options)
-
-
-def _is_same(first: Any, second: Any) -> bool:
-    if first is second:
-        return True
-    return type(first) is type(second) and type(first) in _COMPARABLE and bool(first == second)
+    return OneOf(options) if 0 < len(options) <= MAX_OPTIONS else Opaque(*options)
 
 
 _COMPARABLE = {*CONSTANTS, External, When, Zone, Lazy, Namespace}

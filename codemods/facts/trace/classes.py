@@ -1,0 +1,169 @@
+"""Instances and attributes of the project's own classes."""
+
+import ast
+from typing import Any
+
+from codemods.facts.trace import objects, wiring
+from codemods.facts.trace.run import DagState, GroupState, OutputRef, TaskState
+from codemods.facts.trace.statements import Executor
+from codemods.facts.trace.values import (
+    MISSING,
+    Bound,
+    Class,
+    Closure,
+    Frame,
+    Instance,
+    Invocation,
+    Lazy,
+    Native,
+    OneOf,
+    Opaque,
+    Super,
+    Wrapped,
+    either,
+)
+
+_WIRING_HOOKS = ("add", "roots", "leaves", "get_roots", "get_leaves", "update_relative", "add_task")
+_WIRABLE = (TaskState, OutputRef, GroupState, DagState)
+
+
+class Classes(Executor):
+    def call_unknown(self, callee: Any, call: Invocation) -> Opaque:
+        result = call.unknown(callee)
+        if self.run.tasks or self.run.dags:
+            wiring.lose_track(result)
+        return result
+
+    def call_method(
+        self, receiver: Any, name: str, arguments: list[Any], frame: Frame, node: ast.expr
+    ) -> Any:
+        method = self.attribute(receiver, name, frame, node)
+        return self.call(method, Invocation(arguments, self.run.table(), False, frame, node))
+
+    def instantiate(self, of: Class, call: Invocation) -> Any:
+        has_own_wiring = of.find("__rshift__") is not MISSING and not objects.airflow_base(of)
+        if has_own_wiring and not _makes_dag(of):
+            # Such a layer can cost thousands of steps a task, and no rule could edit the graph behind it.
+            self.run.is_wrapped = True
+            return self.call_unknown(of, call)
+        instance = Instance(self.run, self.run.region, of)
+        instance.made = call
+        if of.find("__init__") is MISSING:
+            if objects.airflow_base(of):
+                objects.initialise(self.run, instance, call)
+            elif not self._fill_fields(instance, call):
+                return call.unknown(of)
+        elif _is_plain_data(of, call):
+            # Most such objects are only passed along, so __init__ waits until one is looked into.
+            instance.is_deferred = True
+            instance.unknown.carries = (call.unknown(),)
+        else:
+            self._initialise(instance)
+        if instance.core is not None and any(of.find(hook) is not MISSING for hook in _WIRING_HOOKS):
+            wiring.lose_track(instance, whole_dag=True)
+        self.run.is_wrapped |= has_own_wiring
+        return instance
+
+    def _initialise(self, instance: Instance) -> None:
+        call = instance.made
+        assert call
+        self.call(
+            self._bind(instance.of.find("__init__"), instance, instance.of, call.frame, call.node), call
+        )
+
+    def _catch_up(self, instance: Instance) -> None:
+        run, region = self.run, self.run.region
+        run.changing(instance).is_deferred = False
+        run.region = instance.region
+        try:
+            self._initialise(instance)
+        finally:
+            run.region = region
+
+    def _fill_fields(self, instance: Instance, call: Invocation) -> bool:
+        """Initialise a dataclass or the like. False if the class takes its arguments some other way."""
+        fields = instance.of.fields
+        if not fields and (call.arguments or call.keywords.entries):
+            return False
+        absent = Opaque() if call.unpacked else MISSING
+        for position, name in enumerate(fields):
+            if (value := call.given(position, name, absent)) is not MISSING:
+                instance.attributes[name] = value
+        if instance.of.find("__post_init__") is not MISSING:
+            self.call_method(instance, "__post_init__", [], call.frame, call.node)
+        return True
+
+    def _bind(self, member: Any, receiver: Any, owner: Class, frame: Frame, node: ast.expr) -> Any:
+        function = member
+        while type(function) is Wrapped and function.by != "partial":
+            function = function.function
+        if type(function) is not Closure or function.kind == "staticmethod":
+            return self.resolve(member) if type(member) is Lazy else member
+        if function.kind == "property":
+            return self.call(function, Invocation([receiver], self.run.table(), False, frame, node))
+        return Bound(function, owner if function.kind == "classmethod" else receiver)
+
+    def instance_attribute(self, instance: Instance, name: str, frame: Frame, node: ast.expr) -> Any:
+        if instance.is_deferred:
+            self._catch_up(instance)
+        if name in instance.attributes:
+            return instance.attributes[name]
+        if (member := instance.of.find(name)) is not MISSING:
+            return self._bind(member, instance, instance.of, frame, node)
+        if instance.core is not None:
+            return objects.attribute(self.run, instance.core, name, (frame.module, node), instance)
+        return instance.of if name == "__class__" else instance.unknown.part(name)
+
+    def class_attribute(self, owner: Class, name: str) -> Any:
+        member = owner.find(name)
+        if type(member) is Closure and member.kind == "classmethod":
+            return Bound(member, owner)
+        if member is not MISSING:
+            return member
+        return owner.node.name if name == "__name__" else Opaque(owner)
+
+    def super_attribute(self, proxy: Super, name: str, frame: Frame, node: ast.expr) -> Any:
+        receiver = proxy.receiver
+        owner = receiver.of if type(receiver) is Instance else receiver
+        if type(owner) is not Class:
+            return Opaque()
+        if (member := owner.find(name, proxy.after)) is not MISSING:
+            return self._bind(member, receiver, owner, frame, node)
+        if type(receiver) is not Instance:
+            return Opaque()
+        if name == "__init__":
+            return Native(lambda call: objects.initialise(self.run, receiver, call))
+        if receiver.core is None:
+            return Opaque()
+        return objects.attribute(self.run, receiver.core, name, (frame.module, node), receiver)
+
+    def set_attribute(self, target: Any, name: str, value: Any) -> None:
+        run = self.run
+        if type(target) is OneOf:
+            region = run.region
+            run.enter_region()
+            for option in target.options:
+                self.set_attribute(option, name, value)
+            run.region = region
+        elif type(target) is Instance or type(target) is Class:
+            if type(target) is Instance and target.is_deferred:
+                self._catch_up(target)
+            attributes = run.changing(target).attributes
+            unsure = name in attributes and not run.is_certain_for(target.region)
+            attributes[name] = either(attributes[name], value) if unsure else value
+        if type(core := getattr(target, "core", target)) in _WIRABLE:
+            objects.set_attribute(run, core, name, value)
+
+
+def _makes_dag(of: Class) -> bool:
+    initialiser = of.find("__init__")
+    return type(initialiser) is Closure and "DAG" in initialiser.scope.loads
+
+
+def _is_plain_data(of: Class, call: Invocation) -> bool:
+    """Whether making an instance can neither build nor wire anything."""
+    for ancestor in of.lineage:
+        if type(ancestor) is Class and ancestor.frame.module.may_build_tasks:
+            return False
+    given = (*call.arguments, *(entry.value for entry in call.keywords.entries.values()))
+    return not objects.airflow_base(of) and not any(type(getattr(v, "core", v)) in _WIRABLE for v in given)
