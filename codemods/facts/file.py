@@ -4,7 +4,7 @@ import hashlib
 
 from codemods.facts.pipeline import Trace
 from codemods.facts.runtime import Access, Template
-from codemods.facts.syntax import Comment, Definition, Fact, Import, Patch, Reference
+from codemods.facts.syntax import Comment, Definition, Fact, Import, Patch, Reference, Span
 
 
 class FileFacts(Fact, frozen=True):
@@ -23,6 +23,8 @@ class FileFacts(Fact, frozen=True):
     is_test: bool = False
     site_settings: tuple[tuple[str, str, int], ...] = ()  # name, value and line
     requirements: tuple[tuple[str, str, int], ...] = ()  # Airflow distribution, version specifier and line
+    ignore_lines: tuple[tuple[str, Span], ...] = ()  # of an .airflowignore
+    plugin_attributes: tuple[tuple[str, Span], ...] = ()
 
 
 def digest(content: bytes) -> str:

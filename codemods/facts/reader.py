@@ -9,9 +9,11 @@ from codemods.facts.accesses import AccessReader
 from codemods.facts.definitions import read_definitions
 from codemods.facts.deployment import read_requirements, read_site_settings
 from codemods.facts.file import FileFacts, digest
+from codemods.facts.ignore_file import read_ignore_lines
 from codemods.facts.imports import read_imports, read_patches
 from codemods.facts.locate import Locator
 from codemods.facts.module import Module
+from codemods.facts.plugins import read_plugin_attributes
 from codemods.facts.syntax import Comment, Import, Span
 from codemods.facts.templates import read_string_templates, read_template_file
 from codemods.facts.trace.tracer import Tracer
@@ -47,6 +49,7 @@ class Reader:
                     templates=(template,) if template else (),
                     site_settings=read_site_settings(path, text),
                     requirements=read_requirements(path, text),
+                    ignore_lines=read_ignore_lines(path, text),
                 )
             module = self._modules.get(path)
             return self._read_module(
@@ -77,6 +80,7 @@ class Reader:
             templates=tuple(read_string_templates(module).values()),
             traces=tuple(traces),
             requirements=read_requirements(module.path, text),
+            plugin_attributes=read_plugin_attributes(module),
             comments=_comments(text) if _FOR_US.search(text) else (),
             is_test=_is_test(module, imports),
         )
