@@ -7,12 +7,14 @@ import sqlite3
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
 from click.testing import CliRunner
 
+from codemods.verify import environments
 from codemods.verify.command import verify
 from codemods.verify.environments import VERSIONS, airflow_python
 
@@ -544,3 +546,26 @@ def test_a_tree_without_dags_is_not_a_success(tmp_path):
 
     assert result.exit_code == 2
     assert "finds no DAG" in result.stderr
+
+
+def test_two_callers_may_build_one_environment_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(environments, "cache_folder", lambda: tmp_path)
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(airflow_python, ["2.11", "2.11"])
+    script = "from importlib.metadata import version; print(version('apache-airflow'))"
+
+    assert first == second
+    assert len(os.listdir(tmp_path)) == 1
+    assert subprocess.check_output([first, "-c", script], text=True) == "2.11.2\n"
+
+
+def test_installs_the_providers_that_the_code_imports(tmp_path):
+    # The newest release of this provider has no such operator.
+    old = "from airflow.providers.http.operators.http import SimpleHttpOperator as Http"
+    new = "from airflow.providers.http.operators.http import HttpOperator as Http"
+    write_pairs(
+        tmp_path, {"job": [dag('Http(task_id="a", endpoint="{{ ds }}")', top=top) for top in (old, new)]}
+    )
+    code, entries = verify_pairs(tmp_path)
+
+    assert (code, entries["job"]["reason"], messages(entries["job"])) == (0, None, [])
