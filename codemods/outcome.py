@@ -3,8 +3,16 @@
 from msgspec import Struct
 
 from codemods.findings import Finding, Problem
-from codemods.model.site import SiteSetting
 from codemods.rewrite.job import Change
+
+
+class SiteSetting(Struct, frozen=True):
+    name: str
+    value: str
+    path: str = ""  # the file that sets it, if one does
+    line: int = 0
+    from_option: bool = False
+    disputed: bool = False  # the repository's files disagree
 
 
 class Outcome(Struct, frozen=True):

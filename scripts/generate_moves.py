@@ -115,6 +115,7 @@ def write_distributions() -> None:
     for name, content in (
         ("providers", distributions.by_package()),
         ("preinstalled", distributions.preinstalled()),
+        ("brought_along", distributions.brought_along()),
     ):
         (table.FOLDER / f"{name}.json").write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
 

@@ -92,6 +92,12 @@ def distribution(dotted: str) -> str | None:
 
 
 @cache
+def brought_along() -> dict[str, list[str]]:
+    """The providers that each provider requires. Under "apache-airflow", those that came with Airflow 2."""
+    return dict(json.loads((table.FOLDER / "brought_along.json").read_bytes()))
+
+
+@cache
 def is_operator(canonical_name: str) -> bool | None:
     """Whether a class derives from BaseOperator, or None if it is not a known class."""
     cells = table.find("classes", canonical_name)

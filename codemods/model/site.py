@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from codemods.data.moves import TARGETS
+from codemods.facts.deployment import FULL_IMAGE, OTHER_SITE, SLIM_IMAGE
 from codemods.facts.file import FileFacts
+from codemods.outcome import SiteSetting
 from codemods.settings import Settings
 
 _DEFAULTS = {
@@ -17,17 +19,18 @@ _DEFAULTS = {
     "create_cron_data_intervals": "True",
     "dag_ignore_file_syntax": "regexp",
 }
-_TRUE, _FALSE = ("true", "t", "1"), ("false", "f", "0")
-_FOR_TESTS = re.compile(r"(^|[/_.-])(unit)?tests?([/_.-]|$)|\.github/")
+_SPELLINGS = {"true": "True", "t": "True", "1": "True", "false": "False", "f": "False", "0": "False"}
+_SPELLINGS |= {"utc": "UTC"}
+# Anything else is a placeholder or a variable's name.
+_VALID_VALUES = {
+    "default_timezone": r"system|[A-Z][A-Za-z]+(/[\w/+-]+)?",
+    "dag_ignore_file_syntax": "regexp|glob",
+}
+_FOR_TESTS = re.compile(r"(^|[/_.-])((unit)?tests?|ci)([/_.-]|$)|\.github/")
+_FOR_PRODUCTION = re.compile(r"(^|[/_.-])(?<!non[_-])(?<!pre[_-])(prod|production|prd)([/_.-]|$)")
 
-
-class SiteSetting(Struct, frozen=True):
-    name: str
-    value: str
-    path: str = ""  # the file that sets it, if one does
-    line: int = 0
-    from_option: bool = False
-    disputed: bool = False  # the repository's files disagree
+_AIRFLOWS = ("apache-airflow", "apache-airflow-core", FULL_IMAGE, SLIM_IMAGE, OTHER_SITE)
+_LOWER_BOUND = re.compile(r"(?:^|,)(?:={1,3}|~=?|\^|>=?)?(\d+)(?:\.(\d+))?")
 
 
 class OldSite:
@@ -52,36 +55,35 @@ class OldSite:
             SiteSetting(name, _normal(value), path, line)
             for path, file in self._files.items()
             for setting, value, line in file.site_settings
-            if setting == name and (_DEFAULTS[name] != "True" or value.lower() in _TRUE + _FALSE)
+            if setting == name and re.fullmatch(_VALID_VALUES.get(name, "True|False"), _normal(value))
         ]
-        # A deployment's file counts before a test's, and an environment variable overrides airflow.cfg.
-        found = [
-            each for each in found if not _FOR_TESTS.search(os.path.relpath(each.path, self._root))
-        ] or found
-        found = [each for each in found if not each.path.endswith(".cfg")] or found
         if not found:
             return SiteSetting(name, _DEFAULTS[name])
-        first = found[0]
-        return SiteSetting(
-            name, first.value, first.path, first.line, disputed=len({e.value for e in found}) > 1
-        )
+        best = min(map(self._rank, found))
+        first, *others = (each for each in found if self._rank(each) == best)
+        return replace(first, disputed=any(each.value != first.value for each in others))
+
+    def _rank(self, setting: SiteSetting) -> tuple[bool, bool, bool]:
+        """A test's file counts last and production's first. An environment variable overrides airflow.cfg."""
+        path = os.path.relpath(setting.path, self._root).replace(os.sep, "/")
+        return bool(_FOR_TESTS.search(path)), not _FOR_PRODUCTION.search(path), ".cfg" in path
 
 
 def _normal(value: str) -> str:
-    lowered = value.lower()
-    return (
-        "True" if lowered in _TRUE else "False" if lowered in _FALSE else "UTC" if lowered == "utc" else value
-    )
+    return _SPELLINGS.get(value.lower(), value)
+
+
+def pinned_versions(files: Iterable[FileFacts], *names: str) -> list[tuple[int, int]]:
+    """The oldest major and minor version that each requirement of these names allows. By default, Airflow."""
+    return [
+        (int(bound[1]), int(bound[2] or 0))
+        for file in files
+        for name, specifier, _ in file.requirements
+        if name.partition("[")[0] in (names or _AIRFLOWS) and (bound := _LOWER_BOUND.search(specifier))
+    ]
 
 
 def pinned_target(files: Iterable[FileFacts]) -> str:
     """The oldest Airflow 3 that the project's requirements allow, if they ask for 3; else the newest."""
-    pins = [
-        match[1]
-        for file in files
-        for name, specifier, _ in file.requirements
-        if name.partition("[")[0] == "apache-airflow"
-        if (match := re.search(r"(?:^|[=^~>,])(?<!<=)(?<!!=)(3\.\d+|3(?![\d.]))", specifier))
-    ]
-    oldest = min((pin if "." in pin else "3.0" for pin in pins), key=lambda pin: int(pin[2:]), default="")
-    return oldest if oldest in TARGETS else TARGETS[-1]
+    oldest = min((minor for major, minor in pinned_versions(files) if major == 3), default=None)
+    return f"3.{oldest}" if f"3.{oldest}" in TARGETS else TARGETS[-1]

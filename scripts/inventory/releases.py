@@ -55,7 +55,12 @@ class Probed(msgspec.Struct):
 
 
 def published(distribution: str, version: str) -> Release:
-    """A release as its source describes it. Its wheel is downloaded once."""
+    """A release as its source describes it."""
+    return _from_source(read_tree(unpacked(distribution, version)))
+
+
+def unpacked(distribution: str, version: str) -> Path:
+    """The folder that holds a release's wheel, which is downloaded once."""
     folder = platformdirs.user_cache_path("airflow-codemods") / "wheels" / f"{distribution}-{version}"
     if not folder.exists():
         draft = folder.with_name(folder.name + ".partial")
@@ -63,7 +68,7 @@ def published(distribution: str, version: str) -> Release:
         pin = f"{distribution}=={version}"
         subprocess.run([uv.find_uv_bin(), *install, "--target", str(draft), pin], check=True)
         draft.rename(folder)
-    return _from_source(read_tree(folder))
+    return folder
 
 
 def site_packages(version: str) -> Path:

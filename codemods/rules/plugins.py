@@ -1,0 +1,53 @@
+"""Report the parts of plugins that Airflow 3 drops, or serves only through the FAB provider.
+
+With FAB views, menu items or Flask blueprints in a plugin, the API server does not start unless
+apache-airflow-providers-fab is installed, and then serves them under /pluginsv2. Once a project that pins
+Airflow 3 declares that provider, the finding is only advice. `executors` and `ti_deps` are ignored.
+"""
+
+from collections.abc import Iterator
+
+from codemods.facts.syntax import Site
+from codemods.findings import Finding, finding
+from codemods.model.project import Project
+from codemods.model.site import pinned_versions
+from codemods.rules._installed import PROVIDER, Installed
+
+BEFORE = """
+class Reports(AirflowPlugin):
+    name = "reports"
+    appbuilder_views = [{"name": "Ledger", "view": LedgerView()}]
+"""
+
+_FAB = f"{PROVIDER}fab"
+_SUCCESSORS = {
+    "appbuilder_views": "fastapi_apps, with external_views for the menu from 3.1",
+    "appbuilder_menu_items": "external_views, from 3.1",
+    "flask_blueprints": "fastapi_apps",
+}
+_IGNORED = {
+    "executors": "Name the class by its full import path in [core] executor.",
+    "ti_deps": "The scheduler runs no custom dependencies: put the condition in a sensor or in pre_execute.",
+}
+
+
+def find(project: Project) -> Iterator[Finding]:
+    for path, file in project.files.items():
+        for name, span in () if file.is_test else file.plugin_attributes:
+            site = Site(path, span)
+            if name in _IGNORED:
+                yield finding(site, "breaks", f"A plugin's {name} are ignored. {_IGNORED[name]}")
+            elif name in _SUCCESSORS:
+                yield _flask_part(project, site, name)
+
+
+def _flask_part(project: Project, site: Site, name: str) -> Finding:
+    port = f"port them to {_SUCCESSORS[name]}"
+    is_upgraded = any(major == 3 for major, _ in pinned_versions(project.files.values()))
+    if is_upgraded and _FAB in Installed(project).providers:
+        return finding(site, "modernize", f"{name} are deprecated and served under /pluginsv2: {port}.")
+    message = (
+        f"With {name} in a plugin, the API server starts only if {_FAB} is installed, "
+        f"and their URLs move under /pluginsv2. Require that provider beside Airflow 3, or {port}."
+    )
+    return finding(site, "breaks", message)
