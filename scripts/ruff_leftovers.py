@@ -10,15 +10,16 @@ the repositories' code is run. Exits 1 if something has none.
 import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from codemods.verify.environments import airflow_python
 
@@ -34,6 +35,8 @@ RUFF = (
     "--output-format",
     "json",
 )
+MISSED = "with no finding of ours"
+EMPTY_PLUGIN_ATTRIBUTE = re.compile(rb"\s+(executors|hooks|operators|sensors)\b[^=]*= \[\]")
 TRY_IMPORTS = """
 import json, sys
 failing = []
@@ -112,50 +115,61 @@ def related_lines(leftover: Leftover) -> set[int]:
         own = range(first, body[0].lineno if body else (statement.end_lineno or first) + 1)
         if leftover.line in own:
             lines.update(own)
+    lines.update(node.lineno for node in nodes if isinstance(node, ast.Name) and node.id == leftover.name)
     for node in nodes:
-        if isinstance(node, ast.Name) and node.id == leftover.name:
-            lines.add(node.lineno)
-        elif isinstance(node, ast.ImportFrom) and any(
-            f"{each.name}`" in leftover.what for each in node.names
-        ):
+        if isinstance(node, ast.ImportFrom) and any(f"{each.name}`" in leftover.what for each in node.names):
             lines.add(node.lineno)
     return lines
 
 
-def our_lines(folder: Path) -> dict[Path, set[int]]:
+def fix_and_check(folder: Path) -> dict[str, Any]:
     options = ("--no-cache", "--jobs", "1", "--target", TARGET, "--format", "json", folder)
     output_of("codemods", "fix", *options)
-    lines = defaultdict(set)
-    for each in json.loads(output_of("codemods", "check", *options))["findings"]:
-        lines[Path(each["path"]).resolve()].add(each["line"])
-    return lines
+    return dict(json.loads(output_of("codemods", "check", *options)))
+
+
+def verdict(leftover: Leftover, reported: dict[Path, set[int]], unreadable: set[Path]) -> str:
+    if leftover.path in unreadable:
+        return "in a file that we report as unreadable"
+    if not related_lines(leftover).isdisjoint(reported.get(leftover.path, ())):
+        return "also a finding of ours"
+    if EMPTY_PLUGIN_ATTRIBUTE.match(leftover.path.read_bytes().splitlines()[leftover.line - 1]):
+        return "false alarms: a plugin attribute that is an empty list"
+    return MISSED
+
+
+def show(title: str, verdicts: list[tuple[Leftover, str]], scratch: Path) -> None:
+    print(f"{len(verdicts)} {title} remain after fix")
+    for kind, count in Counter(kind for _, kind in verdicts).most_common():
+        print(f"  {count} {kind}")
+    for each in sorted(each for each, kind in verdicts if kind == MISSED):
+        print(f"    {each.path.relative_to(scratch)}:{each.line}: {each.what}")
 
 
 def main(repositories: list[str]) -> int:
-    reported: dict[Path, set[int]] = {}
-    from_ruff, imports = [], []
+    reported: dict[Path, set[int]] = defaultdict(set)
+    unreadable: set[Path] = set()
+    from_ruff: list[Leftover] = []
+    imports: list[Leftover] = []
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
         for repository in map(Path, repositories):
             copy = scratch / repository.resolve().name
             shutil.copytree(repository, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
             (copy / ".git").mkdir()  # marks the project's root
-            reported |= our_lines(copy)
+            report = fix_and_check(copy)
+            for each in report["findings"]:
+                reported[Path(each["path"]).resolve()].add(each["line"])
+            unreadable.update(Path(each["path"]).resolve() for each in report["errors"])
             from_ruff += ruff_findings(copy)
             imports += core_imports(copy)
-        missed_in_all = 0
-        for title, leftovers in (
-            ("ruff findings", from_ruff),
-            ("failing imports", failing(imports, scratch)),
-        ):
-            missed = [
-                each for each in leftovers if related_lines(each).isdisjoint(reported.get(each.path, ()))
-            ]
-            print(f"{len(leftovers)} {title} remain after fix; {len(missed)} have no finding of ours")
-            for each in sorted(missed):
-                print(f"  {each.path.relative_to(scratch)}:{each.line}: {each.what}")
-            missed_in_all += len(missed)
-    return int(missed_in_all > 0)
+        groups = {"ruff findings": from_ruff, "failing imports": failing(imports, scratch)}
+        has_missed = False
+        for title, leftovers in groups.items():
+            verdicts = [(each, verdict(each, reported, unreadable)) for each in leftovers]
+            show(title, verdicts, scratch)
+            has_missed |= any(kind == MISSED for _, kind in verdicts)
+    return int(has_missed)
 
 
 if __name__ == "__main__":

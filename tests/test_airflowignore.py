@@ -127,3 +127,9 @@ def test_leaves_alone(tmp_path, patterns, dag, setting, options):
     write_files(tmp_path, {".env": f"AIRFLOW__CORE__DAG_IGNORE_FILE_SYNTAX={setting}"})
     assert after_fix(tmp_path, project(tmp_path, patterns, dag), *options) == patterns
     assert findings(tmp_path, ".", *ONLY, *options) == []
+
+
+def test_a_file_that_looks_like_globs_is_only_reported(tmp_path):
+    patterns = "*.pyc\ntest_*\nscratch\n"
+    assert after_fix(tmp_path, project(tmp_path, patterns), *ONLY) == patterns
+    assert [each["severity"] for each in findings(tmp_path, ".", *ONLY)] == ["changes", "modernize"]

@@ -43,7 +43,7 @@ ONLY = ("--select", "providers")
             "Mine(task_id='a')",
             "attributes",
         ),
-        ("KubernetesPodOperator(task_id='a', resources={'request_memory': '1G'})", "container_resources"),
+        ("KubernetesPodOperator(task_id='a', resources=settings.load())", "container_resources"),
         (
             "KubernetesPodOperator(task_id='a', on_finish_action='delete_pod',\n"
             "    default_args={'is_delete_operator_pod': False})",
@@ -98,6 +98,14 @@ def test_reports_what_has_no_exact_rewrite(tmp_path, body, reason):
             "from airflow.decorators import task\n@task.docker(image='i', auto_remove=False)\n"
             "def f(): ...\nf()",
             "auto_remove='never'",
+        ),
+        (
+            "KubernetesPodOperator(task_id='a', resources={'request_cpu': '1', 'limit_gpu': 2})",
+            "requests={'cpu': '1'}, limits={'nvidia.com/gpu': 2}",
+        ),
+        (
+            "KubernetesPodOperator(task_id='a', resources={'limit_ephemeral_storage': '1G'})",
+            "container_resources=V1ResourceRequirements(limits={'ephemeral-storage': '1G'})",
         ),
         ("GCSToBigQueryOperator(task_id='a', delegate_to=None)", "GCSToBigQueryOperator(task_id='a')"),
     ],

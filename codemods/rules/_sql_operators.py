@@ -295,7 +295,7 @@ class _Plan:
         if any(task.defaults.open and keyword not in task.defaults.entries for task in tasks):
             raise _DeclinedError(f"{keyword} may come from default_args that cannot be seen")
         givens = [task.defaults.entries.get(keyword) for task in tasks]
-        spellings = {given and self._spelling(call, keyword, given) for given in givens}
+        spellings = {self._spelling(call, keyword, given) if given else None for given in givens}
         if len(spellings) > 1:
             raise _DeclinedError(f"default_args give the tasks made here different values for {keyword}")
         return spellings.pop()

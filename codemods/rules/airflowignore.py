@@ -3,7 +3,8 @@
 Otherwise patterns stop matching, and ignored DAGs are loaded. A pattern with no exact glob is reported. A
 plain name or path stays if it ignores the same Python files either way. A comment marks what has been
 translated. Nothing changes if the repository sets `dag_ignore_file_syntax`, or with `--target 2.11`. Where
-every DAG is written for Airflow 3, only patterns that cannot be meant as globs are touched.
+every DAG is written for Airflow 3, only patterns that cannot be meant as globs are touched. A file
+that looks like globs already is only reported.
 """
 
 import os
@@ -67,14 +68,17 @@ class _IgnoreFile:
         lines = self._file.ignore_lines
         marked = (line.removeprefix(_MARK) for line, _ in lines if line.startswith(_MARK))
         translated = {glob for regexp in marked for glob in self._globs(regexp)}
-        for pattern, span in lines:
-            if pattern.startswith("#") or pattern in translated:
-                continue
-            site = Site(self._file.path, span)
+        sites = {
+            Site(self._file.path, span): line
+            for line, span in lines
+            if not line.startswith("#") and line not in translated
+        }
+        seems_glob = _seems_written_as_globs(list(sites.values()))
+        for site, pattern in sites.items():
             if not _is_regexp(pattern):
                 yield from self._newly_valid(site, pattern) if was_regexp else ()
             elif (was_regexp or _ONLY_IN_REGEXPS.search(pattern)) and not self._reads_alike(pattern):
-                yield self._translation(site, pattern)
+                yield self._in_doubt(site, pattern) if seems_glob else self._translation(site, pattern)
 
     def _globs(self, regexp: str) -> list[str]:
         # A regexp is matched against the path from the dags folder, and a glob from the file's own.
@@ -94,6 +98,15 @@ class _IgnoreFile:
             return finding(site, "changes", message)
         lines = "\n".join([_MARK + pattern, *globs])
         return finding(site, "changes", problem, Replace(site.path, site.span, (lines,)))
+
+    def _in_doubt(self, site: Site, pattern: str) -> Finding:
+        """The old site may have set the syntax outside the repository, so nothing is rewritten."""
+        differs = self._ignored_by_regexp(pattern) != self._ignored_by_globs([pattern])
+        message = (
+            f"This file looks like globs, but Airflow 2 read `{pattern}` as a regexp unless the site set "
+            f"{_SETTING}. Check that it still ignores the right files."
+        )
+        return finding(site, "changes" if differs else "modernize", message)
 
     def _newly_valid(self, site: Site, pattern: str) -> Iterator[Finding]:
         """Airflow 2 passed over a pattern such as `*_test.py`, which now takes effect."""
@@ -118,6 +131,11 @@ class _IgnoreFile:
             return set(GitIgnoreSpec.from_lines(globs).match_files(self._paths))
         except ValueError:
             return set()
+
+
+def _seems_written_as_globs(patterns: list[str]) -> bool:
+    has_glob = any(pattern.startswith(("*", "!")) or "**" in pattern for pattern in patterns)
+    return has_glob and not any(map(_ONLY_IN_REGEXPS.search, patterns))
 
 
 def _is_regexp(pattern: str) -> bool:

@@ -61,6 +61,7 @@ _HARMLESS |= {"in_", "notin_", "not_in", "is_", "isnot", "is_not", "like", "ilik
 _HARMLESS |= {"desc", "asc", "label", "contains", "startswith", "endswith", "distinct", "has", "any", "op"}
 _RUN_BY_WORKERS = ("Operator", "Sensor", "Hook", "Notifier", "Trigger")
 _RUN_BY_SERVERS = ("View", "Timetable", "AirflowPlugin")
+_CLUSTER_POLICIES = ("dag_policy", "task_policy")
 _NAMED_AT_MOST = 3
 
 
@@ -138,6 +139,8 @@ def _who_else(project: Project, symbol: str, dag_files: set[str]) -> str:
     above = project.symbols.above(symbol)
     if any(_is_in_class(project, each, _RUN_BY_WORKERS) for each in above):
         return "tasks: any that uses this will fail"
+    if any(split(each)[1] in _CLUSTER_POLICIES for each in above):
+        return "cluster policies: no DAG that they inspect will load"
     at_import = (split(each) for each in above if _runs_at_import(project, each))
     for path, key in at_import:
         if path in dag_files or (symbol == f"{path}:{key}" and _is_imported(project, path, dag_files)):
