@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from codemods.facts.pipeline import Dag, Given, Group, Keyed, Task, Trace, Unknown, Value, shown
+from codemods.facts.syntax import Site
 
 
 class DagNode:
@@ -114,6 +115,24 @@ class TaskNode:
         """Whether its function is shipped to another interpreter as source."""
         kind = self.kind.lower().replace("_", "")
         return self.fact.function is not None and any(mark in kind for mark in _ISOLATED)
+
+    @cached_property
+    def ancestors(self) -> frozenset["TaskNode"]:
+        """Certain or not."""
+        return frozenset(self.walk(downwards=False))
+
+    @property
+    def route(self) -> tuple[Site, ...]:
+        """The calls that lead to it, outermost first, and last the one that makes it."""
+        return (*self.fact.stack, self.fact.site)
+
+    def surely_follows(self, other: "TaskNode") -> bool:
+        """Whether there is a direct edge from the other, whenever both exist."""
+        return any(self.siblings[number] is other for number in self.fact.upstream)
+
+    def exists_with(self, other: "TaskNode") -> bool:
+        """Whether it is made under no unknown condition or loop that the other is not also under."""
+        return other.fact.region[: len(self.fact.region)] == self.fact.region
 
     def walk(self, downwards: bool, certain: bool = False) -> Iterator["TaskNode"]:
         """Its descendants or ancestors, nearest first."""

@@ -1,219 +1,212 @@
-"""Telling a cleanup from other `all_done` tasks, and finding the task that created what it frees."""
+"""Finding the task that created what a cleanup frees."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 from codemods.facts.pipeline import Choice, Keyed, Listed, Made, Output, Unknown, Value, is_known
-from codemods.facts.syntax import Site
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
+from codemods.rules import _cleanups as cleanups
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_FREES = _words("cleanup teardown delete deletion terminate kill destroy purge deprovision shutdown rm")
-_MAY_FREE = _words("clean clear drop remove stop release revoke disable pause unmount unlock close")
-_CREATES = _words(
-    "create make mk mkdir setup provision launch start spin init initialize prepare allocate acquire apply "
-    "run export build deploy open mount lock enable grant resume restore submit"
-)
-_SURELY_CREATES = _words("create make mk mkdir setup provision launch spin allocate acquire")
-_TELLS = _words(
-    "notify notification alert report email mail slack send summary summarize summarise check verify"
-)
-_DATA = _words("data dataset record row column value text null duplicate outlier name address string input")
-_RESOURCES = _words(
-    "tmp temp temporary scratch staging cluster table file folder dir directory bucket instance vm pod job lock "
-    "output workspace resource volume snapshot database db schema queue container server session environment "
-    "env node pool worker sandbox cache artifact warehouse stack access"
-)
-_FILLER = _words("up down the a and for of to from task op wait operator final all old previous")
-_CLASS_VERBS = re.compile(r"Create|Start|Resume|Launch|Run|Restore|Delete|Terminate|Stop|Pause|Drop|Remove")
-_FREEING_CLASS = re.compile(r"(Delete|Terminate|Stop|Pause|Drop|Remove)[A-Z]")
 _NAMES_NO_RESOURCE = re.compile(
-    r"conn|project|region|zone|location|namespace|task_id|trigger_rule|retr|timeout|pool$|queue$|owner|email|"
-    r"callable|callback|^dag$|task_group|doc|impersonation|service_account|^image|^ds$|date"
+    r"conn|project|region|zone|location|namespace|task_id|trigger_rule|retr|timeout|^pool$|^queue$|owner|"
+    r"email|callable|callback|^dag$|task_group|^doc|impersonation|service_account|^image|^ds$|date"
 )
-_MAY_FAIL_LATE = re.compile(r"timeout|^wait|_wait|deferrable")
+_PROGRAMS = ("bash_command", "command", "cmds", "python")
+_IDENTIFIES = ("name", "identifier", "_id")
+_MAY_FAIL_LATE = re.compile(r"timeout|(^|_)wait(?!_for_downstream|_for_past)|deferrable")
 _WAITS = re.compile(r"--wait\b|--timeout\b|\bwait\b|\btimeout \d")
-_PATH = r"((?:\{\{.*?\}\}|[^\s;&|])+)"
-_MADE_FOLDER, _REMOVED = (
-    re.compile(rf"\bmkdir\s+(?:-\w+\s+)*{_PATH}"),
-    re.compile(rf"\brm(?:dir)?\s+(?:-\w+\s+)*{_PATH}"),
-)
-_PAIRING_SCORE = 2
+_WORD = r"(?:\{\{.*?\}\}|[^\s;&|<>])+"
+_MAKES_FOLDERS = re.compile(rf"\bmkdir((?: +{_WORD})+)")
+_REMOVES = re.compile(rf"\brm(?:dir)?((?: +{_WORD})+)")
+_CREATOR_COMMENT = re.compile(r"airflow-codemods:\s*setup=([\w.-]+(?:,\s*[\w.-]+)*)")
 
 
-@cache
-def _split(name: str) -> tuple[str, ...]:
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", name.rpartition(".")[2]).lower()
-    joined = re.sub(r"\b(clean|tear|shut|set)[ _-](up|down)\b", r"\1\2", spaced.replace("_", " "))
-    return tuple(
-        word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word
-        for word in re.split(r"[\s-]+", joined)
-        if word
-    )
+class Evidence(NamedTuple):
+    """What speaks for one task as the creator of what a cleanup frees."""
+
+    removes_its_folder: bool
+    counterparts: bool
+    same_noun: bool
+    similar_noun: bool
+    takes_its_result: bool
+    shares_an_argument: bool
+    surely_creates: bool
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether it would show a doubtful task to be a cleanup."""
+        return self.removes_its_folder or self.counterparts or self.same_noun
+
+    @property
+    def score(self) -> int:
+        """Zero unless it is enough to pair the two."""
+        hints = self.similar_noun + self.takes_its_result + self.shares_an_argument
+        if not (self.is_telling or hints >= (1 if self.surely_creates else 2)):
+            return 0
+        telling = self.removes_its_folder + self.counterparts + self.same_noun
+        return 4 * telling + 2 * hints + self.surely_creates
 
 
-def _names(task: TaskNode) -> Iterator[tuple[str, ...]]:
-    """The words of its id, then those of its function's name."""
-    yield _split(task.fact.task_id)
-    if task.fact.function:
-        yield _split(task.fact.function.key.partition("#")[0])
+class Resources:
+    """What one task's arguments say about the things that it touches."""
+
+    def __init__(self, task: TaskNode) -> None:
+        self._task = task
+
+    @cached_property
+    def arguments(self) -> list[tuple[str, Value]]:
+        return list(_flattened(self._task.fact.arguments))
+
+    @cached_property
+    def names(self) -> set[Value]:
+        """The values that could name a resource."""
+        return {
+            value
+            for keyword, value in self.arguments
+            if (
+                isinstance(value, str)
+                and keyword not in _PROGRAMS
+                and (len(value) > 3 or not is_known(value))
+            )
+            or isinstance(value, Output)
+            or (isinstance(value, Unknown) and value.identity)
+        }
+
+    def paths_after(self, command: re.Pattern[str]) -> set[str]:
+        script = self._task.value("bash_command")
+        operands = " ".join(command.findall(script)) if isinstance(script, str) else ""
+        paths = (word.strip("\"'").rstrip("/*") for word in re.findall(_WORD, operands))
+        return {path for path in paths if path and not path.startswith("-")}
+
+    def names_another(self, other: "Resources") -> bool:
+        """Whether the two give different names under the same keyword, as for two clusters."""
+        own = {keyword: value for keyword, value in self.arguments if keyword.endswith(_IDENTIFIES)}
+        pairs = ((own.get(keyword), value) for keyword, value in other.arguments)
+        return any(
+            isinstance(first, str) and isinstance(second, str) and first != second
+            for first, second in pairs
+            if "xcom_pull" not in f"{first}{second}"
+        )
 
 
-def _nouns(words: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(words) - _FREES - _MAY_FREE - _CREATES - _FILLER
-
-
-def frees_something(task: TaskNode) -> bool | None:
-    """Whether a task is a cleanup. None if only a creator could show it, as for `drop_invoices`."""
-    if task.kind == "EmptyOperator" or task.is_branch or task.is_short_circuit:
-        return False
-    if _FREEING_CLASS.search(task.kind):
-        return True
-    for words in _names(task):
-        verb = next((word for word in words if word in _FREES | _MAY_FREE | _TELLS), None)
-        if verb in _TELLS:
-            return False
-        if verb:
-            nouns = _nouns(words)
-            if nouns & _RESOURCES:
-                return True
-            return None if nouns & _DATA or (verb in _MAY_FREE and (nouns or verb != "clean")) else True
-    return False
-
-
-def creates_something(task: TaskNode) -> bool:
-    return any(not _SURELY_CREATES.isdisjoint(words) for words in _names(task)) or "Create" in task.kind
-
-
-def may_fail_after_allocating(task: TaskNode) -> str | None:
-    """The argument that shows it."""
-    for keyword, given in task.fact.arguments.entries.items():
-        if _MAY_FAIL_LATE.search(keyword) and given.value not in (None, False, 0):
-            return keyword
-        if keyword == "delete_on_error" and given.value is False:
-            return keyword
-        if keyword == "bash_command" and isinstance(given.value, str) and _WAITS.search(given.value):
-            return keyword
-    return None
-
-
-def _arguments(task: TaskNode) -> Iterator[tuple[str, Value]]:
-    """Its arguments at any depth, each under the nearest keyword."""
-    pending: list[tuple[str, Value]] = [("", task.fact.arguments)]
+def _flattened(arguments: Keyed) -> Iterator[tuple[str, Value]]:
+    """Arguments at any depth, each under the nearest keyword."""
+    pending: list[tuple[str, Value]] = [("", arguments)]
     for keyword, value in pending:
         if isinstance(value, Keyed):
-            pending += (
-                (key, given.value)
-                for key, given in value.entries.items()
-                if not _NAMES_NO_RESOURCE.search(key)
-            )
-        elif isinstance(value, Listed | Choice):
-            pending += (
-                (keyword, each) for each in (value.items if isinstance(value, Listed) else value.options)
-            )
+            entries = value.entries.items()
+            pending += ((key, given.value) for key, given in entries if not _NAMES_NO_RESOURCE.search(key))
+        elif isinstance(value, Listed):
+            pending += ((keyword, each) for each in value.items)
+        elif isinstance(value, Choice):
+            pending += ((keyword, each) for each in value.options)
         elif not isinstance(value, Made):
             yield keyword, value
 
 
-def _resources(task: TaskNode) -> set[Value]:
-    """The argument values that could name a resource."""
-    return {
-        value
-        for _, value in _arguments(task)
-        if (isinstance(value, str) and (len(value) > 3 or not is_known(value)))
-        or isinstance(value, Output)
-        or (isinstance(value, Unknown) and value.identity)
-    }
+class Pairing:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._resources: dict[TaskNode, Resources] = {}
+
+    def _of(self, task: TaskNode) -> Resources:
+        return self._resources.setdefault(task, Resources(task))
+
+    def removes_files(self, task: TaskNode) -> bool:
+        """Whether its shell command removes something and makes no folder in its place."""
+        own = self._of(task)
+        return bool(own.paths_after(_REMOVES)) and not own.paths_after(_MAKES_FOLDERS)
+
+    def pulls_from(self, task: TaskNode, source: TaskNode) -> bool:
+        """Whether a task takes the other's XCom, as an argument or by `xcom_pull` in Python or Jinja."""
+        quoted_id = re.compile(rf"""["']{re.escape(source.fact.task_id)}["']""")
+        for _, value in self._of(task).arguments:
+            if isinstance(value, Output) and task.siblings[value.task] is source:
+                return True
+            if isinstance(value, str) and "xcom_pull" in value and quoted_id.search(value):
+                return True
+        function = task.fact.function
+        if not function or function.path not in self._project.files:
+            return False
+        accesses = (
+            each for each in self._project.files[function.path].accesses if each.scope == function.key
+        )
+        pulled = (step.call.get("task_ids", 0) for each in accesses for step in each.steps if step.call)
+        return any(ids and ids.constant == source.fact.task_id for ids in pulled)
+
+    def evidence(self, cleanup: TaskNode, candidates: Iterable[TaskNode]) -> dict[TaskNode, Evidence]:
+        """For each candidate that could be the creator."""
+        found, freed = {}, self._of(cleanup)
+        removed = freed.paths_after(_REMOVES)
+        for task in filter(cleanups.could_create, candidates):
+            made = self._of(task)
+            same_folder = not removed.isdisjoint(made.paths_after(_MAKES_FOLDERS))
+            counterparts = cleanups.are_counterparts(task, cleanup)
+            surely_creates = cleanups.surely_creates(task)
+            if counterparts and made.names_another(freed):
+                continue
+            if same_folder or counterparts or surely_creates or cleanups.may_create(task):
+                found[task] = Evidence(
+                    same_folder,
+                    counterparts,
+                    cleanups.mirror_exactly(task, cleanup),
+                    cleanups.mirror_loosely(task, cleanup),
+                    self.pulls_from(cleanup, task),
+                    not made.names.isdisjoint(freed.names),
+                    surely_creates and not cleanups.makes_a_description(task),
+                )
+        return {task: evidence for task, evidence in found.items() if evidence.score}
+
+    def creators(self, cleanup: TaskNode, found: dict[TaskNode, Evidence]) -> list[TaskNode]:
+        """The likeliest of the tasks in `found`. Empty unless that is clear."""
+        best = max((evidence.score for evidence in found.values()), default=0)
+        tied = [task for task, evidence in found.items() if evidence.score == best]
+        # A resource that was freed on the way has been made again.
+        freed = [each for each in cleanup.ancestors if each.trigger_rule == "all_done"] if tied[1:] else []
+        remade = [task for task in tied if not any(self._frees(each, task) for each in freed)]
+        tied = remade or tied
+        # Of a chain the first counts, since the teardown runs only if a setup succeeded.
+        first = [task for task in tied if len(tied) == 1 or task.ancestors.isdisjoint(tied)]
+        first.sort(key=lambda task: task.route)
+        is_vague = not any(found[task].is_telling or found[task].similar_noun for task in first)
+        return [] if is_vague and self._is_used_without(first, cleanup) else first
+
+    def _frees(self, task: TaskNode, creator: TaskNode) -> bool:
+        return creator in task.ancestors and bool(self.evidence(task, [creator]))
+
+    def _is_used_without(self, creators: list[TaskNode], cleanup: TaskNode) -> bool:
+        """Whether a task that need not wait for the creators also touches what the cleanup frees."""
+        names = self._of(cleanup).names
+        return any(
+            not names.isdisjoint(self._of(task).names) and task.ancestors.isdisjoint(creators)
+            for task in cleanup.ancestors.difference(creators)
+        )
+
+    def named_creators(self, cleanup: TaskNode) -> list[str] | None:
+        """What a `# airflow-codemods: setup=...` comment on or above the cleanup says."""
+        fact = cleanup.fact
+        for site in (*reversed(cleanup.route), fact.inner):
+            for comment in self._project.files[site.path].comments:
+                match = _CREATOR_COMMENT.search(comment.text)
+                first_line = site.span.line - comment.alone
+                if match and first_line <= comment.span.line <= site.span.end_line:
+                    return [name.strip() for name in match[1].split(",")]
+        return None
 
 
-def _folders(task: TaskNode, pattern: re.Pattern[str]) -> set[str]:
-    command = task.value("bash_command")
-    return (
-        {path.strip("\"'").rstrip("/*") for path in pattern.findall(command)}
-        if isinstance(command, str)
-        else set()
-    )
-
-
-def pulls_from(project: Project, task: TaskNode, source: TaskNode) -> bool:
-    """Whether a task takes the other's XCom, as an argument or by `xcom_pull` in Python or Jinja."""
-    for _, value in _arguments(task):
-        if isinstance(value, Output) and task.siblings[value.task] is source:
-            return True
-        if (
-            isinstance(value, str)
-            and "xcom_pull" in value
-            and re.search(rf"""["']{re.escape(source.fact.task_id)}["']""", value)
-        ):
-            return True
-    function = task.fact.function
-    accesses = project.files[function.path].accesses if function and function.path in project.files else ()
-    calls = (
-        step.call for access in accesses if function and access.scope == function.key for step in access.steps
-    )
-    return any(
-        call and (ids := call.get("task_ids", 0)) and ids.constant == source.fact.task_id for call in calls
-    )
-
-
-def _score(project: Project, cleanup: TaskNode, candidate: TaskNode) -> int:
-    """How much speaks for `candidate` as the creator."""
-    shares = bool(_resources(cleanup) & _resources(candidate))
-    takes_result = pulls_from(project, cleanup, candidate)
-    score = 4 * bool(_folders(cleanup, _REMOVED) & _folders(candidate, _MADE_FOLDER))
-    verb = _CLASS_VERBS.search(candidate.kind)
-    if verb and not _FREEING_CLASS.search(candidate.kind) and _FREEING_CLASS.search(cleanup.kind):
-        if _CLASS_VERBS.sub("", candidate.kind) == _CLASS_VERBS.sub("", cleanup.kind):
-            mine = dict(_arguments(candidate))
-            named = [
-                (mine[k], v)
-                for k, v in _arguments(cleanup)
-                if k in mine and k.endswith(("name", "identifier"))
-            ]
-            if any(
-                a != b and isinstance(a, str) and isinstance(b, str) and "{{" not in a + b for a, b in named
-            ):
-                return 0
-            score += 3
-    if not (
-        score or creates_something(candidate) or any(_CREATES & set(words) for words in _names(candidate))
-    ):
-        return 0
-    own, other = _nouns(next(_names(cleanup))), _nouns(next(_names(candidate)))
-    mirrors = 3 if own and own == other else 1 if own and other and (own < other or other < own) else 0
-    if score or creates_something(candidate):
-        return score + mirrors + bool(mirrors) + 2 * takes_result + 2 * shares
-    # "run", "export" and the like also name plain work, so they need more than one sign, or the very same noun.
-    signs = bool(mirrors) + takes_result + shares
-    return mirrors + signs - 1 if mirrors == 3 or signs > 1 else 0
-
-
-def creators(project: Project, cleanup: TaskNode, candidates: list[TaskNode]) -> list[TaskNode]:
-    """The tasks among `candidates` that created what `cleanup` frees. Empty unless that is clear."""
-    plain = (
-        each
-        for each in candidates
-        if not ("ensor" in each.kind or each.kind == "EmptyOperator" or each.is_branch)
-    )
-    scores = {each: _score(project, cleanup, each) for each in plain if each.fact.role != "teardown"}
-    best = max(scores.values(), default=0)
-    tied = [each for each, score in scores.items() if score == best >= _PAIRING_SCORE]
-    # Of a chain the first counts, since the teardown runs only if a setup succeeded.
-    return [each for each in tied if len(tied) == 1 or set(tied).isdisjoint(each.walk(downwards=False))]
-
-
-def named_creator(project: Project, cleanup: TaskNode) -> tuple[str, Site] | None:
-    """What a `# airflow-codemods: setup=...` comment on or above the cleanup says, and where."""
-    fact = cleanup.fact
-    for site in (fact.site, fact.inner):
-        for comment in project.files[site.path].comments:
-            match = re.search(r"airflow-codemods:\s*setup=([\w.,-]+)", comment.text)
-            if match and site.span.line - comment.alone <= comment.span.line <= site.span.end_line:
-                return match[1], Site(site.path, comment.span)
+def may_fail_after_allocating(task: TaskNode) -> str | None:
+    """What shows it in the task's own arguments."""
+    passed = task.given("op_kwargs")
+    entries = passed.value.entries if passed and isinstance(passed.value, Keyed) else {}
+    for keyword, given in (*task.fact.arguments.entries.items(), *entries.items()):
+        value = given.value
+        if _MAY_FAIL_LATE.search(keyword) and value not in (None, False):
+            return keyword
+        if keyword == "delete_on_error" and value is False:
+            return "delete_on_error=False"
+        if keyword == "bash_command" and isinstance(value, str) and _WAITS.search(value):
+            return "a command that waits"
     return None

@@ -7,20 +7,24 @@ can fail after allocating, or if a setup would overrule another task's trigger r
 
 A failed cleanup still fails the run, and a no-op `work_done` leaf is added where failed work would
 otherwise be hidden by a good cleanup. `--teardown-failure ignore` gives Airflow's default instead, with no
-extra task. Most `all_done` tasks are no cleanups and stay as they are. So does a cleanup that runs before
-its creator, follows a short circuit, or ends a task group that others follow.
+extra task.
+
+Most `all_done` tasks are no cleanups and stay as they are. So does a cleanup that runs before its creator,
+that a short circuit skips, or whose wiring cannot be followed. One that ends a task group which others
+follow is marked after that wiring, so that the edges stay, and only if it has the comment.
 """
 
 from collections.abc import Iterator
 
-from codemods.facts.pipeline import options_of
 from codemods.facts.syntax import Site
 from codemods.findings import Finding, finding
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project, grouped
-from codemods.rewrite.edits import AddLines, Edit
-from codemods.rules import _resources as resources
-from codemods.rules._teardown_edits import LEAF, Plan, Unwritable, Writer
+from codemods.rewrite.edits import Edit
+from codemods.rules._teardown_edits import Writer
+from codemods.rules._teardown_leaf import LEAF
+from codemods.rules._teardown_places import Places, Reach
+from codemods.rules._teardown_plan import BY_HAND, Cleanup, Plan, find_cleanups, make_plans, objection_to
 
 BEFORE = """
 create = BashOperator(task_id="create_sandbox", bash_command="sandbox up")
@@ -39,228 +43,134 @@ create >> price >> delete
 price >> EmptyOperator(task_id="work_done")
 """
 
-_BY_HAND = "Call .as_teardown(setups=...) by hand if it should be one."
+_NO_PLACE_TO_PAIR = "no statement has both it and its creator at hand for every task that this code makes"
+_NO_PLACE_TO_MARK = f"it is in no variable at a place where it alone could be marked. {BY_HAND}"
+_NO_PLACE_FOR_LEAF = (
+    "there is no place to add the leaf that keeps failed work visible. Assign it to a variable where it is "
+    "wired, or use --teardown-failure ignore."
+)
+_NOTE = "A run that is marked success or failed by hand still runs its teardowns before it ends."
 
 
 def find(project: Project) -> Iterator[Finding]:
-    yield from _Teardowns(project).findings()
+    if cleanups := find_cleanups(project):
+        yield from _Teardowns(project, cleanups).findings()
 
 
 class _Teardowns:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._declined: dict[Site, str] = {}
-        self._unpaired: dict[TaskNode, str] = {}
-        self._creators: dict[TaskNode, list[TaskNode]] = {}
-        self._edits: dict[Site, list[Edit]] = {}
-        self._plans: dict[TaskNode, Plan] = {}
-        ruled = [task for task in project.tasks if "all_done" in options_of(task.trigger_rule)]
-        self._by_site = grouped(project.tasks, lambda task: task.fact.site) if ruled else {}
-        self._candidates = grouped(filter(self._is_cleanup, ruled), lambda task: task.fact.site)
-        self._writer = Writer(project, lambda task: self._by_site[task.fact.site])
+    """The cleanups that come from the same code, their home, are decided and reported together."""
 
-    def _is_cleanup(self, task: TaskNode) -> bool:
-        if self._project.files[task.file].is_test:
-            return False
-        named = resources.named_creator(self._project, task)
-        verdict = True if named else resources.frees_something(task)
-        if verdict is False:
-            return False
-        ancestors = list(task.walk(downwards=False, certain=True))
-        if named:
-            names = named[0].split(",")
-            self._creators[task] = [
-                e
-                for e in ancestors
-                if {e.fact.task_id, e.name.rpartition(".")[2], e.fact.placement.variable} & set(names)
-            ]
-            if names != ["none"] and not self._creators[task]:
-                self._declined[task.fact.site] = (
-                    f"its comment names {named[0]}, which is no task upstream of it. Correct the comment."
-                )
+    def __init__(self, project: Project, cleanups: dict[TaskNode, Cleanup]) -> None:
+        self._project, self._cleanups, self._places = project, cleanups, Places(project)
+        self._homes = {task: self._home(task) for task in cleanups}
+        self._by_home = grouped(cleanups, self._homes.__getitem__)
+        self._declined: dict[Reach, tuple[TaskNode, str]] = {}
+        self._unpaired: dict[TaskNode, str] = {}
+        for task, cleanup in cleanups.items():
+            if cleanup.objection:
+                self._decline(task, cleanup.objection)
+
+    def _home(self, task: TaskNode) -> Reach:
+        """The last calls on its way, from the one that asks for all_done. A general factory is no home."""
+        route, given = task.route, task.given("trigger_rule")
+        written = given and given.written
+        while written and written.outer and written.outer.value:
+            written = written.outer
+        asking = Site(written.path, written.holder) if written else None
+        start = route.index(asking) if asking in route else len(route) - 1
+        while start and not all(each in self._cleanups for each in self._places.reached(route[start:])):
+            start -= 1
+        return route[start:]
+
+    def _decline(self, task: TaskNode, reason: str) -> None:
+        self._declined.setdefault(self._homes[task], (task, reason))
+
+    def _settle(self) -> tuple[list[Plan], Writer]:
+        """Each teardown changes what its neighbours may be, so plan again until none drops out."""
+        while True:
+            left = (task for task, home in self._homes.items() if home not in self._declined)
+            plans = make_plans({task: self._cleanups[task].creators for task in left}, self._unpaired)
+            objections = [(plan.cleanup, reason) for plan in plans if (reason := objection_to(plan))]
+            for task, reason in objections:
+                self._decline(task, reason)
+            if objections:
+                continue
+            writer = Writer(self._project, self._places, plans, self._homes)
+            if not (writer.unmarkable or writer.without_leaf):
+                return plans, writer
+            for task in writer.unmarkable:
+                self._unpair_or_decline(task, plans)
+            for task in writer.without_leaf:
+                self._decline(task, _NO_PLACE_FOR_LEAF)
+
+    def _unpair_or_decline(self, task: TaskNode, plans: list[Plan]) -> None:
+        sharing = [plan for plan in plans if self._homes[plan.cleanup] == self._homes[task]]
+        if any(plan.setups for plan in sharing):
+            reason = next((plan.unpaired for plan in sharing if plan.unpaired), _NO_PLACE_TO_PAIR)
+            self._unpaired |= {plan.cleanup: reason for plan in sharing}
         else:
-            self._creators[task] = resources.creators(self._project, task, ancestors)
-        return bool(verdict or self._creators[task])
+            self._decline(task, _NO_PLACE_TO_MARK)
 
     def findings(self) -> Iterator[Finding]:
-        for site, tasks in self._candidates.items():
-            if reason := next(filter(None, map(self._objection, tasks)), None):
-                self._declined.setdefault(site, reason)
-        # Each teardown changes what its neighbours may be, so plan again until none drops out.
-        while not self._plan():
-            pass
-        for site, tasks in self._candidates.items():
-            name, dags = tasks[0].name, tuple(sorted({name for task in tasks for name in task.dag_names}))
-            if site in self._declined:
+        plans, writer = self._settle()
+        by_task = {plan.cleanup: plan for plan in plans}
+        edits = self._edits_by_home(plans, writer)
+        for home, tasks in self._by_home.items():
+            dags = tuple(sorted({name for task in tasks for name in task.dag_names}))
+            if home in self._declined:
+                task, reason = self._declined[home]
                 yield finding(
-                    site,
-                    "modernize",
-                    f"The cleanup {name} does not become a teardown: {self._declined[site]}",
-                    dags=dags,
+                    home[0], "modernize", f"{task.name} does not become a teardown: {reason}", dags=dags
                 )
-            else:
-                message, differs = self._describe(tasks[0])
-                # The teardowns of one DAG rely on each other, so they land together.
-                peers = dict.fromkeys(
-                    t.fact.site
-                    for task in tasks
-                    for t in task.siblings
-                    if t in self._plans and t.dag is task.dag
-                )
-                edits = dict.fromkeys(edit for peer in peers for edit in self._edits[peer])
-                yield finding(
-                    site,
-                    "modernize",
-                    f"{message} {differs}",
-                    *edits,
-                    differs=f"{name} is a teardown. {differs}",
-                    dags=dags,
-                )
+                continue
+            plan = by_task[tasks[0]]
+            name, effects = plan.cleanup.name, " ".join(self._effects(plan))
+            paired = f", paired with {_names(plan.setups)}" if plan.setups else ""
+            message = f"The cleanup {name} can be a teardown{paired}. {effects}"
+            differs = f"{name} is a teardown. {effects}"
+            self._project.notes[_NOTE] = None
+            yield finding(home[0], "modernize", message, *edits[home], differs=differs, dags=dags)
 
-    def _objection(self, task: TaskNode) -> str | None:
-        """Why a cleanup must stay as it is."""
-        fact, given, project = task.fact, task.given("trigger_rule"), self._project
-        ancestors, descendants = list(task.walk(downwards=False)), list(task.walk(downwards=True))
-        creators = self._creators[task]
-        if not given:
-            return f"all_done comes from default_args, as a policy for every task. {_BY_HAND}"
-        if given.value != "all_done" or not given.written or not fact.spots:
-            return f"its trigger rule is worked out elsewhere. {_BY_HAND}"
-        if fact.mapped and project.target == "2.11":
-            return (
-                "a mapped teardown is written differently for Airflow 3. It is rewritten with a 3.x target."
-            )
-        if guard := next((each for each in ancestors if each.is_short_circuit), None):
-            return f"the short circuit {guard.name} skips it today, and never skips a teardown. If it may always run, call .as_teardown() by hand."
-        if not creators:
-            later = resources.creators(project, task, descendants) or list(
-                filter(resources.creates_something, descendants)
-            )
-            if later or (descendants and not ancestors):
-                return f"it runs before {(later or descendants)[0].name}, so it clears leftovers and frees nothing of this run. Keep it."
-        if user := next((each for each in descendants if resources.pulls_from(project, each, task)), None):
-            return f"{user.name} uses its result, so it is part of the work. Keep it."
-        in_scope = [
-            each
-            for each in ancestors
-            if not creators or each in creators or set(creators) & set(each.walk(downwards=False))
-        ]
-        is_lost = not task.trace.complete or (task.dag and task.dag.fact.escaped) or fact.escaped
-        if is_lost or not fact.upstream or any(each.fact.escaped for each in in_scope):
-            return f"its wiring cannot be resolved. {_BY_HAND}"
-        if task.dag and task.dag.fact.inspected:
-            return f"the code looks at leaves or roots, which a teardown changes. {_BY_HAND}"
-        for group in task.groups_around(fact.group):
-            if group.followed and not any(
-                group in each.groups_around(each.fact.group) for each in task.downstream
-            ):
-                return (
-                    "it ends a task group that other tasks follow, and those would then follow the work, not wait for "
-                    "the cleanup. To keep the edges, call .as_teardown(setups=...) after the group is wired."
-                )
-        return None
+    def _edits_by_home(self, plans: list[Plan], writer: Writer) -> dict[Reach, tuple[Edit, ...]]:
+        """The teardowns of one DAG rely on each other, so each finding holds the edits of them all."""
+        by_dag = grouped((plan.cleanup for plan in plans), lambda task: task.dag)
+        edits: dict[Reach, tuple[Edit, ...]] = {}
+        for plan in plans:
+            if self._homes[plan.cleanup] in edits:
+                continue
+            linked, tasks = [self._homes[plan.cleanup]], []
+            for home in linked:
+                tasks += self._by_home[home]
+                neighbours = (each for task in self._by_home[home] for each in by_dag.pop(task.dag, ()))
+                linked += [
+                    each
+                    for each in dict.fromkeys(map(self._homes.__getitem__, neighbours))
+                    if each not in linked
+                ]
+            together = tuple(dict.fromkeys(edit for task in tasks for edit in writer.edits(task)))
+            edits |= dict.fromkeys(linked, together)
+        return edits
 
-    def _plan(self) -> bool:
-        """Plan and write every cleanup that is left. False if one had to be declined."""
-        active = {site: tasks for site, tasks in self._candidates.items() if site not in self._declined}
-        teardowns = {task for tasks in active.values() for task in tasks}
-        self._plans, self._edits, self._unpaired = {}, {}, {}
-        for task in (task for tasks in active.values() for task in tasks):
-            self._plans[task] = self._pair(task, teardowns)
-        by_dag = grouped(
-            (plan for plan in self._plans.values() if plan.work),
-            lambda plan: (plan.cleanup.dag or id(plan.cleanup.siblings), plan.cleanup.prefix),
-        )
-        for site, tasks in active.items():
-            try:
-                self._edits[site] = self._write(tasks, by_dag)  # type: ignore[arg-type]
-            except Unwritable as reason:
-                self._declined[site] = str(reason)
-                return False
-        return True
-
-    def _pair(self, task: TaskNode, teardowns: set[TaskNode]) -> Plan:
-        def stays(each: TaskNode) -> bool:
-            return each not in teardowns and each.fact.role != "teardown"
-
-        setups, reason = self._creators[task], None
-        ancestors = set(task.walk(downwards=False))
-        for setup in setups:
-            if sign := resources.may_fail_after_allocating(setup):
-                reason = f"{setup.name} has {sign}, so it can fail after allocating, and a paired teardown would then not run"
-            scope = [*setup.downstream, *(each for each in setup.walk(downwards=True) if each in ancestors)]
-            if other := next(
-                (each for each in scope if stays(each) and each.trigger_rule != "all_success"), None
-            ):
-                reason = f"a setup would overrule the trigger rule of {other.name}"
-            if setup in teardowns:
-                reason = f"{setup.name} is a cleanup itself"
-        if setups and (
-            other := next((e for e in task.downstream if stays(e) and e.trigger_rule != "all_done"), None)
-        ):
-            reason = reason or f"{other.name} follows it, and would no longer run after a failed setup"
-        if reason or not setups:
-            self._unpaired[task], setups = reason or "no task upstream is clearly its creator", []
-        work = [
-            e
-            for e in task.upstream
-            if stays(e) and e not in setups and e.fact.role != "setup" and not any(map(stays, e.downstream))
-        ]
-        return Plan(task, setups, work)
-
-    def _write(self, tasks: list[TaskNode], by_dag: dict[object, list[Plan]]) -> list[Edit]:
-        """The edits for all the tasks that one call makes. Where they share code, they must agree."""
-        writer, first = self._writer, tasks[0]
-        at_call = len(self._by_site[first.fact.site]) == len(tasks)
-        parts: list[list[Edit]] = []
-        for task in tasks:
-            plan = self._plans[task]
-            peers = by_dag.get((task.dag or id(task.siblings), task.prefix), [])
-            is_repeated = sum(peer.cleanup.fact.site == task.fact.site for peer in peers) > 1
-            is_repeated |= task.dag is None or (task.fact.placement.looped and bool(task.fact.region))
-            is_first = len(peers) == 1 and not any(
-                each.fact.task_id == task.prefix + LEAF for each in task.siblings if each.dag is task.dag
-            )
-            parts.append([*writer.marking(plan, at_call), *writer.leaf(plan, is_repeated, is_first)])
-        edits = list(dict.fromkeys(edit for part in parts for edit in part))
-        for task, part in zip(tasks, parts, strict=True):
-            statements = {(spot.path, spot.statement) for spot in task.fact.spots}
-            for edit in set(edits).difference(part):
-                if not isinstance(edit, AddLines) or (edit.path, edit.span) in statements:
-                    raise Unwritable(
-                        f"the tasks that this code makes would each need something else. {_BY_HAND}"
-                    )
-        written = first.given("trigger_rule").written  # type: ignore[union-attr]
-        sharing = (
-            t for t in self._project.tasks if (given := t.given("trigger_rule")) and given.written == written
-        )
-        return edits + (writer.unruling(first) if all(task in self._plans for task in sharing) else [])
-
-    def _describe(self, task: TaskNode) -> tuple[str, str]:
-        """What the rewrite is, and what differs after it."""
-        plan, project = self._plans[task], self._project
-        setups = " and ".join(setup.name for setup in plan.setups)
-        if setups:
-            message = f"The cleanup {task.name} can be a teardown, paired with {setups}."
-            effects = [
-                f"It no longer runs if {setups} failed or was skipped, and clearing the work reruns both."
-            ]
+    def _effects(self, plan: Plan) -> Iterator[str]:
+        """What differs after the rewrite."""
+        if len(plan.setups) == 1:
+            yield f"It no longer runs if {_names(plan.setups)} failed or was skipped."
+        elif plan.setups:
+            yield f"It no longer runs if none of {_names(plan.setups)} succeeded."
         else:
-            message = f"The cleanup {task.name} can be a teardown."
-            effects = [f"It is unpaired, because {self._unpaired[task]}."]
-        if project.settings.teardown_failure == "ignore":
-            effects.append("Its failure no longer fails the run, and failed work does.")
-        elif (
-            task.fact.mapped
-            and project.reaches("3.1")
-            and not any(
-                isinstance(e, AddLines) and e.span == task.fact.inner.span
-                for e in self._edits[task.fact.site]
-            )
-        ):
-            effects.append(
-                "Airflow may ignore on_failure_fail_dagrun on a mapped task, so its failure may not fail the run. Failed work does."
+            yield f"It is unpaired, because {plan.unpaired}."
+        if plan.setups:
+            yield "Clearing the work also reruns its setup and teardown."
+        if self._project.settings.teardown_failure == "ignore":
+            is_last = not plan.cleanup.downstream
+            yield "Failed work now fails the run" + (
+                ", and its own failure no longer does." if is_last else "."
             )
         elif plan.work:
-            effects.append(f"Failed work now fails the run, through a no-op {LEAF} task.")
-        return message, " ".join(effects)
+            carries_on = all(each.trigger_rule == "all_done" for each in plan.work)
+            failed = f"A failure of {_names(plan.work)}" if carries_on else "Failed work"
+            yield f"{failed} now fails the run, through a no-op {LEAF} task."
+
+
+def _names(tasks: list[TaskNode]) -> str:
+    return " and ".join(task.name for task in tasks)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from codemods.facts.module import parameters_of
-from codemods.facts.trace import objects
+from codemods.facts.trace import objects, wiring
 from codemods.facts.trace.run import Node, OutputRef, Run, TaskState
 from codemods.facts.trace.values import (
     Bound,
@@ -78,7 +78,7 @@ class Decorators:
         target = call.given(0, "")
         if type(target) is not Decorated:
             target = Decorated(External(TASK, TASK), call, self._run.table(), target)
-        return target._replace(role=_ROLES[marker])  # type: ignore[no-any-return]
+        return Decorated._replace(target, role=_ROLES[marker])
 
     def partial(self, operator: External, call: Invocation, instance: Instance | None) -> PartialOperator:
         return PartialOperator(operator, call, instance)
@@ -117,10 +117,12 @@ class Decorators:
         else:
             if value.by.dotted == GROUP:
                 keywords.entries = {k: Entry(_element(e.value)) for k, e in keywords.entries.items()}
-            made = len(self._run.tasks)
+            first_group = len(self._run.groups)
             result = self.call(value, call._replace(arguments=[], keywords=keywords))
-            for task in self._run.tasks[made:] if value.by.dotted == GROUP else ():
-                task.escaped = True  # the whole group also waits for what it is mapped over
+            if value.by.dotted == GROUP:
+                # The whole group also waits for what it is mapped over.
+                for root in wiring.ends_of(self._run.groups[first_group], last=False):
+                    wiring.wire_arguments(self._run, root, call.keywords)
         task = result.task if type(result) is OutputRef else result
         if type(task) is TaskState and (isinstance(value, PartialOperator) or value.by.dotted != GROUP):
             task.mapped = how

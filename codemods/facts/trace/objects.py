@@ -9,6 +9,7 @@ from codemods.facts.trace.run import DagState, GroupState, Node, OutputRef, Run,
 from codemods.facts.trace.statements import visible
 from codemods.facts.trace.values import (
     Class,
+    Closure,
     Entry,
     External,
     Instance,
@@ -20,12 +21,14 @@ from codemods.facts.trace.values import (
     Table,
     as_string,
     is_constant,
+    members,
     text,
     truth,
 )
 
 DAG, GROUP = "airflow.sdk.DAG", "airflow.sdk.TaskGroup"
 DAG_POSITIONS = ("dag_id", "description", "schedule")
+_REWIRING = {"set_upstream", "set_downstream", "chain", "trigger_rule", "as_setup", "as_teardown"}
 _DAG_KEYWORDS = {"dag_id", "schedule", "schedule_interval", "default_args", "start_date"}
 
 
@@ -79,6 +82,18 @@ def initialise(run: Run, instance: Instance, call: Invocation) -> None:
         if instance.made:
             core.site = (instance.made.frame.module, instance.made.node)
             core.stack = core.stack[: core.stack.index(core.site)] if core.site in core.stack else core.stack
+            wiring.wire_arguments(run, core, _templated(run, instance.of, instance.made.keywords))
+
+
+def _templated(run: Run, of: Class, keywords: Table) -> Table:
+    """An XComArg makes an edge only from a template field. Any other keyword may end up in one."""
+    fields = members(of.find("template_fields"))
+    table = run.table()
+    table.entries = {
+        name: entry if name in fields else Entry(OneOf((entry.value,)))
+        for name, entry in keywords.entries.items()
+    }
+    return table
 
 
 def make_dag(run: Run, call: Invocation, spelled: str, site: Node) -> DagState:
@@ -175,7 +190,11 @@ def make_task(
     else:
         for layer in layers:
             task.defaults.merge(layer)
-    task.defaults.open |= not known and not layers
+    if not known:
+        task.defaults = library.copied(run, task.defaults)
+        task.defaults.open = True
+    if task.function is not None:
+        task.call_arguments = _call_arguments(task)
     if task.dag:
         wiring.adopt(task, task.dag)
     group = task.group
@@ -186,7 +205,7 @@ def make_task(
     if arguments.value("trigger_rule") == "all_done":
         task.made_in = {frame: frame.statement for frame in run.frames if frame.statement}
         run.touched.append(task)
-    wiring.wire_arguments(run, task)
+    wiring.wire_arguments(run, task, arguments)
     if task.made_in is not None and call.frame.statement:
         spot = SpotState(
             call.frame, call.frame.statement, True, visible(call.frame), len(task.upstream), task.group, None
@@ -195,19 +214,41 @@ def make_task(
     return task
 
 
+def _call_arguments(task: TaskState) -> dict[str, list[Any]]:
+    return {name: list(members(task.arguments.value(name))) for name in ("op_args", "op_kwargs")}
+
+
+def changed_since_made(task: TaskState) -> list[str]:
+    """Those of op_args and op_kwargs whose list or dict was changed after the task had been given it."""
+    now = _call_arguments(task)
+    return [
+        name for name, then in task.call_arguments.items() if list(map(id, then)) != list(map(id, now[name]))
+    ]
+
+
+def may_rewire(method: Any) -> bool:
+    """Whether a group's own `add` may do more to the graph than Airflow's, which a trace never calls."""
+    if type(method) is not Closure:
+        return True
+    return any(
+        type(node) in (ast.RShift, ast.LShift) or getattr(node, "attr", getattr(node, "id", "")) in _REWIRING
+        for node in ast.walk(method.node)
+    )
+
+
 def attribute(run: Run, value: Any, name: str, node: Node, instance: Instance | None = None) -> Any:
     """An attribute of a DAG, group, task or XComArg. `instance` is the project's object that it is."""
     receiver = instance or value
     if name in ("set_downstream", "set_upstream"):
         rightwards = name == "set_downstream"
         return Native(lambda call: wiring.shift(run, value, call.given(0, "task_or_task_list"), rightwards))
-    if type(value) is OutputRef or type(value) is TaskState:
-        task = value.task if type(value) is OutputRef else value
+    if isinstance(value, OutputRef | TaskState):
+        task = value.task if isinstance(value, OutputRef) else value
         if name in ("as_setup", "as_teardown"):
             return Native(lambda call: _mark(run, task, name, call, receiver))
-        if type(value) is TaskState:
-            return _task_attribute(run, task, name, instance)
-        return task if name == "operator" else Native(lambda call: _derive(value, call))
+        if isinstance(value, TaskState):
+            return _task_attribute(run, task, name)
+        return task if name == "operator" else Native(lambda call: _derive(OutputRef(task), call))
     if name in ("__enter__", "__exit__"):
         stack: list[Any] = run.open_dags if type(value) is DagState else run.open_groups
 
@@ -227,7 +268,15 @@ def attribute(run: Run, value: Any, name: str, node: Node, instance: Instance | 
         return value.group_id if name == "group_id" else dag or Opaque()
     if name == "child_id":
         return Native(lambda call: text(value.prefix + as_string(call.given(0, "label")), [Opaque()]))
+    if name == "children" and all(task.group is value for task in value.tasks):
+        return _by_id(run, value.tasks)
     return Opaque(value)
+
+
+def _by_id(run: Run, tasks: list[TaskState]) -> Table:
+    table = run.table()
+    table.entries = {task.task_id: Entry(task) for task in tasks}
+    return table
 
 
 def _derive(output: OutputRef, call: Invocation) -> Any:
@@ -245,7 +294,7 @@ def _mark(run: Run, task: TaskState, name: str, call: Invocation, receiver: Any)
     return receiver
 
 
-def _task_attribute(run: Run, task: TaskState, name: str, instance: Instance | None) -> Any:
+def _task_attribute(run: Run, task: TaskState, name: str) -> Any:
     task.handled = True
     if name == "task_id":
         return text(task.task_id, [wiring.IdOf(task)])
@@ -254,7 +303,14 @@ def _task_attribute(run: Run, task: TaskState, name: str, instance: Instance | N
     if name in ("dag", "task_group"):
         return (task.dag if name == "dag" else task.group) or Opaque()
     if name in ("upstream_list", "downstream_list"):
-        return run.seq(list(task.upstream if name == "upstream_list" else task.downstream))
+        edges = task.upstream if name == "upstream_list" else task.downstream
+        return run.seq([each if sure else OneOf((each,)) for each, sure in edges.items()])
+    if name in ("upstream_task_ids", "downstream_task_ids"):
+        edges = task.upstream if name == "upstream_task_ids" else task.downstream
+        is_open = task.escaped or not all(edges.values())
+        return run.seq([each.task_id for each in edges], is_open, set)
+    if name in ("is_setup", "is_teardown"):
+        return name == f"is_{task.role}"
     if name in task.arguments.entries:
         return task.arguments.value(name)
     return Opaque(task) if name.startswith(("get_", "add_", "set_")) else Opaque()
@@ -262,8 +318,7 @@ def _task_attribute(run: Run, task: TaskState, name: str, instance: Instance | N
 
 def _dag_attribute(run: Run, dag: DagState, name: str, node: Node) -> Any:
     dag.read_attributes.setdefault(name, node)
-    by_id = run.table()
-    by_id.entries = {task.task_id: Entry(task) for task in dag.tasks} if "task" in name else {}
+    by_id = _by_id(run, dag.tasks if "task" in name else [])
     if name in ("tasks", "task_ids"):
         certain = all(run.is_certain_for(task.region) or not task.region for task in dag.tasks)
         return run.seq(list(dag.tasks if name == "tasks" else by_id.entries), open=not certain)
@@ -282,13 +337,15 @@ def _dag_attribute(run: Run, dag: DagState, name: str, node: Node) -> Any:
                 wiring.adopt(task, dag)
 
         return Native(add)
-    if name == "task":
-        return Native(lambda call: wiring.lose_track(dag) or call.unknown())
     if name == "dag_id":
         return dag.dag_id
     if name == "default_args":
         return dag.defaults
-    return Opaque(dag) if name in ("set_dependency", "task_group") else dag.arguments.value(name, Opaque())
+    return (
+        Opaque(dag)
+        if name in ("set_dependency", "task_group", "task")
+        else dag.arguments.value(name, Opaque())
+    )
 
 
 def set_attribute(run: Run, target: Any, name: str, value: Any) -> None:
@@ -302,6 +359,8 @@ def set_attribute(run: Run, target: Any, name: str, value: Any) -> None:
         target.assigned.append(name)
         if name == "dag" and type(dag := getattr(value, "core", value)) is DagState:
             wiring.adopt(target, dag)
+        elif name in ("is_setup", "is_teardown") and value is True:
+            target.role = name.removeprefix("is_")
         elif target.instance is None or name == "trigger_rule":
             target.arguments.entries[name] = Entry(value)
         if name == "trigger_rule" and value == "all_done":

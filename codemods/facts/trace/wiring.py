@@ -72,10 +72,12 @@ def tasks_in(value: Any, last: bool) -> tuple[list[tuple[TaskState, bool]], bool
         return [(value.task if kind is OutputRef else value, True)], False
     if kind is GroupState:
         value.followed |= last
-        ends = ends_of(value, last)
-        sure = all(all(task.upstream.values()) and not task.escaped for task in value.tasks)
-        sure &= len({task.region for task in value.tasks}) <= 1
-        return [(task, sure) for task in (ends if sure else value.tasks)], False
+        inside = set(value.tasks)
+        sure = len({task.region for task in inside}) <= 1 and not any(
+            task.escaped or any(each in inside and not certain for each, certain in task.upstream.items())
+            for task in inside
+        )
+        return [(task, sure) for task in (ends_of(value, last) if sure else value.tasks)], False
     if kind in (Seq, OneOf, Combined):
         parts = [tasks_in(each, last) for each in (value.carries if kind is Combined else members(value))]
         found = [(task, sure and kind is not OneOf) for tasks, _ in parts for task, sure in tasks]
@@ -92,11 +94,34 @@ def connect(run: Run, upstream: Any, downstream: Any) -> None:
     )
     for source, _ in sources:
         source.escaped |= unknown_target
+        if source.made_in is not None:
+            _note_following(run, source)
     for target, sure_target in targets:
         target.escaped |= unknown_source
         for source, sure_source in sources:
             needed = run.is_certain_for(source.region) or run.is_certain_for(target.region)
             _add_edge(run, source, target, needed and sure_source and sure_target)
+
+
+def _core(value: Any) -> Any:
+    """The task or group behind an XComArg or an instance of the project's own class."""
+    return value.task if type(value) is OutputRef else getattr(value, "core", value)
+
+
+def _group_of(value: Any) -> GroupState | None:
+    """The group that a task, an XComArg or a group is directly in."""
+    value = _core(value)
+    return value.group if type(value) is TaskState else value.parent if type(value) is GroupState else None
+
+
+def _note_following(run: Run, task: TaskState) -> None:
+    """A group skips its teardowns as it is wired, so its last task can only become one after that."""
+    group = task.group
+    while group and not group.followed:
+        group = group.parent
+    if group:
+        task.spots[:] = [spot for spot in task.spots if spot.during]
+        run.touched.append(task)
 
 
 def _add_edge(run: Run, source: TaskState, target: TaskState, certain: bool) -> None:
@@ -107,6 +132,7 @@ def _add_edge(run: Run, source: TaskState, target: TaskState, certain: bool) -> 
     for task in (source, target):
         if dag and not task.dag:
             adopt(task, dag)
+            task.assigned.append("dag")
     if target.made_in is not None:
         run.touched.append(target)
 
@@ -122,15 +148,24 @@ def shift(
     """`left >> right`, or `left << right` if not `rightwards`."""
     for label, other, is_downstream in ((left, right, rightwards), (right, left, not rightwards)):
         if type(label) is Label:
-            label.sides[is_downstream].append(other)
-            for far in label.sides[not is_downstream]:
-                connect(run, *((far, other) if is_downstream else (other, far)))
+            _wire_label(run, label, other, is_downstream)
             return
+    source, target = _core(left), _core(right)
+    if rightwards and type(source) is TaskState and type(target) is TaskState:
+        ends_statement = module and node and type(module.parents[node]) is ast.Expr
+        if ends_statement and source not in target.upstream:
+            target.operand = getattr(node, "right", None)
     connect(run, *((left, right) if rightwards else (right, left)))
-    target = right.task if type(right) is OutputRef else getattr(right, "core", right)
-    ends_statement = module and node and type(module.parents[node]) is ast.Expr
-    if ends_statement and rightwards and type(target) is TaskState and type(left) in (TaskState, OutputRef):
-        target.operand = getattr(node, "right", None)
+
+
+def _wire_label(run: Run, label: Label, other: Any, is_downstream: bool) -> None:
+    """Where a label crosses the border of a group, Airflow wires the whole group on its far side."""
+    near = list(other.items) if type(other) is Seq else [other]
+    label.sides[is_downstream] += near
+    crosses = len({_group_of(each) for side in label.sides.values() for each in side}) > 1
+    for far in label.sides[not is_downstream]:
+        end = (crosses and _group_of(far)) or far
+        connect(run, *((end, other) if is_downstream else (other, end)))
 
 
 def _inside_arguments(value: Any) -> Iterable[Any]:
@@ -143,9 +178,9 @@ def _inside_arguments(value: Any) -> Iterable[Any]:
     )
 
 
-def wire_arguments(run: Run, task: TaskState) -> None:
-    """A task depends on each XComArg among its arguments."""
-    values = [entry.value for entry in task.arguments.entries.values()]
+def wire_arguments(run: Run, task: TaskState, arguments: Table) -> None:
+    """A task depends on each XComArg among the arguments."""
+    values = [entry.value for entry in arguments.entries.values()]
     if len(run.tasks) > 1:
         maybe = {
             id(each)

@@ -3,7 +3,8 @@
 from datetime import datetime
 
 from airflow.providers.standard.operators.empty import EmptyOperator
-from airflow.sdk import DAG, task as airflow_task
+from airflow.sdk import DAG
+from airflow.sdk import task as airflow_task
 
 dag = DAG("branch_dag_kwarg_name_clash", start_date=datetime(2024, 1, 1), schedule=None)
 

@@ -18,5 +18,5 @@ with DAG("teardown_mapped", start_date=datetime(2024, 1, 1), schedule=None):
     ).as_teardown(setups=create, on_failure_fail_dagrun=True)
 
     create >> replay >> delete
-    # work_done fails the run when the work failed but its teardown succeeded.
-    replay >> EmptyOperator(task_id="work_done")
+    # work_done fails the run when the work or this mapped teardown failed.
+    [replay, delete] >> EmptyOperator(task_id="work_done", trigger_rule="none_failed")

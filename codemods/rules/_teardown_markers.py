@@ -1,0 +1,123 @@
+"""The ways to mark a teardown and its setups, best first."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codemods.facts.syntax import Definition, Span
+from codemods.model.graph import TaskNode
+from codemods.model.project import Project
+from codemods.rewrite.edits import AddLines, Code, Edit, Use, Wrap, call
+from codemods.rules._keywords import dropping, editable
+from codemods.rules._teardown_places import Places, Reach, as_operand
+from codemods.rules._teardown_plan import Plan, ends_followed_group
+
+
+class Marking(NamedTuple):
+    reach: Reach
+    edits: tuple[Edit, ...]
+    after: Span | None = None  # the statement that it follows, unless the task is marked as it is made
+
+
+class Markers:
+    def __init__(self, project: Project, places: Places, plans: list[Plan]) -> None:
+        self._project, self._places = project, places
+        fails_run = project.settings.teardown_failure == "fail"
+        self._flag: list[Code] = [("on_failure_fail_dagrun=True",)] if fails_run else []
+        # Those that an edge already joins to their teardown, so that a marker of their own pairs them.
+        self._joined_setups = {
+            setup for plan in plans for setup in plan.setups if plan.cleanup.surely_follows(setup)
+        }
+
+    def ways(self, plan: Plan) -> Iterator[Marking]:
+        cleanup, setups = plan.cleanup, plan.setups
+        has_no_dag_yet = setups and "dag" in cleanup.fact.assigned
+        if has_no_dag_yet or ends_followed_group(cleanup):
+            yield from self._after_wiring(plan)
+            return
+        site, variable = cleanup.fact.site, self._places.variable
+        during = next(spot for spot in cleanup.fact.spots if spot.during)
+        names = [variable(during, setup, cleanup) for setup in setups]
+
+        def at_call(setup_names: list[str], *more: Edit) -> Marking:
+            marker = Wrap(site.path, site.span, (), self._marker(setup_names))
+            return Marking((site,), (marker, *more, *self._dropping_rule(cleanup)))
+
+        yield from self._decorators(plan)
+        if all(names):
+            yield at_call([name for name in names if name])
+        yield from self._after_wiring(plan)
+        if all(map(self._can_mark_alone, setups)) and all(map(cleanup.surely_follows, setups)):
+            sites = (setup.fact.site for setup in setups if not setup.fact.role)
+            yield at_call([], *(Wrap(each.path, each.span, (), (".as_setup()",)) for each in sites))
+        unnamed = [setup for setup, name in zip(setups, names, strict=True) if not name]
+        if unnamed and all(self._places.can_name(setup, cleanup) for setup in unnamed):
+            yield at_call(
+                [name or self._places.new_name(setup) for setup, name in zip(setups, names, strict=True)],
+                *(edit for setup in unnamed for edit in self._places.naming(setup, order=-3)),
+            )
+
+    def _marker(self, setup_names: list[str]) -> Code:
+        setups = [(f"setups={as_operand(setup_names)}",)] if setup_names else []
+        return call(".as_teardown", *setups, *self._flag)
+
+    def _can_mark_alone(self, setup: TaskNode) -> bool:
+        return self._joined_setups.issuperset(self._places.reached((setup.fact.site,)))
+
+    def _after_wiring(self, plan: Plan) -> Iterator[Marking]:
+        cleanup = plan.cleanup
+        for spot, reach, _ in self._places.after(cleanup):
+            found = [self._places.variable(spot, task, cleanup) for task in (cleanup, *plan.setups)]
+            if all(found):
+                own, *setup_names = filter(None, found)
+                line = AddLines(
+                    spot.path, spot.statement, ((own, *self._marker(setup_names)),), True, order=1
+                )
+                dropped = self._dropping_rule(cleanup) if len(reach) == 1 else ()
+                yield Marking(reach, (line, *dropped), spot.statement)
+
+    def _decorators(self, plan: Plan) -> Iterator[Marking]:
+        cleanup, setups = plan.cleanup, plan.setups
+        given, dropped = cleanup.given("trigger_rule"), self._dropping_rule(cleanup)
+        # `@teardown` raises if `@task` or an override still has a trigger rule.
+        if not (dropped and given and given.written and given.written.holder == cleanup.fact.inner.span):
+            return
+        if not all(cleanup.surely_follows(setup) and self._can_mark_alone(setup) for setup in setups):
+            return
+        teardown = Use("airflow.sdk.teardown")
+        markers: dict[TaskNode, Code] = {cleanup: call(teardown, *self._flag) if self._flag else (teardown,)}
+        markers |= {setup: (Use("airflow.sdk.setup"),) for setup in setups if not setup.fact.role}
+        edits: list[Edit] = []
+        for task, marker in markers.items():
+            function = self._own_function(task)
+            if not function or task.fact.mapped or task.is_isolated:
+                return
+            edits.append(AddLines(task.fact.inner.path, function.decorators[0], (("@", *marker),)))
+        yield Marking((cleanup.fact.site,), (*edits, *dropped))
+
+    def _own_function(self, task: TaskNode) -> Definition | None:
+        """A TaskFlow function that is called once each time that it is defined, to make this task."""
+        fact, symbols = task.fact, self._project.symbols
+        function = fact.function and symbols.definition(f"{fact.function.path}:{fact.function.key}")
+        if not (task.is_taskflow and function and function.decorators[:1] == (fact.inner.span,)):
+            return None
+        is_exported = not function.parent and symbols.is_exported(fact.inner.path, function.name)
+        if is_exported or function.mentioned > 1 or fact.placement.looped:
+            return None
+        tasks = self._project.context.tasks_by_function[f"{fact.inner.path}:{function.key}"]
+        is_beside = (fact.inner.path, function.parent) == (fact.site.path, fact.placement.scope)
+        is_called_once = is_beside or (len(tasks) == 1 and len(fact.stack) <= 1)
+        return function if is_called_once and all(each.fact.site == fact.site for each in tasks) else None
+
+    def _dropping_rule(self, cleanup: TaskNode) -> tuple[Edit, ...]:
+        """Drop `trigger_rule`, which the marker overrides, unless other tasks may depend on it."""
+        fact, given = cleanup.fact, cleanup.given("trigger_rule")
+        written = given and editable(given)
+        if not written or written.outer:
+            return ()
+        if written.path == fact.site.path and fact.site.span.holds(written.holder):
+            # An `.override()` is not left empty.
+            places = (each.written for each in fact.arguments.entries.values())
+            can_go = sum(bool(place and place.holder == written.holder) for place in places) > 1
+        else:
+            can_go = written.holder == fact.inner.span and bool(self._own_function(cleanup))
+        return (dropping(written),) if can_go else ()

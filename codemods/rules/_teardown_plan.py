@@ -1,0 +1,244 @@
+"""Deciding which cleanups can be teardowns, and with which setups."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from codemods.facts.pipeline import options_of
+from codemods.model.graph import TaskNode
+from codemods.model.project import Project
+from codemods.rules import _cleanups as cleanups
+from codemods.rules._cleanups import Verdict
+from codemods.rules._resources import Evidence, Pairing, may_fail_after_allocating
+
+BY_HAND = "Call .as_teardown(setups=...) by hand if it should be one."
+_COMMENT = "`# airflow-codemods: setup=<its creator's task id, or none>`"
+
+
+class Cleanup(NamedTuple):
+    creators: list[TaskNode]
+    objection: str | None  # why it must stay as it is, whatever becomes of other tasks
+
+
+class Plan(NamedTuple):
+    cleanup: TaskNode
+    setups: list[TaskNode]
+    unpaired: str  # why there are no setups
+    work: list[TaskNode]  # whose only way to a leaf would be the teardown
+
+
+def find_cleanups(project: Project) -> dict[TaskNode, Cleanup]:
+    pairing = Pairing(project)
+    ruled = (task for task in project.tasks if "all_done" in options_of(task.trigger_rule))
+    found = {
+        task: cleanup
+        for task in ruled
+        if not project.files[task.file].is_test and (cleanup := _examine(pairing, task))
+    }
+    claimed = {creator for cleanup in found.values() for creator in cleanup.creators}
+    for task, cleanup in found.items():
+        # One cleanup may free several things. It must run if any of them was made.
+        if cleanup.creators and pairing.named_creators(task) is None:
+            for other, evidence in _upstream_evidence(pairing, task).items():
+                is_freed = evidence.takes_its_result or evidence.removes_its_folder
+                if is_freed and other not in claimed and other.ancestors.isdisjoint(cleanup.creators):
+                    cleanup.creators.append(other)
+    return found
+
+
+def _upstream_evidence(pairing: Pairing, task: TaskNode) -> dict[TaskNode, Evidence]:
+    return pairing.evidence(task, task.walk(downwards=False, certain=True))
+
+
+def _examine(pairing: Pairing, task: TaskNode) -> Cleanup | None:
+    """None for a task that is no cleanup."""
+    if (names := pairing.named_creators(task)) is not None:
+        return _as_named(task, names)
+    verdict = cleanups.frees_something(task)
+    if verdict is Verdict.NO and not pairing.removes_files(task):
+        return None
+    earlier = _upstream_evidence(pairing, task)
+    if verdict is Verdict.NO and not any(evidence.removes_its_folder for evidence in earlier.values()):
+        return None
+    creators = pairing.creators(task, earlier)
+    if later := _later_creator(pairing, task, {creator: earlier[creator] for creator in creators}):
+        reason = (
+            f"it runs before {later.name}, so it clears leftovers and frees nothing of this run. Keep it."
+        )
+    elif verdict is Verdict.IF_PAIRED and not any(earlier[creator].is_telling for creator in creators):
+        reason = f"nothing shows that it frees a resource. If it does, write {_COMMENT} above it."
+    elif user := next((each for each in task.walk(downwards=True) if pairing.pulls_from(each, task)), None):
+        reason = f"{user.name} uses its result, so it is part of the work. Keep it."
+    else:
+        return Cleanup(creators, _objection(task) or _followed_group(task))
+    return Cleanup([], reason)
+
+
+def _as_named(task: TaskNode, names: list[str]) -> Cleanup:
+    ancestors = list(task.walk(downwards=False, certain=True))
+    creators = []
+    for name in names if names != ["none"] else ():
+        # Nearest first, since a loop or a factory may give several tasks the same short name.
+        matches = (each for each in ancestors if name in _spellings(each))
+        if not (creator := next(matches, None)):
+            unknown = f"its comment names {name}, which is no task upstream of it. Correct the comment."
+            return Cleanup([], _objection(task) or unknown)
+        creators.append(creator)
+    return Cleanup(creators, _objection(task))
+
+
+def _spellings(task: TaskNode) -> tuple[str, ...]:
+    return task.fact.task_id, task.fact.task_id.rpartition(".")[2], task.fact.placement.variable
+
+
+def _later_creator(pairing: Pairing, task: TaskNode, creators: dict[TaskNode, Evidence]) -> TaskNode | None:
+    """A task downstream that fits better as its creator than any upstream."""
+    descendants = list(task.walk(downwards=True))
+    best = max((evidence.score for evidence in creators.values()), default=0)
+    for other, evidence in pairing.evidence(task, descendants).items():
+        if evidence.score > best:
+            return other
+    if creators or not descendants:
+        return None
+    return next(filter(cleanups.surely_creates, descendants), None if task.upstream else descendants[0])
+
+
+def _objection(task: TaskNode) -> str | None:
+    given, dag = task.given("trigger_rule"), task.dag
+    if not given:
+        return f"all_done comes from default_args, as a policy for every task. {BY_HAND}"
+    if "trigger_rule" in task.fact.assigned:
+        return f"its trigger rule is assigned after it is made, which would undo a teardown. {BY_HAND}"
+    if given.value != "all_done" or not (given.certain and task.fact.spots):
+        return f"it is all_done only under some condition. {BY_HAND}"
+    if not dag:
+        return f"no DAG is seen to build it, so its wiring is unknown. {BY_HAND}"
+    if task.fact.escaped:
+        return f"it is handed to or wired with code that cannot be followed. {BY_HAND}"
+    if dag.fact.escaped or not task.trace.complete:
+        return f"its DAG is built partly by code that cannot be followed. {BY_HAND}"
+    if dag.fact.inspected:
+        return f"the code looks at leaves or roots, which a teardown changes. {BY_HAND}"
+    if not task.upstream:
+        return "no task is upstream of it, so there is no work to clean up after. Keep it."
+    return None
+
+
+def ends_followed_group(task: TaskNode) -> bool:
+    """A group is wired by its last tasks, and skips over those that are teardowns at that moment."""
+    for group in task.groups_around(task.fact.group):
+        inside = (each for each in task.downstream if group in each.groups_around(each.fact.group))
+        goes_on = any(each.surely_follows(task) and each.fact.role != "teardown" for each in inside)
+        if group.followed and not goes_on:
+            return True
+    return False
+
+
+def _followed_group(task: TaskNode) -> str | None:
+    if not ends_followed_group(task):
+        return None
+    return (
+        "it ends a task group that other tasks follow, and those would then follow the work and not wait "
+        f"for the cleanup. Write {_COMMENT} above it to have it marked after the group is wired, which "
+        "keeps the edges."
+    )
+
+
+def make_plans(creators: Mapping[TaskNode, list[TaskNode]], unpaired: Mapping[TaskNode, str]) -> list[Plan]:
+    """A plan for each cleanup in `creators`. `unpaired` says why some of them must have no setups."""
+    reasons = {task: unpaired.get(task) or next(_against_pairing(task, creators), "") for task in creators}
+    while clash := next(_clashes(creators, reasons), None):
+        reasons[clash[0]] = clash[1]
+    paired = {task: [] if reasons[task] else found for task, found in creators.items()}
+    setups = {setup for found in paired.values() for setup in found}
+    return [
+        Plan(task, paired[task], reasons[task], _hidden_work(task, creators, setups)) for task in creators
+    ]
+
+
+def _stays_work(task: TaskNode, teardowns: Collection[TaskNode]) -> bool:
+    return task not in teardowns and task.fact.role != "teardown"
+
+
+def _against_pairing(task: TaskNode, creators: Mapping[TaskNode, list[TaskNode]]) -> Iterator[str]:
+    if not creators[task]:
+        yield "no task upstream is clearly its creator"
+    for setup in creators[task]:
+        if sign := may_fail_after_allocating(setup):
+            yield (
+                f"{setup.name} has {sign}, so it can fail after allocating, and a paired teardown would "
+                "then not run"
+            )
+        if not setup.exists_with(task):
+            yield f"{setup.name} is made only under some condition"
+        if setup in creators or setup.is_branch or setup.is_short_circuit or setup.fact.role == "teardown":
+            yield f"{setup.name} cannot be a setup"
+        yield from _overruled(setup, task, creators)
+        if _are_both_group_roots(setup, task):
+            yield "an edge from its creator would change how their task group is wired"
+    for other in task.downstream:
+        if _stays_work(other, creators) and other.trigger_rule != "all_done":
+            yield f"{other.name} follows it, and would no longer run after a failed setup"
+
+
+def _overruled(setup: TaskNode, task: TaskNode, teardowns: Collection[TaskNode]) -> Iterator[str]:
+    """A setup makes all that lies between it and a teardown wait for its success."""
+    ends = [task, *(each for each in setup.downstream if not _stays_work(each, teardowns))]
+    between = [each for each in setup.walk(downwards=True) if any(each in end.ancestors for end in ends)]
+    for other in (*setup.downstream, *between):
+        if not _stays_work(other, teardowns):
+            continue
+        if not isinstance(other.trigger_rule, str):
+            yield f"the trigger rule of {other.name} cannot be resolved, and a setup might overrule it"
+        elif other.trigger_rule != "all_success":
+            yield f"a setup would overrule the trigger rule of {other.name}"
+        elif any(each in teardowns and setup in each.ancestors for each in other.upstream):
+            yield f"{other.name} follows another cleanup, and would no longer run after a failed setup"
+
+
+def _are_both_group_roots(setup: TaskNode, task: TaskNode) -> bool:
+    starts_group = all(each.fact.group != task.fact.group for each in task.upstream)
+    in_one_group = task.fact.group is not None and task.fact.group == setup.fact.group
+    return in_one_group and starts_group and not set(task.upstream).isdisjoint(setup.upstream)
+
+
+def _clashes(
+    creators: Mapping[TaskNode, list[TaskNode]], reasons: Mapping[TaskNode, str]
+) -> Iterator[tuple[TaskNode, str]]:
+    """A setup also becomes the setup of every other teardown that directly follows it."""
+    for task, setups in creators.items():
+        for setup in () if reasons[task] else setups:
+            for other in setup.downstream:
+                own = creators.get(other)
+                if (
+                    own is None
+                    or not reasons[other]
+                    or (own and all(setup in each.ancestors for each in own))
+                ):
+                    continue
+                yield task, f"{other.name} would be paired with {setup.name} too"
+
+
+def _hidden_work(task: TaskNode, teardowns: Collection[TaskNode], setups: set[TaskNode]) -> list[TaskNode]:
+    def leads_elsewhere(work: TaskNode) -> bool:
+        others = (each for each in work.downstream if _stays_work(each, teardowns))
+        return any(each.surely_follows(work) and each.exists_with(work) for each in others)
+
+    work = (each for each in task.upstream if _stays_work(each, teardowns) and not each.is_branch)
+    return [each for each in work if not (each in setups or each.fact.role or leads_elsewhere(each))]
+
+
+def objection_to(plan: Plan) -> str | None:
+    """Why a cleanup must stay, given its setups. Whatever skips all of those also skips the teardown."""
+    task, setups = plan.cleanup, plan.setups
+    for other in task.walk(downwards=False):
+        if setups and all(other in setup.ancestors for setup in setups):
+            continue
+        skips_it = other in task.upstream or other.value("ignore_downstream_trigger_rules", True) is not False
+        if other.is_short_circuit and skips_it:
+            return (
+                f"the short circuit {other.name} skips it today, and never skips a teardown. If it may "
+                "always run, call .as_teardown() by hand."
+            )
+        if other.fact.escaped:
+            return f"{other.name}, upstream of it, is wired by code that cannot be followed. {BY_HAND}"
+    return None

@@ -1,0 +1,57 @@
+"""Every spelling of op_args and op_kwargs, None included, and an operator whose attributes are used."""
+
+import os
+from datetime import datetime
+
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import dag, task
+
+SHARED = {"size": 2}
+SIZES = [3]
+
+
+def route(size=0, *more, **rest):
+    return "small" if size < 10 else "large"
+
+
+@task.branch(
+    task_id="commented",  # run history hangs on this
+)
+def only_here(size, unit, ti):
+    """Compare the size with the limit."""
+    return "small" if (size, unit) == (4, "kg") else "large"
+
+
+def gate(task_id, op_kwargs=None):
+    return task.branch(task_id=task_id)(route)(**(op_kwargs or {})).operator
+
+
+@dag(start_date=datetime(2024, 1, 1), schedule=None)
+def branch_arguments():
+    @task
+    def measure():
+        return 4
+
+    commented = only_here(
+        # from the scale
+        size=measure(),
+        unit="kg",  # never pounds
+    ).operator
+    tuned = task.branch(task_id="tuned", retries=int(os.getenv("TRIES", "0")))(route)().operator
+    tuned.priority_weight = 5
+    gates = [
+        commented,
+        tuned,
+        task.branch(task_id="as_tuple")(route)(1, a=1).operator,
+        task.branch(task_id="by_name")(route)(*SIZES).operator,
+        task.branch(task_id="odd_keys")(route)(**{"a-b": 1, "class": 2}).operator,
+        task.branch(task_id="merged")(route)(**{**SHARED, "day": "{{ ds }}"}).operator,
+        task.branch(task_id="either")(route)(**((SHARED if os.getenv("HEAVY") else None) or {})).operator,
+        gate("bare"),
+        gate("given", {"size": 1}),
+    ]
+    gates >> EmptyOperator(task_id="small")
+    commented >> EmptyOperator(task_id="large")
+
+
+branch_arguments()

@@ -1,0 +1,21 @@
+"""The function's source is shipped to another interpreter, so it must stay undecorated."""
+
+import sys
+from datetime import datetime
+
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG, task
+
+
+def in_venv(size):
+    return "ship"
+
+
+def in_python():
+    return "ship"
+
+
+with DAG("branch_other_interpreter", start_date=datetime(2024, 1, 1), schedule=None):
+    first = task.branch_virtualenv(task_id="in_venv")(in_venv)(1)
+    second = task.branch_external_python(task_id="in_python", python=sys.executable)(in_python)()
+    [first, second] >> EmptyOperator(task_id="ship")

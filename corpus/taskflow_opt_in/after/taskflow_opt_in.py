@@ -1,0 +1,37 @@
+"""The opt-in rules beside the teardown rule, and a dict annotation that must not unroll the result."""
+
+from datetime import datetime
+
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG, task
+
+
+@task.short_circuit(task_id="gate")
+def is_open():
+    return True
+
+
+@task(task_id="create_tray")
+def create_tray():
+    return "tray-7"
+
+
+@task(task_id="count", multiple_outputs=False)
+def count(tray) -> dict:
+    return {"tray": tray}
+
+
+@task(task_id="delete_tray")
+def delete_tray():
+    return "gone"
+
+
+with DAG("taskflow_opt_in", start_date=datetime(2024, 1, 1), schedule=None):
+    gate = is_open()
+    create = create_tray().operator
+    counting = count(create.output)
+    delete = delete_tray().operator.as_teardown(setups=create, on_failure_fail_dagrun=True)
+    gate >> create
+    counting >> delete
+    # work_done fails the run when the work failed but its teardown succeeded.
+    counting >> EmptyOperator(task_id="work_done")

@@ -1,0 +1,26 @@
+"""Nested resources with `dag=`, a wait after the creator, a list of work, and a creator defined last."""
+
+from datetime import datetime
+
+from airflow import DAG
+from airflow.models.baseoperator import chain
+from airflow.operators.bash import BashOperator
+from airflow.utils.trigger_rule import TriggerRule
+
+dag = DAG(
+    "teardown_nested",
+    start_date=datetime(2024, 1, 1),
+    schedule=None,
+    default_args={"on_success_callback": print},
+)
+
+delete_cluster = BashOperator(
+    task_id="delete_cluster", bash_command="echo", trigger_rule=TriggerRule.ALL_DONE, dag=dag
+)
+create_table = BashOperator(task_id="create_table", bash_command="echo", dag=dag)
+loads = [BashOperator(task_id=f"load_{side}", bash_command="echo", dag=dag) for side in ("north", "south")]
+drop_table = BashOperator(task_id="drop_table", bash_command="echo", trigger_rule="all_done", dag=dag)
+wait = BashOperator(task_id="wait_for_cluster_start", bash_command="echo", dag=dag)
+create_cluster = BashOperator(task_id="create_cluster", bash_command="echo", dag=dag)
+
+chain(create_cluster, wait, create_table, loads, drop_table, delete_cluster)
