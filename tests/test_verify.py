@@ -512,6 +512,17 @@ def test_rewrite_options_and_the_old_site_reach_both_fix_and_airflow(tmp_path):
     assert "catchup" not in [difference["name"] for difference in entry["differences"]]
 
 
+def test_follows_the_settings_file_but_always_targets_airflow_3(tmp_path):
+    table = '[tool.airflow-codemods]\ntarget = "2.11"\nschedules = "airflow3"\nexclude = ["broken.py"]\n'
+    write(
+        tmp_path, {"dags/nightly.py": OLD_STYLE, "dags/broken.py": dag(top="1 / 0"), "pyproject.toml": table}
+    )
+    result = invoke(tmp_path / "dags", "--format", "json")
+
+    (entry,) = json.loads(result.stdout)["dags"]
+    assert (result.exit_code, entry["rules"]) == (0, ["schedule"])
+
+
 def test_compares_with_a_git_ref(tmp_path):
     write(tmp_path, {"pipelines/dags/job.py": one_task("retries=3")})
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]

@@ -13,10 +13,6 @@ EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 SECONDS = click.FloatRange(0, min_open=True)
 
 
-class Failure(click.ClickException):
-    exit_code = 2
-
-
 def _json_object(_context: click.Context, _option: click.Parameter, text: str) -> dict[str, Any]:
     try:
         value = json.loads(text)
@@ -70,20 +66,15 @@ def verify(output_format: str, variables: Path | None, connections: Path | None,
     """
     from codemods.settings import Settings
     from codemods.verify import report, secrets_files
-    from codemods.verify.errors import VerifyError
     from codemods.verify.verification import Request, run_verification
 
     if options["target"] == "2.11":
         raise click.BadParameter("verify compares with an Airflow 3", param_hint="--target")
-    given = {name: options.pop(name, None) for name in Settings.__struct_fields__}
-    settings = Settings(**{name: value for name, value in given.items() if value not in (None, ())})
-    try:
-        secrets = secrets_files.read_variables(variables) if variables else {}
-        secrets |= secrets_files.read_connections(connections) if connections else {}
-        request = Request(**options, settings=settings, secrets=secrets)
-        outcome = run_verification(request)
-    except VerifyError as error:
-        raise Failure(str(error)) from error
+    rewriting = {name: options.pop(name) for name in Settings.__struct_fields__ if name in options}
+    secrets = secrets_files.read_variables(variables) if variables else {}
+    secrets |= secrets_files.read_connections(connections) if connections else {}
+    request = Request(**options, rewrite_options=rewriting, secrets=secrets)
+    outcome = run_verification(request)
     write = report.as_json if output_format == "json" else report.as_text
     click.echo(write(outcome, lambda path: os.path.relpath(request.root / path)))
     raise click.exceptions.Exit(0 if outcome.passed else 1)

@@ -4,10 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
-from codemods.settings import Settings
 from codemods.verify.errors import VerifyError
 from codemods.verify.layout import is_ignored, walk
 
@@ -90,7 +90,7 @@ def _check_out(ref: str, root: Path, copy: Path) -> None:
     )
 
 
-def migrate(copy: Path, settings: Settings) -> str:
+def migrate(copy: Path, options: Mapping[str, Any]) -> str:
     """Run `fix` on the copy. Returns its complaint about any file that it could not handle."""
     command = [
         sys.executable,
@@ -99,7 +99,7 @@ def migrate(copy: Path, settings: Settings) -> str:
         "fix",
         "--no-cache",
         "--format=json",
-        *_as_options(settings),
+        *_as_arguments(options),
         str(copy),
     ]
     (copy / ".git").mkdir()  # Marks the project's root, wherever the temporary folder lies.
@@ -110,14 +110,10 @@ def migrate(copy: Path, settings: Settings) -> str:
     return result.stderr.strip() if result.returncode > 1 else ""
 
 
-def _as_options(settings: Settings) -> Iterator[str]:
-    """Each rewrite option is named like its field."""
-    defaults = Settings()
-    for field in Settings.__struct_fields__:
-        value, option = getattr(settings, field), field.replace("_", "-")
-        if value == getattr(defaults, field):
-            continue
+def _as_arguments(options: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in options.items():
+        option = name.replace("_", "-")
         if isinstance(value, bool):
             yield f"--{option}" if value else f"--no-{option}"
-        else:
+        elif value is not None:
             yield from (f"--{option}={item}" for item in (value if isinstance(value, tuple) else [value]))

@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
+from codemods.cache import Cache
 from codemods.facts.file import FileFacts
 from codemods.facts.gather import gather
 from codemods.files.discover import discover
 from codemods.model.site import OldSite, pinned_target
+from codemods.scopes import scope_of_file
 from codemods.settings import Settings
 
+OLD_RELEASE = "2.11"
 SECTIONS = {
     "catchup_by_default": "scheduler",
     "create_cron_data_intervals": "scheduler",
@@ -34,12 +38,15 @@ def upgraded_site(old: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in old.items() if name in KEPT_ON_UPGRADE}
 
 
-def target_release(root: Path, settings: Settings) -> str:
-    return settings.target or pinned_target(_configuration_files(root).values())
+def settings_for(path: Path, root: Path, options: Mapping[str, Any]) -> Settings:
+    """The options laid over the project's own settings, always with an Airflow 3 as the target."""
+    settings = scope_of_file(str(path / "any.py" if path.is_dir() else path), options).settings
+    if settings.target in (None, OLD_RELEASE):
+        return replace(settings, target=pinned_target(_configuration_files(root).values()))
+    return settings
 
 
 def _configuration_files(root: Path) -> Mapping[str, FileFacts]:
-    tree = discover(str(root), [str(root)], ())
-    return gather(
-        replace(tree, files=tuple(file for file in tree.files if not file.endswith(".py"))), 1, False
-    )
+    tree = discover(str(root), [str(root)])
+    tree = replace(tree, files=tuple(file for file in tree.files if not file.endswith(".py")))
+    return gather(tree, 1, Cache(tree, enabled=False))

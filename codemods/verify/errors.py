@@ -1,5 +1,7 @@
 """The error that stops a whole verification."""
 
+from codemods.errors import Refusal
 
-class VerifyError(Exception):
+
+class VerifyError(Refusal):
     """Nothing could be compared. The message is written for the user."""

@@ -1,16 +1,18 @@
 """One whole verification: copy, migrate, start both Airflows, load and judge."""
 
+import os
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import click
 
-from codemods.files.discover import project_root
+from codemods.files.roots import catch_all_folders, project_root
 from codemods.settings import Settings
 from codemods.verify import copies, deployment
 from codemods.verify.airflow_process import LOAD_SECONDS, RUN_SECONDS, AirflowProcess, Trigger
@@ -24,7 +26,6 @@ from codemods.verify.report import Report
 from codemods.verify.sides import Side
 from codemods.verify.snapshots import Dag
 
-OLD_VERSION = "2.11"
 STANDARD_PROVIDER = "apache-airflow-providers-standard"
 
 
@@ -32,7 +33,7 @@ STANDARD_PROVIDER = "apache-airflow-providers-standard"
 class Request:
     path: Path
     before: str | None = None  # A git ref or a folder. None: migrate a copy of `path`.
-    settings: Settings = field(default_factory=Settings)
+    rewrite_options: dict[str, Any] = field(default_factory=dict)  # Named like the fields of `Settings`.
     secrets: dict[str, str] = field(default_factory=dict)  # AIRFLOW_VAR_* and AIRFLOW_CONN_*.
     import_paths: Sequence[Path] = ()
     run: Sequence[str] = ()
@@ -45,12 +46,20 @@ class Request:
     load_timeout: float = LOAD_SECONDS
     run_timeout: float = RUN_SECONDS
 
-    @property
+    @cached_property
     def root(self) -> Path:
         return project_root(self.path.resolve())
 
+    @cached_property
+    def settings(self) -> Settings:
+        return deployment.settings_for(self.path.resolve(), self.root, self.rewrite_options)
+
 
 def run_verification(request: Request) -> Report:
+    if os.name != "posix":
+        raise VerifyError("Airflow does not run on Windows; use WSL")
+    if request.root in catch_all_folders():
+        raise VerifyError(f"{request.root} would be copied whole; put the DAGs in a folder of their own")
     with ExitStack() as stack:
         scratch = stack.enter_context(
             tempfile.TemporaryDirectory(prefix="airflow-verify-", ignore_cleanup_errors=True)
@@ -96,7 +105,9 @@ def _copy_trees(request: Request, scratch: Path) -> tuple[Tree, Tree]:
     else:
         _say("Migrating a temporary copy")
         copies.copy_project(root, old.root)
-        if complaint := copies.migrate(new.root, request.settings):
+        if complaint := copies.migrate(
+            new.root, request.rewrite_options | {"target": request.settings.target}
+        ):
             _say(complaint)
     return old, new
 
@@ -120,11 +131,12 @@ def _start_airflows(request: Request, old_tree: Tree, new_tree: Tree) -> Iterato
             version, requirements_for(version, providers, request.requirements, own_files), _say
         )
 
-    target = deployment.target_release(new_tree.root, request.settings)
     old_site = deployment.old_site(old_tree.root, request.settings)
     pythons = (
-        request.airflow2_python or built(OLD_VERSION, old_providers, request.airflow2_requirements),
-        request.airflow3_python or built(target, new_providers, request.airflow3_requirements),
+        request.airflow2_python
+        or built(deployment.OLD_RELEASE, old_providers, request.airflow2_requirements),
+        request.airflow3_python
+        or built(str(request.settings.target), new_providers, request.airflow3_requirements),
     )
     for python, site in zip(pythons, (old_site, deployment.upgraded_site(old_site)), strict=True):
         # Not resolved: following a virtual environment's link would leave that environment.
