@@ -46,6 +46,11 @@ def one_task(arguments="", command="true"):
     return dag(f'Bash(task_id="a", bash_command={command!r}, {arguments})')
 
 
+def sensor(kind, arguments=""):
+    body = f'{kind}(task_id="a", target_time=pendulum.time(6), {arguments})'
+    return dag(body, top=f"from airflow.sensors.time_sensor import {kind}")
+
+
 def scheduled(schedule, catchup=True, body=ONE_TASK):
     return dag(body, f"schedule={schedule}, catchup={catchup}")
 
@@ -105,6 +110,11 @@ PLANTED = {
     "gained": (None, dag(), "exists only on Airflow 3"),
     "task_id": (dag(), dag('Empty(task_id="b")'), "task a removed"),
     "operator": (one_task(), dag(), "task a, operator: BashOperator -> EmptyOperator"),
+    "no_longer_deferred": (
+        sensor("TimeSensorAsync"),
+        sensor("TimeSensor"),
+        "task a, operator: TimeSensorAsync -> TimeSensor",
+    ),
     "edge": (
         dag(ONE_TASK + ' >> Empty(task_id="b")'),
         dag(ONE_TASK + '; Empty(task_id="b")'),
@@ -209,6 +219,10 @@ SAME = {
         dag('Bash.partial(task_id="b", bash_command="{{ ds }}").expand(env=task(task_id="a")(lambda: [])())')
     ]
     * 2,
+    "merged_async_sensor": (
+        sensor("TimeSensorAsync"),
+        sensor("TimeSensor", "deferrable=True"),
+    ),
     "helper_import": [dag(top="from shared.names import NAME")] * 2,
 }
 ON_PURPOSE = {

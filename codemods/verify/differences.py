@@ -89,7 +89,8 @@ def _compare_schedules(before: Schedule, after: Schedule) -> Iterator[Difference
 def _compare_tasks(task_id: str, before: Task, after: Task) -> Iterator[Difference]:
     # A removed operator was a thin subclass of its successor.
     succeeded = after.operator in before.classes and before.skips_others == after.skips_others
-    if not succeeded:
+    merged = after.deferrable and before.operator == f"{after.operator}Async"
+    if not (succeeded or merged):
         yield Difference("operator", before.operator, after.operator, task_id)
     yield from _compare("trigger rule", before.trigger_rule, after.trigger_rule, task_id)
     yield from _compare("role", before.role, after.role, task_id)

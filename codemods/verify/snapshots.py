@@ -10,6 +10,7 @@ class Task(Struct, frozen=True):
     upstream: list[str]
     trigger_rule: str
     role: Literal["work", "setup", "teardown"]
+    deferrable: bool
     settings: dict[str, Any]
     rendered: dict[str, Any]
     render_errors: dict[str, str]

@@ -107,6 +107,7 @@ def _describe_task(task: Any, dag_params: dict[str, Any]) -> dict[str, Any]:
         "upstream": sorted(task.upstream_task_ids),
         "trigger_rule": plain(task.trigger_rule),
         "role": next((role for role in ("setup", "teardown") if getattr(task, f"is_{role}", False)), "work"),
+        "deferrable": getattr(task, "deferrable", False) is True,
         "settings": settings,
     }
 
