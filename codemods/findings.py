@@ -1,8 +1,10 @@
 """What rules yield and every command shows."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from codemods.facts.syntax import Site
 from codemods.rewrite.edits import Edit
@@ -31,6 +33,19 @@ class Finding(Struct, frozen=True, order=True):
     def is_advice(self) -> bool:
         """Advice explains a declined modernisation and never fails a run."""
         return self.severity == "modernize" and not self.fixable
+
+    def without_fix(self) -> "Finding":
+        return replace(self, fixable=False, edits=(), differs="")
+
+
+def without_fixes_in(paths: set[str], findings: Iterable[Finding]) -> list[Finding]:
+    """The findings, with each fix that touches one of these files taken back."""
+    return [
+        each.without_fix()
+        if paths and not paths.isdisjoint([each.path, *(e.path for e in each.edits)])
+        else each
+        for each in findings
+    ]
 
 
 def finding(

@@ -5,8 +5,6 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -14,7 +12,7 @@ _Result = TypeVar("_Result")
 
 RECURSION_LIMIT = 6_000
 _ITEMS_WORTH_A_PROCESS = 40
-_CHUNKS_PER_WORKER = 12
+_CHUNKS_PER_WORKER = 24
 
 
 def prepare_process() -> None:
@@ -24,8 +22,21 @@ def prepare_process() -> None:
 
 
 def _prepare_worker() -> None:
+    import multiprocessing
+    import threading
+
+    def die_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=die_with_parent, daemon=True).start()
     prepare_process()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def spread(
@@ -35,12 +46,15 @@ def spread(
     on_crash: Callable[[_Item], _Result],
 ) -> Iterator[_Result]:
     """The results of `work` for the items, in order. An item that kills its worker costs only itself."""
-    workers = min(jobs or os.cpu_count() or 1, len(items) // _ITEMS_WORTH_A_PROCESS, 32)
-    if workers <= 1:
-        yield from work(items)
-        return
-    size = -(-len(items) // (workers * _CHUNKS_PER_WORKER))
+    workers = min(jobs or _cores(), len(items) // _ITEMS_WORTH_A_PROCESS, 32)
+    size = len(items) // (max(workers, 1) * _CHUNKS_PER_WORKER) + 1
     chunks = [items[start : start + size] for start in range(0, len(items), size)]
+    if workers <= 1:
+        yield from (result for chunk in chunks for result in work(chunk))
+        return
+    # Imported late, since a small project never needs them.
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
     while chunks:
         pool = ProcessPoolExecutor(workers, initializer=_prepare_worker)
         try:

@@ -4,10 +4,11 @@ import ast
 import re
 from bisect import bisect_right
 
+from msgspec.structs import replace
+
 from codemods.facts.locate import OUTSIDE
 from codemods.facts.module import (
     COMPREHENSIONS,
-    FUNCTIONS,
     Function,
     Module,
     Scope,
@@ -17,7 +18,7 @@ from codemods.facts.module import (
 )
 from codemods.facts.names import mention, mentions_of
 from codemods.facts.runtime import WATCHED_KEYS
-from codemods.facts.syntax import Definition, Parameter, Span
+from codemods.facts.syntax import Definition, Parameter, ParameterKind, Span
 
 _REST_OF_SIGNATURE = re.compile(r"(?:[\s,/)]|#.*)*?\)(?=\s*(?::|->))")
 _NOT_MAPPINGS = {"str", "bool", "int", "float", "list", "List", "tuple", "Tuple", "set", "Set"}
@@ -39,30 +40,25 @@ def read_definitions(module: Module) -> dict[str, Definition]:
                     mentions.setdefault(owner, set()).add(path)
                     if getattr(module.parents[last], "func", None) is last:
                         calls.setdefault(owner, set()).add(path)
-    definitions = {}
-    for name, statement in variables.statements.items():
-        found = tuple(sorted(mentions.get(name, ())))
-        called = tuple(sorted(calls.get(name, ())))
-        definitions[name] = Definition(
-            name,
-            "variable",
-            module.span(statement),
-            "",
-            (),
-            found,
-            called,
-            mentioned=len(module.root.bindings[name]) - 1,
-        )
-    local_names: dict[str, set[str]] = {}
+    local_names: dict[str, set[str]] = {"": set(module.unbound)}
     for scope in module.scopes.values():
         local_names.setdefault(scope.key, set()).update(scope.bindings)
-    local_names[""].update(module.unbound)
-    for node, scope in module.scopes.items():
-        if not isinstance(node, COMPREHENSIONS):
-            names = tuple(sorted(local_names[scope.key]))
-            uses = (tuple(sorted(each.get(scope.key, ()))) for each in (mentions, calls))
-            definitions[scope.key] = _definition(module, scope, names, *uses)
-    return definitions
+    found = [
+        Definition(name, "variable", module.span(statement), mentioned=len(module.root.bindings[name]) - 1)
+        for name, statement in variables.statements.items()
+    ]
+    found += (
+        _definition(module, s) for node, s in module.scopes.items() if not isinstance(node, COMPREHENSIONS)
+    )
+    return {
+        each.key: replace(
+            each,
+            names=tuple(sorted(local_names.get(each.key, ()))),
+            mentions=tuple(sorted(mentions.get(each.key, ()))),
+            calls=tuple(sorted(calls.get(each.key, ()))),
+        )
+        for each in found
+    }
 
 
 class _Variables:
@@ -87,48 +83,31 @@ class _Variables:
         return name if name and node.lineno <= (self.statements[name].end_lineno or 0) else ""
 
 
-def _definition(
-    module: Module, scope: Scope, names: tuple[str, ...], mentions: tuple[str, ...], calls: tuple[str, ...]
-) -> Definition:
+def _definition(module: Module, scope: Scope) -> Definition:
     node = scope.node
-    if scope.parent is None or not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
-        return Definition(
-            "", "module", Span(1, 0, module.text.count("\n") + 2, 0), "", names, mentions, calls
-        )
-    span, parent = module.span(node), scope.parent.key
+    if scope.parent is None or not isinstance(node, Function | ast.ClassDef):
+        return Definition("", "module", Span(1, 0, module.text.count("\n") + 2, 0))
+    key, span, parent = scope.key, module.span(node), scope.parent.key
     if isinstance(node, ast.Lambda):
         return Definition(
-            scope.key,
-            "lambda",
-            span,
-            parent,
-            names,
-            mentions,
-            calls,
-            _parameters(module, scope, node),
-            signature=span,
+            key, "lambda", span, parent, parameters=_parameters(module, scope, node), signature=span
         )
     decorators = tuple(map(module.span, node.decorator_list))
     if isinstance(node, ast.ClassDef):
         bases = tuple(
             mention(module, base.value if type(base) is ast.Subscript else base) for base in node.bases
         )
-        return Definition(scope.key, "class", span, parent, names, mentions, calls, (), decorators, bases)
+        return Definition(key, "class", span, parent, decorators=decorators, bases=bases)
     owner = scope.parent.owner(node.name) or scope.parent
     takes_keys = not WATCHED_KEYS.isdisjoint(scope.bindings)
     has_docstring = takes_keys and ast.get_docstring(node, clean=False) is not None
     return Definition(
-        *(
-            scope.key,
-            "function",
-            span,
-            parent,
-            names,
-            mentions,
-            calls,
-            _parameters(module, scope, node),
-            decorators,
-        ),
+        key=key,
+        kind="function",
+        span=span,
+        parent=parent,
+        parameters=_parameters(module, scope, node),
+        decorators=decorators,
         mentioned=len(owner.uses.get(node.name, ())) + len(owner.bindings[node.name]) - 1,
         returns_mapping=_may_be_mapping(node.returns),
         body=module.span(node.body[min(has_docstring, len(node.body) - 1)]) if takes_keys else None,
@@ -138,7 +117,7 @@ def _definition(
 
 def _signature(module: Module, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Span | None:
     """From `def` to the bracket that ends the parameters."""
-    ends = [module.span(each) for each in (*parameters_of(node), *defaults_of(node).values())]
+    ends = [*map(module.span, parameters_of(node)), *map(module.span, defaults_of(node).values())]
     if not ends:
         return None
     last = module.offsets(max(ends, key=lambda span: span.end))[1]
@@ -155,24 +134,28 @@ def _may_be_mapping(annotation: ast.expr | None) -> bool:
     return name is not None and str(name).rpartition(".")[2] not in _NOT_MAPPINGS
 
 
+def _kind(parameter: ast.arg, args: ast.arguments) -> ParameterKind:
+    if parameter in args.args:
+        return "positional"
+    if parameter in args.kwonlyargs:
+        return "keyword"
+    return "**" if parameter is args.kwarg else "*" if parameter is args.vararg else "positional only"
+
+
 def _parameters(module: Module, scope: Scope, node: Function) -> tuple[Parameter, ...]:
-    args, defaults = node.args, defaults_of(node)
-    parameters = []
+    defaults, parameters = defaults_of(node), []
     for parameter in parameters_of(node):
         name, default, whole = parameter.arg, defaults.get(parameter.arg), module.span(parameter)
+        is_none = type(default) is ast.Constant and default.value is None
         parameters.append(
             Parameter(
-                name,
-                "**" if parameter is args.kwarg
-                else "*" if parameter is args.vararg
-                else "keyword" if parameter in args.kwonlyargs
-                else "positional only" if parameter in args.posonlyargs
-                else "positional",
-                Span(whole.line, whole.column, whole.line, whole.column + len(name)),
-                "" if default is None else "None" if getattr(default, "value", ...) is None else "other",
-                tuple(map(module.span, scope.uses.get(name, ()))) if name in WATCHED_KEYS else (),
-                len(scope.bindings[name]) > 1,
-                parameter.annotation and module.span(parameter.annotation),
+                name=name,
+                kind=_kind(parameter, node.args),
+                span=Span(whole.line, whole.column, whole.line, whole.column + len(name)),
+                default="None" if is_none else "other" if default else "",
+                uses=tuple(map(module.span, scope.uses.get(name, ()))) if name in WATCHED_KEYS else (),
+                rebound=len(scope.bindings[name]) > 1,
+                annotation=module.span(parameter.annotation) if parameter.annotation else None,
             )
-        )  # fmt: skip
+        )
     return tuple(parameters)

@@ -1,9 +1,10 @@
 """Everything that is known about one file."""
 
-import hashlib
+from msgspec import field
 
 from codemods.facts.pipeline import Trace
 from codemods.facts.runtime import Access, Template
+from codemods.facts.strings import Strings
 from codemods.facts.syntax import Comment, Definition, Fact, Import, Patch, Reference, Span
 
 
@@ -15,17 +16,15 @@ class FileFacts(Fact, frozen=True):
     imports: tuple[Import, ...] = ()
     references: tuple[Reference, ...] = ()
     patches: tuple[Patch, ...] = ()
-    definitions: dict[str, Definition] = {}  # noqa: RUF012
+    definitions: dict[str, Definition] = field(default_factory=dict)
     accesses: tuple[Access, ...] = ()
     templates: tuple[Template, ...] = ()
     traces: tuple[Trace, ...] = ()
     comments: tuple[Comment, ...] = ()
+    strings: Strings = Strings()
     is_test: bool = False
     site_settings: tuple[tuple[str, str, int], ...] = ()  # name, value and line
     requirements: tuple[tuple[str, str, int], ...] = ()  # Airflow distribution, version specifier and line
     ignore_lines: tuple[tuple[str, Span], ...] = ()  # of an .airflowignore
     plugin_attributes: tuple[tuple[str, Span], ...] = ()
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
+    volatile_arguments: tuple[tuple[str, Span], ...] = ()

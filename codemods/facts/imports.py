@@ -113,21 +113,24 @@ def _guard(module: Module, statement: ast.stmt) -> Literal["", "try", "except", 
 
 def _quoted_names(module: Module) -> set[str]:
     """Names in string annotations and in `__all__`."""
-    holders: list[ast.AST | None] = [module.statement(b) for b in module.root.bindings.get("__all__", ())]
-    if "TYPE_CHECKING" in module.text or ': "' in module.text or ": '" in module.text or "-> " in module.text:
-        for node, scope in module.scopes.items():
-            holders.append(getattr(node, "returns", None))
-            for bindings in scope.bindings.values():
-                first = bindings[0]
-                holder = first if type(first) is ast.arg else module.parents[first]
-                if type(holder) is ast.arg or type(holder) is ast.AnnAssign:
-                    holders.append(holder.annotation)
-    names: set[str] = set()
-    for holder in holders:
-        if holder is not None and type(holder) is not ast.Name:
-            for node in ast.walk(holder):
-                names.update(_WORD.findall(string_of(node) or ""))
-    return names
+    holders: list[ast.AST | None] = [
+        module.statement(each) for each in module.root.bindings.get("__all__", ())
+    ]
+    for node, scope in module.scopes.items():
+        holders.append(getattr(node, "returns", None))
+        for first, *_ in scope.bindings.values():
+            holders.append(
+                getattr(first if type(first) is ast.arg else module.parents[first], "annotation", None)
+            )
+    compound = (
+        holder for holder in holders if holder is not None and type(holder) not in (ast.Name, ast.Attribute)
+    )
+    return {
+        name
+        for holder in compound
+        for node in ast.walk(holder)
+        for name in _WORD.findall(string_of(node) or "")
+    }
 
 
 def _reference(module: Module, index: int, imported: Import, use: ast.Name) -> Reference:

@@ -5,11 +5,12 @@ import re
 import warnings
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TypeGuard
 
 from codemods.facts.positions import Positions
 from codemods.facts.runtime import WATCHED_KEYS
 from codemods.facts.syntax import Argument, Call, Constant, Expr, ExprKind, Span
-from codemods.files.source import FileError
+from codemods.files.source import TOO_DEEP, FileError
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -86,7 +87,7 @@ class Module(Positions):
         except ValueError as error:
             raise FileError(f"cannot parse: {error}") from error
         except (RecursionError, MemoryError) as error:
-            raise FileError("cannot parse: nested too deeply; split the expression") from error
+            raise FileError(f"cannot parse: {TOO_DEEP}") from error
 
     def _walk(self, scope: Scope, stack: list[ast.AST], pending: list[tuple[Scope, list[ast.AST]]]) -> None:
         parents, loads, children, push = self.parents, scope.loads, _CHILDREN, stack.append
@@ -266,7 +267,7 @@ class Module(Positions):
         """Describe an expression, with its parts down to `depth` levels."""
         span = self.span(node)
         if type(node) is ast.Constant:
-            return Expr(span, "constant", node.value) if is_storable(node.value) else Expr(span, "other")  # type: ignore[arg-type]
+            return Expr(span, "constant", node.value) if is_storable(node.value) else Expr(span, "other")
         if (dotted := dotted_name(node)) is not None:
             return Expr(span, "name", dotted)
         kind: ExprKind = "loose" if isinstance(node, _LOOSE) else "other"
@@ -320,7 +321,7 @@ def _unstarred(node: ast.expr) -> tuple[str, ast.expr]:
     return ("*", node.value) if type(node) is ast.Starred else ("", node)
 
 
-def is_storable(value: object) -> bool:
+def is_storable(value: object) -> TypeGuard[Constant]:
     """Whether a constant fits `Constant` and the cache's format."""
     if isinstance(value, str):
         return value.isascii() or value.encode(errors="replace").decode() == value
@@ -328,9 +329,8 @@ def is_storable(value: object) -> bool:
 
 
 def string_of(node: ast.AST | None) -> str | None:
-    if type(node) is ast.Constant and type(node.value) is str and is_storable(node.value):
-        return node.value
-    return None
+    value = node.value if type(node) is ast.Constant else None
+    return value if is_storable(value) and type(value) is str else None
 
 
 def dotted_name(node: ast.AST) -> str | None:
@@ -364,10 +364,12 @@ def defaults_of(node: Function) -> dict[str, ast.expr]:
 
 
 def _syntax_cause(error: SyntaxError) -> str:
-    line = error.text or ""
+    line, message = error.text or "", error.msg.rstrip(".?")
+    if "too many" in message or "too complex" in message:
+        return f"cannot parse: {TOO_DEEP}"
     if "{%" in line or ("{{" in line and not any(prefix in line for prefix in ('f"', "f'"))) or "${" in line:
-        return f"cannot parse: {error.msg}. It looks like a code template; leave it out with --exclude"
+        return f"cannot parse: {message}. It looks like a code template; leave it out with --exclude"
     return (
-        f"cannot parse: {error.msg}. If it uses newer syntax, run this tool on that Python; "
+        f"cannot parse: {message}. If it uses newer syntax, run this tool on that Python; "
         "if it is not meant to run, leave it out with --exclude"
     )

@@ -114,6 +114,7 @@ class Placement(Fact, frozen=True):
     scope: str
     hoistable: bool  # evaluated exactly once whenever its statement runs
     looped: bool  # inside a loop or comprehension within its scope
+    block: Span | None  # the innermost branch or loop body that holds it, within its scope
 
 
 class Dag(Fact, frozen=True):
@@ -141,7 +142,7 @@ class Group(Fact, frozen=True):
 
 
 class Spot(Fact, frozen=True):
-    """A statement that runs once for each time that an `all_done` task is made, and what is in scope there."""
+    """A statement that runs once each time that an `all_done` task is made, and what is in scope there."""
 
     path: str
     statement: Span
@@ -151,6 +152,7 @@ class Spot(Fact, frozen=True):
     upstream: int  # how many tasks are upstream of it by then
     group: int | None  # that a task made here would join
     operand: Span | None  # the task as the last operand of `one_task >> it`
+    collections: dict[str, tuple[int, ...]]  # the variables that hold a list of tasks
 
 
 class Task(Fact, frozen=True):
@@ -178,9 +180,7 @@ class Task(Fact, frozen=True):
     escaped: bool  # code that was not followed may wire it
     handled: bool  # the project's own code treats it as an operator object
     assigned: tuple[str, ...]  # attributes set after it was made
-    stack: tuple[
-        Site, ...
-    ]  # the calls on the way to `site`, outermost first; kept only beside an all_done task
+    stack: tuple[Site, ...]  # the calls on the way to `site`; kept only beside an all_done task
     spots: tuple[Spot, ...]
 
 

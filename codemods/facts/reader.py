@@ -1,5 +1,6 @@
 """Reading the facts of each file in a project."""
 
+import gc
 import io
 import os
 import re
@@ -8,60 +9,81 @@ import tokenize
 from codemods.facts.accesses import AccessReader
 from codemods.facts.definitions import read_definitions
 from codemods.facts.deployment import read_requirements, read_site_settings
-from codemods.facts.file import FileFacts, digest
+from codemods.facts.file import FileFacts
 from codemods.facts.ignore_file import read_ignore_lines
 from codemods.facts.imports import read_imports, read_patches
 from codemods.facts.locate import Locator
 from codemods.facts.module import Module
 from codemods.facts.plugins import read_plugin_attributes
+from codemods.facts.strings import read_strings
 from codemods.facts.syntax import Comment, Import, Span
 from codemods.facts.templates import read_string_templates, read_template_file
 from codemods.facts.trace.tracer import Tracer
+from codemods.facts.unparsed import unparsed_facts
+from codemods.facts.volatile import read_volatile_arguments
 from codemods.files.discover import TEMPLATE_SUFFIXES
-from codemods.files.source import FileError, decode, read_bytes, with_unix_newlines
+from codemods.files.source import (
+    TOO_DEEP,
+    FileError,
+    decode,
+    digest,
+    own_fault,
+    read_bytes,
+    with_unix_newlines,
+)
 
 _FOR_US = re.compile(r"TODO\(airflow3\):|airflow-codemods:")
+_MOST_KEPT_TEXT = 2_500_000  # characters; a tree takes about a hundred bytes for each
 _TEST_FRAMEWORKS = ("pytest", "unittest", "mock")
 
 
 class Reader:
     def __init__(self, locator: Locator) -> None:
-        self._tracer = Tracer(locator, self._imported)
+        self._locator = locator
+        self._forget()
+
+    def _forget(self) -> None:
+        self._tracer = Tracer(self._locator, self._imported)
         self._modules: dict[str, Module | None] = {}  # only those that something imports are kept
+        self._kept_text = 0
 
     def _imported(self, path: str) -> Module | None:
         if path not in self._modules:
             try:
-                self._modules[path] = Module.parse(path, _text(path, read_bytes(path)))
+                self._modules[path] = module = Module.parse(path, _text(path, read_bytes(path)))
+                self._kept_text += len(module.text)
             except FileError:
                 self._modules[path] = None
         return self._modules[path]
 
     def read(self, path: str) -> FileFacts:
-        content_digest = ""
+        if self._kept_text > _MOST_KEPT_TEXT:
+            self._forget()
+            gc.collect()
+        content_digest = text = ""
         try:
             content = read_bytes(path)
-            content_digest, text = digest(content), _text(path, content)
+            content_digest = digest(content)
+            text = _text(path, content)
             if not path.endswith(".py"):
-                template = read_template_file(text) if path.endswith(TEMPLATE_SUFFIXES) else None
-                return FileFacts(
-                    *(path, content_digest),
-                    templates=(template,) if template else (),
-                    site_settings=read_site_settings(path, text),
-                    requirements=read_requirements(path, text),
-                    ignore_lines=read_ignore_lines(path, text),
-                )
-            module = self._modules.get(path)
+                return _read_other(path, content_digest, text)
+            kept = self._modules.get(path)
             return self._read_module(
-                module if module and module.text == text else Module.parse(path, text), content_digest
+                kept if kept and kept.text == text else Module.parse(path, text), content_digest
             )
         except FileError as error:
             # Any other file is only a candidate for a template or a setting.
-            return FileFacts(
-                path, content_digest, problem=(error.cause, error.line) if path.endswith(".py") else None
-            )
+            problem = (error.cause, error.line) if path.endswith(".py") else None
         except RecursionError:
-            return FileFacts(path, content_digest, problem=("nested too deeply; split the expression", 1))
+            problem = (TOO_DEEP, 1)
+        except Exception as error:  # a fault of ours costs this file only, and is named
+            self._forget()
+            problem = (own_fault(error), 1)
+        return (
+            unparsed_facts(path, content_digest, text, problem)
+            if problem
+            else FileFacts(path, content_digest)
+        )
 
     def _read_module(self, module: Module, content_digest: str) -> FileFacts:
         imports, references = read_imports(module)
@@ -81,9 +103,23 @@ class Reader:
             traces=tuple(traces),
             requirements=read_requirements(module.path, text),
             plugin_attributes=read_plugin_attributes(module),
+            volatile_arguments=read_volatile_arguments(module),
             comments=_comments(text) if _FOR_US.search(text) else (),
+            strings=read_strings(module),
             is_test=_is_test(module, imports),
         )
+
+
+def _read_other(path: str, content_digest: str, text: str) -> FileFacts:
+    template = read_template_file(text) if path.endswith(TEMPLATE_SUFFIXES) else None
+    return FileFacts(
+        path=path,
+        digest=content_digest,
+        templates=(template,) if template else (),
+        site_settings=read_site_settings(path, text),
+        requirements=read_requirements(path, text),
+        ignore_lines=read_ignore_lines(path, text),
+    )
 
 
 def _is_test(module: Module, imports: tuple[Import, ...]) -> bool:
@@ -92,8 +128,9 @@ def _is_test(module: Module, imports: tuple[Import, ...]) -> bool:
         return False
     if any(each.target.partition(".")[0] in _TEST_FRAMEWORKS for each in imports):
         return True
-    tests = (each for each in module.tree.body if getattr(each, "name", "").startswith(("test_", "Test")))
-    return "tests" in module.path.split(os.sep) and any(each.name not in module.root.uses for each in tests)  # type: ignore[attr-defined]
+    names = (getattr(each, "name", "") for each in module.tree.body)
+    has_tests = any(name.startswith(("test_", "Test")) and name not in module.root.uses for name in names)
+    return has_tests and "tests" in module.path.split(os.sep)
 
 
 def _text(path: str, content: bytes) -> str:

@@ -131,9 +131,12 @@ class Patch(Fact, frozen=True):
     dotted: str
 
 
+ParameterKind = Literal["positional only", "positional", "*", "keyword", "**"]
+
+
 class Parameter(Fact, frozen=True):
     name: str
-    kind: Literal["positional only", "positional", "*", "keyword", "**"]
+    kind: ParameterKind
     span: Span  # of the name
     default: Literal["", "None", "other"]
     uses: tuple[Span, ...]  # empty unless it may hold part of the context
@@ -147,9 +150,9 @@ class Definition(Fact, frozen=True):
     key: str  # the name at module level, else the enclosing key, a dot and the name
     kind: Literal["function", "lambda", "class", "variable", "module"]
     span: Span
-    parent: str
-    names: tuple[str, ...]  # bound in its scope
-    mentions: tuple[str, ...]  # keys in this file, and imported paths after an "@", that its code uses
+    parent: str = ""
+    names: tuple[str, ...] = ()  # bound in its scope
+    mentions: tuple[str, ...] = ()  # keys in this file, and imported paths after an "@", that it uses
     calls: tuple[str, ...] = ()  # the mentions that it calls, methods of `self` included
     parameters: tuple[Parameter, ...] = ()
     decorators: tuple[Span, ...] = ()

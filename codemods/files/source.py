@@ -1,6 +1,7 @@
 """A file's text, and writing it back as it was saved."""
 
 import contextlib
+import hashlib
 import io
 import os
 import shutil
@@ -10,6 +11,7 @@ import tokenize
 from msgspec import Struct
 
 MAX_BYTES = 5 * 1024 * 1024
+TOO_DEEP = "nested too deeply; split the expression"
 
 
 class FileError(Exception):
@@ -19,6 +21,15 @@ class FileError(Exception):
         super().__init__(cause, line)
         self.cause = cause
         self.line = line
+
+
+def own_fault(error: Exception) -> str:
+    """The cause to give when the tool itself has failed on a file."""
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    return f"airflow-codemods failed ({error!r} at {where}); please report it, and --exclude the file"
 
 
 class Source(Struct, frozen=True):
@@ -34,6 +45,10 @@ def read_bytes(path: str) -> bytes:
             return file.read()
     except OSError as error:
         raise FileError(f"cannot read: {error.strerror}") from error
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
 
 
 def decode(path: str, content: bytes) -> Source:

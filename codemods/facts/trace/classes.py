@@ -23,7 +23,7 @@ from codemods.facts.trace.values import (
     either,
 )
 
-_WIRING_HOOKS = ("add", "roots", "leaves", "get_roots", "get_leaves", "update_relative", "add_task")
+_WIRING_HOOKS = ("roots", "leaves", "get_roots", "get_leaves", "update_relative", "add_task")
 _WIRABLE = (TaskState, OutputRef, GroupState, DagState)
 
 
@@ -59,7 +59,7 @@ class Classes(Executor):
             instance.unknown.carries = (call.unknown(),)
         else:
             self._initialise(instance)
-        if instance.core is not None and any(of.find(hook) is not MISSING for hook in _WIRING_HOOKS):
+        if instance.core is not None and _may_rewire(of):
             wiring.lose_track(instance, whole_dag=True)
         self.run.is_wrapped |= has_own_wiring
         return instance
@@ -153,6 +153,13 @@ class Classes(Executor):
             attributes[name] = either(attributes[name], value) if unsure else value
         if type(core := getattr(target, "core", target)) in _WIRABLE:
             objects.set_attribute(run, core, name, value)
+
+
+def _may_rewire(of: Class) -> bool:
+    """Whether a subclass overrides a method that Airflow calls while wiring, and a trace does not."""
+    if of.find("add") is not MISSING and objects.may_rewire(of.find("add")):
+        return True
+    return any(of.find(hook) is not MISSING for hook in _WIRING_HOOKS)
 
 
 def _makes_dag(of: Class) -> bool:

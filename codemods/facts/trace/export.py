@@ -11,6 +11,7 @@ from codemods.facts.syntax import Site
 from codemods.facts.trace import values
 from codemods.facts.trace.carried import carried_by, symbol_of
 from codemods.facts.trace.decorators import TASK, unwrap
+from codemods.facts.trace.objects import changed_since_made
 from codemods.facts.trace.placement import placement_of
 from codemods.facts.trace.run import DagState, Node, OutputRef, Run, SpotState, TaskState
 from codemods.facts.trace.values import Bound, Closure, Entry, Instance, Place, Table, Wrapped
@@ -20,7 +21,7 @@ from codemods.facts.trace.wiring import IdOf
 _DEEP, _SHALLOW = 5, 1
 _LONGEST_TEXT = {_DEEP: 2000, _SHALLOW: 200}
 _NOT_RUN = {"dag", "task_group", "default_args", "doc", "doc_md", "doc_rst", "doc_json", "doc_yaml"}
-_WITH_PARTS = {"op_args", "op_kwargs", "params", "schedule", "schedule_interval", "hook_params"}
+_WITH_PARTS = {"op_args", "op_kwargs", "params", "schedule", "schedule_interval", "hook_params", "resources"}
 _ALWAYS_DEEP = {"params", "conf", "default_args"}
 
 
@@ -112,7 +113,7 @@ class _Exporter:
             region=tuple(map(self._identity, task.region)),
             escaped=task.escaped or len(edges) < len(task.upstream),
             handled=task.handled,
-            assigned=tuple(task.assigned),
+            assigned=(*task.assigned, *changed_since_made(task)),
             stack=tuple(map(self._site, task.stack)) if self._run.touched else (),
             spots=tuple(map(self._spot, task.spots)),
         )
@@ -145,7 +146,15 @@ class _Exporter:
             upstream=spot.upstream,
             group=numbers.get(spot.group),
             operand=operand if operand and statement.holds(operand) else None,
+            collections={name: tasks for name, value in held.items() if (tasks := self._members(value))},
         )
+
+    def _members(self, value: Any) -> tuple[int, ...]:
+        """The tasks of a list or tuple that holds nothing else."""
+        items = value.items if type(value) is values.Seq and value.kind is not set else []
+        tasks = [each.task if type(each) is OutputRef else getattr(each, "core", each) for each in items]
+        is_tasks = all(type(each) is TaskState and each in self._numbers for each in tasks)
+        return tuple(self._numbers[each] for each in tasks) if is_tasks else ()
 
     def _arguments(self, table: Table, depth: int) -> facts.Keyed:
         self._longest_text = _LONGEST_TEXT.get(depth, _LONGEST_TEXT[_DEEP])

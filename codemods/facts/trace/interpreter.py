@@ -41,6 +41,7 @@ from codemods.facts.trace.values import (
 
 _HARMLESS = ("logging.", "json.", "builtins.", "warnings.", "pprint.", "os.")
 _NEVER_REBOUND = (External, Closure, Class, Namespace, Decorated)
+_TELLING_KEYWORDS = {"python_callable", "provide_context", "task_concurrency", "schedule_interval"}
 _MAX_RECURSION = 3
 
 
@@ -230,7 +231,7 @@ class Interpreter(Classes):
     def _call_closure(self, function: Closure, call: Invocation, *receiver: Any) -> Any:
         run, node, module = self.run, function.node, function.frame.module
         is_too_deep = len(run.frames) >= MAX_DEPTH or run.active.count(node) >= _MAX_RECURSION
-        if is_too_deep or (module is not call.frame.module and run.is_weary and not module.may_build_dags):
+        if is_too_deep or (module is not call.frame.module and run.is_weary and not _matters(function, call)):
             run.skipped.add((module.path, function.scope.key))
             for dag in run.open_dags if module.may_build_tasks else ():
                 dag.escaped = True
@@ -255,3 +256,12 @@ class Interpreter(Classes):
             run.calls.pop()
             run.region = region
         return frame.variables.get("<yielded>") or either(*frame.returns)
+
+
+def _matters(function: Closure, call: Invocation) -> bool:
+    """Whether even a weary run follows a call: it may make a DAG, or pass on an argument that must change."""
+    is_operator = (
+        function.holder and function.scope.key.endswith("__init__") and objects.airflow_base(function.holder)
+    )
+    is_telling = not _TELLING_KEYWORDS.isdisjoint(call.keywords.entries)
+    return bool(is_operator) or is_telling or function.frame.module.may_build_dags

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from codemods.facts.trace import operations
@@ -30,7 +31,6 @@ from codemods.facts.trace.values import (
 )
 
 _KEEP_HOLES = {"lower", "upper", "strip", "lstrip", "rstrip", "replace", "title", "capitalize"}
-_PADDING = {"zfill", "ljust", "rjust", "center", "expandtabs"}
 _SEQUENCES = {"builtins.list": list, "builtins.tuple": tuple, "builtins.set": set, "builtins.frozenset": set}
 _TYPES = {"builtins.str": str, "builtins.int": int, "builtins.bool": bool, "builtins.float": float}
 
@@ -44,16 +44,24 @@ def string_method(run: Run, value: str, name: str, call: Invocation) -> Any:
         items, is_open = iterate(run, arguments[0])
         if not is_open:
             return operations.plain(str.join(value, map(as_string, items)), [value, *items])
-    elif all(map(is_constant, arguments)) and not call.keywords.entries and hasattr(str, name):
-        if (is_constant(value) or name in _KEEP_HOLES) and not (name in _PADDING and str(arguments)[6:]):
-            try:
-                result = getattr(str, name)(value, *arguments)
-            except (TypeError, ValueError, LookupError):
-                return call.unknown(value)
-            if isinstance(result, list | tuple):
-                return run.seq([text(part, [value]) for part in result], kind=type(result))
-            return operations.plain(result, [value, *arguments])
+    elif _is_computable(value, name, call):
+        try:
+            result = getattr(str, name)(value, *arguments)
+        except (TypeError, ValueError, LookupError):
+            return call.unknown(value)
+        if isinstance(result, list | tuple):
+            return run.seq([text(part, [value]) for part in result], kind=type(result))
+        return operations.plain(result, [value, *arguments])
     return call.unknown(value)
+
+
+def _is_computable(value: str, method: str, call: Invocation) -> bool:
+    """Whether a string's method can simply be called: all is known, and the result cannot be huge."""
+    if call.keywords.entries or not (hasattr(str, method) and all(map(is_constant, call.arguments))):
+        return False
+    sizes = [len(each) * len(value) if isinstance(each, str) else each for each in call.arguments]
+    is_modest = all(size < operations.MAX_TEXT * 10 for size in sizes if isinstance(size, int))
+    return is_modest and (is_constant(value) or method in _KEEP_HOLES)
 
 
 def sequence_method(run: Run, sequence: Seq, name: str, call: Invocation) -> Any:
@@ -279,15 +287,17 @@ def _join_path(run: Run, call: Invocation) -> Any:
     return text("/".join(map(as_string, call.arguments)), call.arguments)
 
 
+def _collect(kind: type, run: Run, call: Invocation) -> Seq:
+    items, is_open = iterate(run, call.arguments[0]) if call.arguments else ([], False)
+    return run.seq(items, is_open, kind)
+
+
 def _first(run: Run, call: Invocation) -> Any:
     return call.given(0, "")
 
 
 FUNCTIONS: dict[str, Callable[[Run, Invocation], Any]] = {
-    **{
-        name: lambda run, call, kind=kind: run.seq(*iterate(run, call.given(0, "", run.seq([]))), kind)  # type: ignore[misc]
-        for name, kind in _SEQUENCES.items()
-    },
+    **{name: partial(_collect, kind) for name, kind in _SEQUENCES.items()},
     "builtins.dict": _dict,
     "collections.OrderedDict": _dict,
     "collections.defaultdict": _default_dict,

@@ -45,6 +45,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
 }
+_SET_OPERATORS = {ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.Sub: operator.sub}
 _ORDERINGS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
 _WIDE_FIELD = re.compile(r"[%:][^%{}\s]{0,3}\d{5}|^\D{0,3}\d{5}")  # padding that would fill the memory
 
@@ -101,6 +102,8 @@ def binary(run: Run, left: Any, op: ast.operator, right: Any) -> Any:
         (first, first_open), (second, second_open) = iterate(run, left), iterate(run, right)
         if len(first) + len(second) <= MAX_ITEMS:
             return run.seq(first + second, first_open or second_open, getattr(left, "kind", list))
+    if kind in _SET_OPERATORS and _is_known_set(left) and _is_known_set(right):
+        return run.seq(sorted(_SET_OPERATORS[kind](set(left.items), set(right.items)), key=repr), kind=set)
     if kind is ast.BitOr and Table in (type(left), type(right)):
         merged = run.table()
         merged.merge(left)
@@ -119,6 +122,10 @@ def binary(run: Run, left: Any, op: ast.operator, right: Any) -> Any:
     if kind in _ARITHMETIC and type(left) in (int, float) and type(right) in (int, float):
         return attempt(_ARITHMETIC[kind], left, right)
     return Opaque(left, right)
+
+
+def _is_known_set(value: Any) -> bool:
+    return type(value) is Seq and value.kind is set and not value.open and all(map(is_constant, value.items))
 
 
 def compare(left: Any, op: ast.cmpop, right: Any) -> bool | None:

@@ -7,6 +7,8 @@ from codemods.facts.pipeline import Placement
 
 _WIRING_CALLS = {"chain", "chain_linear", "cross_downstream", "set_upstream", "set_downstream"}
 _MAY_NOT_RUN_ONCE = (*COMPREHENSIONS, ast.Lambda, ast.IfExp, ast.BoolOp)
+_BRANCHES = (ast.If, ast.For, ast.While, ast.Try, ast.ExceptHandler, ast.match_case)
+_BODIES = ("body", "orelse", "finalbody")
 _LOOPS = (*COMPREHENSIONS, ast.For, ast.While)
 
 
@@ -18,14 +20,18 @@ def placement_of(module: Module, call: ast.expr) -> Placement:
         if owner := scope.owner(variable):
             uses = [use for use in owner.uses.get(variable, ()) if not _is_within(use, call)]
     hoistable, looped, in_statement = isinstance(statement, ast.Expr | ast.Assign), False, True
+    block = None
     for child, parent in module.ancestors(call):
         in_statement &= child is not statement
         hoistable &= not (in_statement and isinstance(parent, _MAY_NOT_RUN_ONCE))
         looped |= isinstance(parent, _LOOPS)
+        if block is None and isinstance(child, ast.stmt) and isinstance(parent, _BRANCHES):
+            body = next(each for each in (getattr(parent, name, []) for name in _BODIES) if child in each)
+            block = module.span(body[0]).through(module.span(body[-1]))
         if parent is scope.node:
             break
     wiring_only = all(_is_wiring(module, use) for use in uses)
-    return Placement(module.span(statement), variable, wiring_only, scope.key, hoistable, looped)
+    return Placement(module.span(statement), variable, wiring_only, scope.key, hoistable, looped, block)
 
 
 def _is_within(node: ast.expr, holder: ast.expr) -> bool:

@@ -66,6 +66,7 @@ class TaskState:
         self.downstream: dict[TaskState, bool] = {}
         self.escaped = self.handled = False
         self.assigned: list[str] = []
+        self.call_arguments: dict[str, list[Any]] = {}  # what op_args and op_kwargs held when it was made
         self.stack: tuple[Node, ...] = ()
         # Only for all_done tasks: each open frame's statement when it was made, and where code can follow.
         self.made_in: dict[Frame, ast.stmt] | None = None
@@ -132,7 +133,7 @@ class Run:
         return region[: len(self.region)] == self.region
 
     def changing(self, value: _Changed) -> _Changed:
-        """Call before changing a value. Imported modules are shared, and no file may see another's changes."""
+        """Call before changing a value. Modules are shared, and no file may see another's changes."""
         if value.owner is not self and id(value) not in self._originals:
             state = vars(value)
             self._originals[id(value)] = (value, dict(state))

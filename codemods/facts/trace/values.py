@@ -335,16 +335,15 @@ def truth(value: Any) -> bool | None:
 
 def members(value: Any) -> Iterable[Any]:
     """The values directly inside a container, a choice or an unknown."""
-    kind = type(value)
-    if kind is Seq:
-        return value.items  # type: ignore[no-any-return]
-    if kind is Table:
+    if isinstance(value, Opaque | Text):
+        return value.carries
+    if isinstance(value, Table):
         return [*(entry.value for entry in value.entries.values()), *value.rest]
-    if kind is OneOf:
-        return value.options  # type: ignore[no-any-return]
-    if kind is Opaque or kind is Text:
-        return value.carries  # type: ignore[no-any-return]
-    return (value.unknown,) if kind is Made else ()
+    if isinstance(value, Seq):
+        return value.items
+    if isinstance(value, OneOf):
+        return value.options
+    return (value.unknown,) if isinstance(value, Made) else ()
 
 
 def reachable(values: Iterable[Any], inside: Callable[[Any], Iterable[Any]] = members) -> Iterator[Any]:
