@@ -6,9 +6,17 @@ from collections.abc import Iterable
 
 import libcst as cst
 
-from codemods.facts.file import digest
 from codemods.facts.positions import Positions
-from codemods.files.source import FileError, Source, decode, encode, read_bytes, with_unix_newlines
+from codemods.files.source import (
+    FileError,
+    Source,
+    decode,
+    digest,
+    encode,
+    own_fault,
+    read_bytes,
+    with_unix_newlines,
+)
 from codemods.findings import Problem
 from codemods.rewrite.edits import Edit, MoveImport
 from codemods.rewrite.guard import objection
@@ -23,21 +31,29 @@ _NEWLINE = re.compile(r"\r\n?|\n")
 
 def rewrite(job: Job) -> Change | Problem:
     try:
-        content = read_bytes(job.path)
-        if digest(content) != job.digest:
-            raise FileError("changed while it was being read; run again")
-        source = decode(job.path, content)
-        file = Positions(with_unix_newlines(source.text))
-        splices, fault = _attempt(job, file, (edit for edits in job.edits.values() for edit in edits))
-        if fault:
-            culprits = [rule for rule, edits in job.edits.items() if _attempt(job, file, edits)[1]]
-            rules = ", ".join(culprits or job.edits)
-            raise FileError(
-                f"left as it was, because after the {rules} rewrite {fault}. Run again with --ignore {rules.replace(' ', '')}"
-            )
-        return Change(job.path, content, encode(Source(_splice(source.text, file, splices), source.encoding)))
+        return _rewrite(job)
     except FileError as error:
         return Problem(job.path, error.cause, error.line)
+    except Exception as error:  # a fault of ours costs this file only, and is named
+        return Problem(job.path, own_fault(error))
+
+
+def _rewrite(job: Job) -> Change:
+    content = read_bytes(job.path)
+    if digest(content) != job.digest:
+        raise FileError("changed during the run; run again")
+    source = decode(job.path, content)
+    file = Positions(with_unix_newlines(source.text))
+    splices, fault = _attempt(job, file, (edit for edits in job.edits.values() for edit in edits))
+    if fault:
+        culprits = ",".join(
+            [rule for rule, edits in job.edits.items() if _attempt(job, file, edits)[1]] or job.edits
+        )
+        raise FileError(
+            f"left as it was, because after the {culprits} rewrite {fault}. Try --ignore {culprits}"
+        )
+    after = encode(Source(_splice(source.text, file, splices), source.encoding))
+    return Change(job.path, content, after, tuple(_stretch(file, *splice) for splice in splices))
 
 
 def _attempt(job: Job, file: Positions, edits: Iterable[Edit]) -> tuple[list[Splice], str | None]:
@@ -59,23 +75,27 @@ def _attempt(job: Job, file: Positions, edits: Iterable[Edit]) -> tuple[list[Spl
         return [], f"it could not be put together: {str(error).splitlines()[0]}"
 
 
+def _stretch(file: Positions, start: int, end: int, new: str) -> tuple[int, int, int]:
+    span = file.span_between(start, end)
+    # Whole lines that are added or removed end before the line that follows them.
+    is_whole_lines = span.end_column == 0 and (not new or new.endswith("\n"))
+    return span.line, span.end_line - is_whole_lines, new.count("\n") - (span.end_line - span.line)
+
+
 def _first_code_line(text: str) -> int:
-    body = ast.parse(text).body
-    first = (
-        body[1]
-        if isinstance(body[0], ast.Expr) and len(body) > 1 and isinstance(body[0].value, ast.Constant)
-        else body[0]
-    )
+    tree = ast.parse(text)
+    first = tree.body[ast.get_docstring(tree, clean=False) is not None]
     return min(each.lineno for each in (first, *getattr(first, "decorator_list", ())))
 
 
 def _splice(text: str, file: Positions, splices: list[Splice]) -> str:
-    """Apply splices to `text`, whose newlines may differ from `file`'s. New lines end like their neighbours."""
+    """Apply splices to `text`, whose newlines may differ from `file`'s. New lines end as those nearby do."""
     newlines = _NEWLINE.findall(text) if "\r" in text else []
     extra = [0]  # how many more characters than `file` the text has before each line
     for newline in newlines:
         extra.append(extra[-1] + len(newline) - 1)
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for start, end, new in splices:
         if newlines:
             span = file.span_between(start, end)

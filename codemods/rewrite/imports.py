@@ -4,25 +4,27 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from codemods.data.moves import canonical, home
-from codemods.facts.syntax import Definition, Import, Span
+from codemods.facts.syntax import Import, Span
 from codemods.rewrite.edits import MoveImport, Use
+from codemods.rewrite.job import Scope
 
 _IMPORTED_WHOLE = ("pendulum",)
 
 
 class Wanted(NamedTuple):
-    """A name to import. `near` is the import whose place it takes, or that it joins."""
+    """A name to import, beside the import `near`."""
 
     dotted: str
     local: str
     near: Import | None
+    takes_over: bool = True  # from `near`, comments included
 
 
 class ImportPlan:
     def __init__(
         self,
         imports: tuple[Import, ...],
-        scopes: tuple[Definition, ...],
+        scopes: tuple[Scope, ...],
         moves: list[MoveImport],
         target: str,
     ) -> None:
@@ -39,66 +41,61 @@ class ImportPlan:
         return (move.dotted, move.local or each.local) if move else (each.bound, each.local)
 
     def name_for(self, use: Use, at: Span) -> str:
-        exact = use.replacing is not None
-        dotted = use.dotted if exact else home(use.dotted, self._target)
-        around = [scope for scope in self._scopes if scope.span.holds(at)]
-        around = [scope for scope in reversed(around) if scope.kind != "class" or scope is around[-1]]
-        replaced = self.imports[use.replacing] if use.replacing is not None else None
+        """The code that names something at a place, by an import that is there or will be."""
+        replaced = None if use.replacing is None else self.imports[use.replacing]
+        dotted = use.dotted if replaced else home(use.dotted, self._target)
+        holding = [scope for scope in self._scopes if scope.span.holds(at)]
+        around = [scope for scope in reversed(holding) if not scope.is_class or scope is holding[-1]]
         for index, each in enumerate(self.imports):
             path, local = self._final(index)
-            if path and self._is_visible(each, local, at, around, replaced):
-                same = path == dotted or (not exact and canonical(path) == canonical(dotted))
-                if same or (not dotted.startswith("airflow") and dotted.startswith(path + ".")):
-                    self._reused.add(index)
-                    return local if same else local + dotted[len(path) :]
-        attribute = ""
-        if dotted.partition(".")[0] in _IMPORTED_WHOLE:
-            dotted, attribute = dotted.partition(".")[0], dotted[dotted.index(".") :]
+            if path is None:
+                continue
+            # A moved name must come from its new home. For anything else, any path to it will do.
+            is_same = path == dotted or (not replaced and canonical(path) == canonical(dotted))
+            is_its_module = not dotted.startswith("airflow") and dotted.startswith(f"{path}.")
+            if (is_same or is_its_module) and self._is_visible(each, local, at, around, replaced):
+                self._reused.add(index)
+                return local if is_same else local + dotted[len(path) :]
+        package, _, rest = dotted.partition(".")
+        dotted, attribute = (package, f".{rest}") if package in _IMPORTED_WHOLE else (dotted, "")
+        near = replaced or self._neighbour(dotted, at, around)
         local = name = dotted.rpartition(".")[2]
-        while not self._is_free(local, dotted, around):
-            prefix = dotted.partition(".")[0]
-            local = (
-                f"{local}_"
-                if local != name
-                else prefix.title() + name
-                if name[0].isupper()
-                else f"{prefix}_{name}"
-            )
-        self._added[Wanted(dotted, local, replaced or self._neighbour(dotted, at, around))] = None
+        while not self._is_free(local, dotted, around, near.scope if near else ""):
+            prefixed = package.title() + name if name[0].isupper() else f"{package}_{name}"
+            local = prefixed if local == name else f"{local}_"
+        self._added[Wanted(dotted, local, near, takes_over=replaced is not None)] = None
         return local + attribute
 
     def _is_visible(
-        self, each: Import, local: str, at: Span, around: list[Definition], replaced: Import | None
+        self, each: Import, local: str, at: Span, around: list[Scope], replaced: Import | None
     ) -> bool:
         if not each.sole or (each.guard and not (replaced and replaced.run == each.run)):
             return False
         for scope in around:
             if scope.key == each.scope:
-                return each.statement < at or (scope is not around[0] and around[0].kind != "class")
+                return each.statement < at or (scope is not around[0] and not around[0].is_class)
             if local in scope.names or (replaced and scope.key == replaced.scope):
                 return False
         return False
 
-    def _is_free(self, local: str, dotted: str, around: list[Definition]) -> bool:
-        taken = [(wanted.dotted, wanted.local) for wanted in self._added] + list(
-            map(self._final, self._moves)
-        )
-        if any(name == local and path not in (None, dotted) for path, name in taken):
+    def _is_free(self, local: str, dotted: str, around: list[Scope], importing_scope: str) -> bool:
+        """Whether importing `dotted` as `local` would hide nothing else, and be hidden by nothing."""
+        planned = [*((each.dotted, each.local) for each in self._added), *map(self._final, self._moves)]
+        if any(name == local and path not in (None, dotted) for path, name in planned):
             return False
+        is_outside = False
         for scope in around:
-            if local in scope.names:
-                binders = [
-                    i for i, each in enumerate(self.imports) if (each.scope, each.local) == (scope.key, local)
-                ]
-                if not binders or not all(self.imports[i].sole for i in binders):
-                    return False
-                if any(
-                    self._final(i)[1] == local and self._final(i)[0] not in (None, dotted) for i in binders
-                ):
-                    return False
+            binders = [
+                i for i, each in enumerate(self.imports) if (each.scope, each.local) == (scope.key, local)
+            ]
+            meanings = {canonical(path) for path, name in map(self._final, binders) if path and name == local}
+            only_imported = binders and (is_outside or all(self.imports[index].sole for index in binders))
+            if local in scope.names and not (only_imported and meanings <= {canonical(dotted)}):
+                return False
+            is_outside |= scope.key == importing_scope
         return True
 
-    def _neighbour(self, dotted: str, at: Span, around: list[Definition]) -> Import | None:
+    def _neighbour(self, dotted: str, at: Span, around: list[Scope]) -> Import | None:
         """An import of the same package in the nearest scope that has one, else any at module level."""
         package = dotted.partition(".")[0]
         earlier = [each for each in self.imports if not each.guard and each.statement < at]

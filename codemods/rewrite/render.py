@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from itertools import accumulate
 
 import libcst as cst
 
@@ -26,8 +27,9 @@ from codemods.rewrite.edits import (
 from codemods.rewrite.import_block import Splice
 from codemods.rewrite.imports import ImportPlan
 from codemods.rewrite.items import call_with, edit_items, parse_expression
-from codemods.rewrite.rows import Holder, Row, code_of, fit, indentation, reindent
-from codemods.rewrite.style import Style
+from codemods.rewrite.layout import fit
+from codemods.rewrite.rows import Holder, Row, code_of, reindent
+from codemods.rewrite.style import Style, indentation
 
 _DEFINITION = re.compile(r"(async\s+)?def\s")
 
@@ -119,14 +121,11 @@ class Renderer:
 
     def survivors(self, spans: Iterable[Span]) -> set[Span]:
         """Those of `spans` whose start is still in the new text."""
-        copied = sorted(set(self._copied))
+        copied = sorted(self._copied)
         starts = [start for start, _ in copied]
-        alive = set()
-        for span in spans:
-            offset = self._file.offsets(span)[0]
-            if any(offset < end for _, end in copied[: bisect_right(starts, offset)][-3:]):
-                alive.add(span)
-        return alive
+        reach = [0, *accumulate((end for _, end in copied), max)]
+        offsets = {span: self._file.offsets(span)[0] for span in spans}
+        return {span for span, offset in offsets.items() if offset < reach[bisect_right(starts, offset)]}
 
     def _copy(self, start: int, end: int) -> str:
         if start < end:
@@ -166,7 +165,7 @@ class Renderer:
         style = self._style
         if not any(map(style.too_long, (line + code + rest).split("\n"))):
             return code
-        return code_of(fit(parse_expression(code), line, rest, style.unit, style.too_long))
+        return code_of(fit(parse_expression(code), line, rest, style))
 
     def _edited(self, stretch: _Stretch, line: str) -> str:
         """The span's own text after the edits of its items and of everything inside it."""
@@ -191,7 +190,7 @@ class Renderer:
             return code_of(holder) if "#" in code_of(holder) else code_of(holder.func)
         if breaking:
             rest = "" if stretch.replacement else self._rest_of_line(stretch)
-            holder = fit(holder, line, rest, style.unit, style.too_long)
+            holder = fit(holder, line, rest, style)
         return code_of(holder)
 
     def _edited_signature(self, stretch: _Stretch, line: str) -> str:
@@ -201,7 +200,7 @@ class Renderer:
             cst.parse_statement(self._inside(stretch.start, stretch.end, line) + body), cst.FunctionDef
         )
         edited = edit_items(function, stretch.items, lambda code: self._code(code, stretch.span, line), style)
-        return code_of(fit(edited, line, "", style.unit, style.too_long)).rstrip("\n").removesuffix(body)
+        return code_of(fit(edited, line, "", style)).rstrip("\n").removesuffix(body)
 
     def _added_lines(self, stretch: _Stretch) -> str:
         text = ""
@@ -253,7 +252,9 @@ class Renderer:
             (piece.positional, "*" * piece.unpack_positional),
             (piece.keywords, "**" * piece.unpack_keywords),
         )
-        positional, keywords = (span and stars + self._quoted(Quote(span), line) for span, stars in parts)
+        positional, keywords = (
+            stars + self._quoted(Quote(span), line) if span else None for span, stars in parts
+        )
         call = call_with(positional, keywords)
         row = Row(call)
         if "\n" in code_of(call) and row.indent is None and len(row.items) > 1:

@@ -3,7 +3,7 @@
 Layout and comments are kept. Fragments are parsed on their own, so their indentation is absolute.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import libcst as cst
@@ -34,7 +34,7 @@ def _comments(gap: Gap, indent: str) -> list[cst.EmptyLine]:
     return own + list(gap.empty_lines)
 
 
-def _is_break(gap: Gap) -> bool:
+def is_break(gap: Gap) -> bool:
     return isinstance(gap, cst.ParenthesizedWhitespace)
 
 
@@ -97,9 +97,12 @@ class Row:
             else None
         )
 
-    def drop(self, index: int) -> None:
+    def drop(self, index: int, with_comment: bool = False) -> None:
+        """Remove an item. Unless it goes `with_comment`, the one beside it gets a line of its own."""
         item = self.items.pop(index)
         left, right = self.gaps[index], self.gaps.pop(index + 1)
+        if with_comment and is_break(right):
+            right = right.with_changes(first_line=cst.TrailingWhitespace())
         is_last = index == len(self.items)
         if isinstance(left, cst.ParenthesizedWhitespace):
             indent = left.last_line.value
@@ -108,11 +111,9 @@ class Row:
             kept = left.first_line.comment or any(line.comment for line in lines)
             last_line = right.last_line if isinstance(right, cst.ParenthesizedWhitespace) else left.last_line
             merged = left.with_changes(empty_lines=lines, last_line=last_line)
-            self.gaps[index] = (
-                merged if kept or not is_last or (_is_break(right) and self.items) else _NOTHING
-            )
+            self.gaps[index] = merged if kept or not is_last or (is_break(right) and self.items) else _NOTHING
         else:
-            self.gaps[index] = right if _is_break(right) or is_last else left
+            self.gaps[index] = right if is_break(right) or is_last else left
             if not self.items and not _comments(right, ""):
                 self.gaps[index] = _NOTHING
 
@@ -120,7 +121,7 @@ class Row:
         indent, old = self.indent, self.gaps[index]
         self.items.insert(index, item)
         if len(self.items) == 1:
-            own = _is_break(old) and _comments(old, "")
+            own = is_break(old) and _comments(old, "")
             self.gaps = [old, line_break("")] if own else [_NOTHING, _NOTHING]
         elif index == 0:
             self.gaps.insert(1, _SPACE if indent is None else line_break(indent))
@@ -137,9 +138,9 @@ class Row:
         """Take over the items of another row, with its comments."""
         if not self.items and not _comments(self.gaps[0], ""):
             self.gaps = [other.gaps[0]]
-        elif _is_break(other.gaps[0]):
-            joint = self.gaps[-1] if _is_break(self.gaps[-1]) else line_break("")
-            indent = other.gaps[0].last_line.value  # type: ignore[attr-defined]
+        elif isinstance(other.gaps[0], cst.ParenthesizedWhitespace):
+            joint = self.gaps[-1] if is_break(self.gaps[-1]) else line_break("")
+            indent = other.gaps[0].last_line.value
             lines = [*getattr(joint, "empty_lines", ()), *_comments(other.gaps[0], indent)]
             self.gaps[-1] = line_break(indent, joint).with_changes(empty_lines=lines)
         elif not _comments(self.gaps[-1], ""):
@@ -150,7 +151,11 @@ class Row:
 
     def spread(self, indent: str, unit: str) -> None:
         """Put each item on a line of its own."""
-        if not _is_break(self.gaps[0]) and (aligned := self.indent) is not None:
+        for index, item in enumerate(self.items):
+            before_comma = getattr(item.comma, "whitespace_before", _NOTHING)
+            if is_break(before_comma) and not is_break(self.gaps[index + 1]):
+                self.items[index], self.gaps[index + 1] = item.with_changes(comma=cst.Comma()), before_comma
+        if not is_break(self.gaps[0]) and (aligned := self.indent) is not None:
             self.gaps[1:-1] = [line_break(aligned, gap) for gap in self.gaps[1:-1]]
             return
         if isinstance(self.gaps[0], cst.ParenthesizedWhitespace):
@@ -158,14 +163,16 @@ class Row:
         else:
             inner = indent + unit
             self.items = [reindent(item, indent, inner) for item in self.items]
-        closing = self.gaps[-1] if _is_break(self.gaps[-1]) else line_break(indent)
+        closing = self.gaps[-1] if is_break(self.gaps[-1]) else line_break(indent)
         self.gaps = [*(line_break(inner, gap) for gap in self.gaps[:-1]), closing]
         self.trailing_comma = True
 
     def join(self) -> None:
         """Put the items on one line, unless a comment is in the way."""
         if not any(line.comment for gap in self.gaps for line in _comments(gap, "")):
-            self.gaps = [_NOTHING, *[_SPACE] * (len(self.items) - 1), _NOTHING][: len(self.items) + 1]
+            self.gaps = [
+                _SPACE if 0 < index < len(self.items) else _NOTHING for index in range(len(self.gaps))
+            ]
             self.trailing_comma = False
 
     def build(self) -> Holder:
@@ -193,7 +200,7 @@ class Row:
         if isinstance(holder, cst.List):
             return cst.List(items, cst.LeftSquareBracket(opening), cst.RightSquareBracket(closing))
         if isinstance(holder, cst.ImportFrom):
-            bracketed = holder.lpar or any(map(_is_break, self.gaps))
+            bracketed = holder.lpar or any(map(is_break, self.gaps))
             parens = {"lpar": cst.LeftParen(opening), "rpar": cst.RightParen(closing)} if bracketed else {}
             return holder.with_changes(names=items, **parens)
         changes = {"whitespace_before_params": opening} if isinstance(holder, cst.FunctionDef) else {}
@@ -239,34 +246,3 @@ class _Reindent(cst.CSTTransformer):
 def reindent(node: Any, old: str, new: str) -> Any:
     """Move the continuation lines of `node`. The insides of its strings stay."""
     return node.visit(_Reindent(old, new)) if old != new and "\n" in code_of(node) else node
-
-
-def indentation(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def fit(node: Any, before: str, after: str, unit: str, too_long: Callable[[str], bool]) -> Any:
-    """Spread the last brackets of `node` over lines if one is too long, and so on inwards."""
-    if isinstance(node, cst.BinaryOperation | cst.IfExp):
-        side = "right" if isinstance(node, cst.BinaryOperation) else "body"
-        inner = getattr(node, side)
-        lead, _, tail = code_of(node).rpartition(code_of(inner))
-        return node.with_changes(
-            **{side: fit(inner, (before + lead).rpartition("\n")[2], tail + after, unit, too_long)}
-        )
-    if not isinstance(node, cst.Call | cst.Dict | cst.List | cst.ImportFrom | cst.FunctionDef):
-        return node
-    head = code_of(node.func) if isinstance(node, cst.Call) else ""
-    lines = (before + code_of(node) + after).split("\n")[head.count("\n") :]
-    if not any(map(too_long, lines)) or not (row := Row(node)).items:
-        return node
-    if not all(map(_is_break, row.gaps[1:-1])) or not (_is_break(row.gaps[0]) or row.indent):
-        row.spread(indentation(lines[0]), unit)
-    for index, item in enumerate(row.items):
-        gap = row.gaps[index]
-        if hasattr(item, "value"):
-            bare = item.with_changes(comma=cst.MaybeSentinel.DEFAULT)
-            lead = code_of(bare).rpartition(code_of(item.value))[0]
-            start = gap.last_line.value if isinstance(gap, cst.ParenthesizedWhitespace) else row.indent or ""
-            row.items[index] = item.with_changes(value=fit(item.value, start + lead, ",", unit, too_long))
-    return row.build()

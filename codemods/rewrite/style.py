@@ -42,6 +42,10 @@ class Style:
         return _python(json.loads(json_text), quote or self.quote)
 
 
+def indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
 def _python(value: object, quote: str) -> str:
     if isinstance(value, list):
         return f"[{', '.join(_python(item, quote) for item in value)}]"

@@ -1,0 +1,70 @@
+"""Rewriting all of a project's files, in parallel."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from codemods.findings import Finding, Problem, without_fixes_in
+from codemods.model.project import Project
+from codemods.report.progress import with_progress
+from codemods.rewrite.edits import Edit
+from codemods.rewrite.job import Change, Job, Scope
+from codemods.workers import spread
+
+
+def rewrite_all(
+    project: Project, findings: list[Finding], jobs: int | None
+) -> tuple[list[Change], list[Problem]]:
+    """When the guard refuses a file, those that share a fix with it are done again without that fix."""
+    done: dict[bytes, Change] = {}
+    refused: list[Problem] = []
+    while True:
+        wanted = [_job(project, path, edits) for path, edits in sorted(_edits_by_file(findings).items())]
+        pending = [job for job in wanted if job not in done]
+        results = with_progress("Rewriting", spread(_rewrite_files, pending, jobs, _crashed), len(pending))
+        known = len(refused)
+        for job, result in zip(pending, results, strict=True):
+            if isinstance(result, Problem):
+                refused.append(result)
+            else:
+                done[job] = result
+        if len(refused) == known:
+            return [change for job in wanted if (change := done[job]).before != change.after], refused
+        findings = without_fixes_in({problem.path for problem in refused}, findings)
+
+
+def _edits_by_file(findings: list[Finding]) -> dict[str, dict[str, list[Edit]]]:
+    found: dict[str, dict[str, list[Edit]]] = {}
+    # Findings that must land together carry the same edits.
+    for rule, edit in dict.fromkeys((finding.rule, edit) for finding in findings for edit in finding.edits):
+        found.setdefault(edit.path, {}).setdefault(rule, []).append(edit)
+    return found
+
+
+def _job(project: Project, path: str, edits: dict[str, list[Edit]]) -> bytes:
+    file = project.files[path]
+    definitions = [each for each in file.definitions.values() if each.kind != "variable"]
+    definitions.sort(key=lambda each: (each.kind != "module", each.span))
+    scopes = tuple(Scope(each.key, each.span, each.names, each.kind == "class") for each in definitions)
+    exported = tuple(
+        index
+        for index, each in enumerate(file.imports)
+        if not each.scope and project.symbols.is_exported(path, each.local)
+    )
+    return msgspec.msgpack.encode(
+        Job(path, file.digest, project.target, file.imports, scopes, exported, edits)
+    )
+
+
+def _decoded(job: bytes) -> Job:
+    return msgspec.msgpack.decode(job, type=Job)
+
+
+def _rewrite_files(jobs: Sequence[bytes]) -> list[Change | Problem]:
+    from codemods.rewrite.file import rewrite  # libcst takes a while to import, and `check` never needs it
+
+    return [rewrite(_decoded(job)) for job in jobs]
+
+
+def _crashed(job: bytes) -> Change | Problem:
+    return Problem(_decoded(job).path, "left as it was, because the process that was rewriting it died")
