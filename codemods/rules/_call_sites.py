@@ -25,6 +25,16 @@ DIFFERENCES = {
 }
 
 
+def is_database_only(name: str) -> bool:
+    """Whether a canonical path means something that only the class in airflow.models has."""
+    is_of_variable = name.startswith(f"{_VARIABLE}.") and name.rpartition(".")[2] not in (
+        "get",
+        "set",
+        "delete",
+    )
+    return is_of_variable or f"{name}.".startswith(f"{_CONNECTION}.")
+
+
 def obstacle(project: Project, file: FileFacts, reference: Reference) -> str | None:
     """Why the new class cannot stand in for the old one at this use."""
     name, call = canonical(reference.dotted), reference.call
@@ -36,7 +46,7 @@ def obstacle(project: Project, file: FileFacts, reference: Reference) -> str | N
     if name == _VARIABLE and not (file.is_test and not call):
         return "airflow.sdk.Variable is no database model"
     if name.startswith(f"{_VARIABLE}."):
-        if member not in ("get", "set", "delete"):
+        if is_database_only(name):
             return f"airflow.sdk.Variable has no {name.removeprefix(_VARIABLE + '.')}"
         if (call.unpacks or call.get("session")) if call else not file.is_test:
             return f"airflow.sdk.Variable.{member} takes other arguments, and these cannot be seen"

@@ -48,36 +48,40 @@ def is_airflow2(project: Project, dag: DagNode, rule: str) -> bool:
 
 def keep(project: Project, findings: list[Finding]) -> list[Finding]:
     """Add the TODO comments that this run makes necessary, and remove those that it settles."""
-    moves_dag = "imports" in project.rules and project.reaches("3.0")
-    skipped = (name for name in _REMINDERS if moves_dag and name not in project.rules)
+    skipped = [name for name in _REMINDERS if _moves_dag(project) and name not in project.rules]
     unselected = [
-        replace(each, rule=name, fixable=False) for name in skipped for each in rules.load(name).find(project)
+        replace(each.without_fix(), rule=name) for name in skipped for each in rules.load(name).find(project)
     ]
+    dependent = ((each.evidence, each) for each in (*findings, *unselected) if each.evidence)
     dags = {statement_of(dag): dag for dag in project.dags}
-    added, explained = [], set()
-    dependent = (each for each in (*findings, *unselected) if each.evidence)
-    for (statement, rule), group in grouped(dependent, lambda each: (each.evidence, each.rule)).items():
-        assert statement
-        comment, dag = _todo(project, statement, rule), dags[statement]
-        is_open = any(not each.fixable or each.path not in project.named for each in group)
-        old_arguments = _AIRFLOW2_ARGUMENTS.intersection(dag.fact.arguments.entries)
-        still_shows = "schedule" not in project.rules and old_arguments & {"schedule_interval", "timetable"}
-        loses_evidence = moves_dag or (dag.fact.spelled.startswith("airflow.sdk") and old_arguments)
+    upkeep, explained = [], set()
+    for (statement, rule), pairs in grouped(dependent, lambda pair: (pair[0], pair[1].rule)).items():
+        comment, path = _todo(project, statement, rule), statement.path
+        is_open = any(not each.fixable or each.path not in project.named for _, each in pairs)
         if comment and rule in project.rules:
-            explained.add((statement.path, comment.span.line))
-        if statement.path not in project.named:
-            continue
+            explained.add((path, comment.span.line))
         if comment and not is_open:
-            removal = Remove(statement.path, comment.span)
-            made = finding(Site(statement.path, comment.span), "modernize", "This TODO is settled.", removal)
-        elif is_open and not comment and loses_evidence and not still_shows:
-            note = AddLines(statement.path, statement.span, ((f"# {MARKER} {_REMINDERS[rule]}",),), order=-1)
             made = finding(
-                statement, "modernize", f"A TODO comment will keep the open {rule} finding in view.", note
+                Site(path, comment.span), "modernize", "This TODO is settled.", Remove(path, comment.span)
             )
+        elif is_open and not comment and _loses_evidence(project, dags[statement]):
+            todo = AddLines(path, statement.span, ((f"# {MARKER} {_REMINDERS[rule]}",),), order=-1)
+            made = finding(statement, "modernize", f"A TODO will keep the open {rule} finding in view.", todo)
         else:
             continue
-        added.append(replace(made, rule=rule if rule in project.rules else "imports"))
+        upkeep.append(replace(made, rule=rule if rule in project.rules else "imports"))
     return [
         each for each in findings if each.rule != "todo" or (each.path, each.line) not in explained
-    ] + added
+    ] + upkeep
+
+
+def _moves_dag(project: Project) -> bool:
+    return "imports" in project.rules and project.reaches("3.0")
+
+
+def _loses_evidence(project: Project, dag: DagNode) -> bool:
+    """Whether, after this run, nothing will show that the DAG was written for Airflow 2."""
+    old_arguments = _AIRFLOW2_ARGUMENTS.intersection(dag.fact.arguments.entries)
+    if "schedule" not in project.rules and old_arguments & {"schedule_interval", "timetable"}:
+        return False
+    return bool(old_arguments) if dag.fact.spelled.startswith("airflow.sdk") else _moves_dag(project)

@@ -28,11 +28,13 @@ def _by_hand(given: Given, at: Site, severity: Severity, message: str, foreign: 
     return finding(site, severity, f"{message} {_FOREIGN if foreign else _OUT_OF_SIGHT}")
 
 
-def drop(given: Given, at: Site, message: str, foreign: bool = False) -> Finding:
+def drop(
+    given: Given, at: Site, message: str, severity: Severity = "breaks", foreign: bool = False
+) -> Finding:
     """`at` is the place to report if the argument's own is not known."""
     if foreign or not (written := editable(given)):
-        return _by_hand(given, at, "breaks", message, foreign)
-    return finding(written.site, "breaks", message, dropping(written))
+        return _by_hand(given, at, severity, message, foreign)
+    return finding(written.site, severity, message, dropping(written))
 
 
 def rename(

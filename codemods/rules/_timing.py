@@ -47,12 +47,19 @@ def kind_of(value: Value) -> Kind:
     return "unknown"
 
 
+def schedules_of(dag: DagNode) -> list[Value]:
+    """The values that a schedule may have. Both sides of a conditional count, whatever the condition."""
+    given = dag.schedule
+    expr = given.written.value if given and given.written else None
+    sides = [part.value for part in expr.parts] if expr and expr.kind == "choice" else []
+    constants = [side.constant for side in sides if side.kind == "constant"]
+    return [*options_of(given.value), *constants] if given else []
+
+
 def kinds_of(project: Project, dag: DagNode) -> set[Kind]:
     """The kinds of schedule that a DAG may have. On Airflow 2, none at all meant daily."""
     if given := dag.schedule:
-        return {kind_of(option) for option in options_of(given.value)} | (
-            set() if given.certain else {"unknown"}
-        )
+        return {*map(kind_of, schedules_of(dag))} if given.certain else {"unknown"}
     if dag.fact.arguments.open:
         return {"unknown"}
     return {"delta" if is_airflow2(project, dag, "schedule") else "none"}
@@ -121,4 +128,4 @@ def _cron_example(expression: str) -> str:
 
 def _example(start: datetime, end: datetime) -> str:
     first, second = (moment.strftime("%Y-%m-%d %H:%M") for moment in (start, end))
-    return f"the run at {second} would have the logical date {second} and an empty data interval, where it had {first}"
+    return f"the run at {second} would have an empty data interval and that logical date, not {first}"

@@ -10,16 +10,18 @@ DAG, which is reported unless `max_active_runs` is 1.
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from codemods.data.moves import removed_arguments
 from codemods.facts.pipeline import Given, Keyed, options_of
 from codemods.facts.syntax import Site
 from codemods.facts.trace.objects import DAG_POSITIONS
-from codemods.findings import Finding, finding
+from codemods.findings import Finding, Severity, finding
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
 from codemods.rewrite.edits import NameItem, Replace, literal
 from codemods.rules._evidence import is_airflow2, statement_of
-from codemods.rules._keywords import drop, rename
+from codemods.rules._keywords import drop, editable, rename
 
 BEFORE = """
 with DAG("ledger", concurrency=4, max_active_runs=1, default_view="graph"):
@@ -38,42 +40,38 @@ _RENAMED = {
     "use_task_execution_date": "use_task_logical_date",
     "use_task_execution_day": "use_task_logical_date",
 }
+_EMAIL_NOTE = "email_on_failure now needs the smtp provider and the connection smtp_default."
 
 
 def find(project: Project) -> Iterator[Finding]:
+    members = list(_trigger_rule_members(project))
+    yield from members
     for dag in project.dags:
         yield from _dag(project, dag)
-    members = list(project.references(*(f"airflow.sdk.TriggerRule.{old.upper()}" for old in _TRIGGER_RULES)))
-    for file, reference, dotted in members:
-        old = dotted.split(".")[3]
-        end = reference.spans[-1 - dotted.count(".") + 3].end
-        span = type(end)(end.line, end.column - len(old), end.line, end.column)
-        new = _TRIGGER_RULES[old.lower()].upper()
-        yield finding(
-            Site(file.path, span),
-            "breaks",
-            f"TriggerRule.{old} is now {new}.",
-            Replace(file.path, span, (new,)),
+        yield from _positional(dag)
+        yield from _overlapping_runs(project, dag)
+        is_plain = not any(
+            task.fact.subclass or not task.fact.operator.startswith("airflow.") for task in dag.tasks
         )
-    seen: set[int] = set()
+        unused = dag.default_args.entries.get("provide_context")
+        if unused and is_plain and editable(unused):
+            yield drop(unused, dag.fact.site, "provide_context in default_args does nothing.", "modernize")
+    # Tasks share their default_args, and a DAG's may serve tasks that no trace saw.
+    defaults = {id(task.defaults): (task.defaults, task.fact.site) for task in project.tasks}
+    for table, site in (*defaults.values(), *((dag.default_args, dag.fact.site) for dag in project.dags)):
+        yield from _task_concurrency(table, table, site, "changes")
+        yield from _trigger_rule(table, site, bool(members))
     for task in project.tasks:
-        yield from _task(task, task.fact.arguments, bool(members))
-        if id(task.defaults) not in seen:
-            seen.add(id(task.defaults))
-            yield from _shared(task, task.defaults, bool(members))
-            if (
-                task.value("email")
-                and task.value("email_on_failure", True) is not False
-                and project.reaches("3.0")
-            ):
-                project.notes[
-                    "email_on_failure now needs the smtp provider and the connection smtp_default."
-                ] = None
+        yield from _task(task)
+        yield from _task_concurrency(task.fact.arguments, task.defaults, task.fact.site, "breaks")
+        yield from _trigger_rule(task.fact.arguments, task.fact.site, bool(members))
+    senders = (task for task in project.tasks if "email" in task.defaults.entries or task.given("email"))
+    if any(task.value("email") and task.value("email_on_failure", True) for task in senders):
+        project.notes[_EMAIL_NOTE] = None
 
 
 def _dag(project: Project, dag: DagNode) -> Iterator[Finding]:
-    fact, entries = dag.fact, dag.fact.arguments.entries
-    at, foreign = fact.site, fact.foreign
+    entries, at, foreign = dag.fact.arguments.entries, dag.fact.site, dag.fact.foreign
     for keyword in ("default_view", "orientation", "full_filepath"):
         if keyword in entries:
             yield drop(entries[keyword], at, f"DAG no longer takes {keyword}.", foreign=foreign)
@@ -81,93 +79,102 @@ def _dag(project: Project, dag: DagNode) -> Iterator[Finding]:
         yield rename(entries["fail_stop"], at, "fail_stop", "fail_fast", foreign=foreign)
     if limit := entries.get("concurrency"):
         # Airflow 2 lets concurrency win, unless it is empty.
-        loser = entries.get("max_active_tasks")
-        if loser and not limit.value:
-            yield drop(limit, at, "DAG no longer takes concurrency.", foreign=foreign)
+        if limit.value:
+            yield rename(
+                limit, at, "concurrency", "max_active_tasks", entries.get("max_active_tasks"), foreign=foreign
+            )
         else:
-            yield rename(limit, at, "concurrency", "max_active_tasks", loser, foreign=foreign)
-    limit = limit or entries.get("max_active_tasks")
-    if limit and limit.value and dag.value("max_active_runs") != 1 and is_airflow2(project, dag, "arguments"):
+            yield drop(limit, at, "DAG no longer takes concurrency.", foreign=foreign)
+
+
+def _overlapping_runs(project: Project, dag: DagNode) -> Iterator[Finding]:
+    limit = dag.given("concurrency", "max_active_tasks")
+    runs_alone = dag.value("max_active_runs") == 1 or (dag.schedule and dag.schedule.value == "@once")
+    if not (limit and limit.value) or runs_alone or project.files[dag.file].is_test:
+        return
+    if is_airflow2(project, dag, "arguments"):
         message = (
-            "max_active_tasks now limits each run, not the whole DAG, so runs that overlap multiply the load. "
-            "Set max_active_runs=1, or put the tasks in a pool."
+            "max_active_tasks now limits each run, not the whole DAG, so runs that overlap multiply the "
+            "load. Set max_active_runs=1, or put the tasks in a pool."
         )
-        site = limit.written.site if limit.written else at
-        if (
-            not project.files[dag.file].is_test
-            and dag.value("schedule", dag.value("schedule_interval")) != "@once"
-        ):
-            yield finding(site, "changes", message, evidence=statement_of(dag))
-    positional = [entries[name].written for name in DAG_POSITIONS[1:] if name in entries]
-    positional = [written for written in positional if written and not written.keyword]
-    if fact.positional > len(DAG_POSITIONS) or (fact.positional > 1 and not positional and not foreign):
-        yield finding(
-            at, "breaks", "DAG takes only its id by position. Give the other arguments their keywords."
-        )
-    elif positional and not foreign:
-        edits = (
-            NameItem(each.path, each.holder, each.index, DAG_POSITIONS[each.index])
-            for each in positional
-            if each
-        )
-        yield finding(at, "breaks", "DAG takes only its id by position.", *edits)
+        site = limit.written.site if limit.written else dag.fact.site
+        yield finding(site, "changes", message, dags=(dag.name,), evidence=statement_of(dag))
 
 
-def _task(task: TaskNode, arguments: Keyed, has_members: bool) -> Iterator[Finding]:
-    entries, at, operator = arguments.entries, task.fact.site, task.fact.operator
-    foreign = not operator.startswith("airflow.")
-    if "provide_context" in entries:
-        yield drop(
-            entries["provide_context"], at, "Operators no longer take provide_context.", foreign=foreign
-        )
-    yield from _shared(task, arguments, has_members)
-    for old in entries.keys() & removed_arguments(operator) if operator.startswith(_STANDARD) else ():
-        if old in _RENAMED:
+def _positional(dag: DagNode) -> Iterator[Finding]:
+    fact, message = dag.fact, "DAG takes only its id by position."
+    places = (given.written for name in DAG_POSITIONS[1:] if (given := dag.given(name)))
+    edits = [
+        NameItem(at.path, at.holder, at.index, DAG_POSITIONS[at.index])
+        for at in places
+        if at and not at.keyword
+    ]
+    if fact.positional <= 1 or fact.foreign:
+        return
+    if len(edits) == fact.positional - 1:
+        yield finding(fact.site, "breaks", message, *edits)
+    else:
+        yield finding(fact.site, "breaks", f"{message} Give the other arguments their keywords.")
+
+
+def _task(task: TaskNode) -> Iterator[Finding]:
+    entries, at, operator = task.fact.arguments.entries, task.fact.site, task.fact.operator
+    if given := entries.get("provide_context"):
+        foreign = not operator.startswith("airflow.")
+        yield drop(given, at, "Operators no longer take provide_context.", foreign=foreign)
+    if task.is_isolated and (given := entries.get("use_dill")):
+        yield _use_dill(given, entries.get("serializer"), at)
+    for old in removed_arguments(operator) if operator.startswith(_STANDARD) else ():
+        if old in entries and old in _RENAMED:
             yield rename(entries[old], at, old, _RENAMED[old], entries.get(_RENAMED[old]))
-        elif old not in ("provide_context", "use_dill"):
+        elif old in entries and old not in ("provide_context", "use_dill"):
             yield finding(
                 at, "breaks", f"{task.kind} no longer takes {old}. Remove it, and check what it did."
             )
-    if (dill := entries.get("use_dill")) and task.is_isolated and (written := dill.written) and written.value:
-        if dill.value is True:
-            value = Replace(written.path, written.value.span, (literal("dill"),))
-            yield rename(dill, at, "use_dill", "serializer", entries.get("serializer"), value)
-        elif dill.value is False:
-            yield drop(dill, at, "use_dill is gone.")
+
+
+def _use_dill(given: Given, serializer: Given | None, at: Site) -> Finding:
+    if given.value is False:
+        return drop(given, at, "use_dill is gone.")
+    if given.value is True and (written := given.written) and written.value:
+        dill = Replace(written.path, written.value.span, (literal("dill"),))
+        return rename(given, at, "use_dill", "serializer", serializer, dill)
+    return finding(at, "breaks", 'use_dill is gone. Write serializer="dill" where it was true.')
+
+
+def _task_concurrency(arguments: Keyed, defaults: Keyed, at: Site, severity: Severity) -> Iterator[Finding]:
+    """In default_args the old name is silently ignored, so the limit would vanish."""
+    name = "max_active_tis_per_dag"
+    if old := arguments.entries.get("task_concurrency"):
+        own = arguments.entries.get(name)
+        if (new := own or defaults.entries.get(name)) and new.value:
+            yield drop(old, at, f"task_concurrency is gone, and {name} already overrides it.", severity)
         else:
-            yield finding(
-                written.site, "breaks", 'use_dill is gone. Write serializer="dill" where it was true.'
-            )
+            yield rename(old, at, "task_concurrency", name, own, severity=severity)
 
 
-def _shared(task: TaskNode, arguments: Keyed, has_members: bool) -> Iterator[Finding]:
-    """The arguments that may also come from default_args, where an old name is silently ignored."""
-    entries, at = arguments.entries, task.fact.site
-    if old := entries.get("task_concurrency"):
-        severity = "breaks" if arguments is task.fact.arguments else "changes"
-        if (new := entries.get("max_active_tis_per_dag")) and new.value:
-            yield drop(old, at, "task_concurrency is gone, and max_active_tis_per_dag already overrides it.")
-        else:
-            yield rename(old, at, "task_concurrency", "max_active_tis_per_dag", new, severity=severity)  # type: ignore[arg-type]
-    if rule := entries.get("trigger_rule"):
-        yield from _trigger_rule(rule, at, has_members)
+def _trigger_rule_members(project: Project) -> Iterator[Finding]:
+    for old, new in _TRIGGER_RULES.items():
+        member = f"airflow.sdk.TriggerRule.{old.upper()}"
+        for file, reference, dotted in project.references(member):
+            end = reference.spans[member.count(".") - dotted.count(".") - 1].end
+            span = replace(end, column=end.column - len(old))
+            message = f"TriggerRule.{old.upper()} is now {new.upper()}."
+            yield finding(Site(file.path, span), "breaks", message, Replace(file.path, span, (new.upper(),)))
 
 
-def _trigger_rule(given: Given, at: Site, has_members: bool) -> Iterator[Finding]:
-    for old in options_of(given.value):
-        if isinstance(old, str) and old in _TRIGGER_RULES:
-            message, written = f"The trigger rule {old!r} is now {_TRIGGER_RULES[old]!r}.", given.written
-            while written and written.outer and written.outer.value:
-                written = written.outer
-            value = written and written.value
-            if written and value and (value.kind == "constant" or (given.value == old and not has_members)):
-                yield finding(
-                    written.site,
-                    "breaks",
-                    message,
-                    Replace(written.path, value.span, (literal(_TRIGGER_RULES[old]),)),
-                )
-            elif not has_members:
-                yield finding(
-                    written.site if written else at, "breaks", f"{message} Change it where it is set."
-                )
+def _trigger_rule(arguments: Keyed, at: Site, may_be_a_member: bool) -> Iterator[Finding]:
+    """A rule that is given as a string. A member of TriggerRule is traced as one too, and found apart."""
+    given = arguments.entries.get("trigger_rule")
+    for old in options_of(given.value) if given else ():
+        if not (given and isinstance(old, str) and old in _TRIGGER_RULES):
+            continue
+        message, written = f"The trigger rule {old!r} is now {_TRIGGER_RULES[old]!r}.", given.written
+        while written and written.outer and written.outer.value:
+            written = written.outer
+        value = written.value if written else None
+        if written and value and (value.kind == "constant" or (given.value == old and not may_be_a_member)):
+            renaming = Replace(written.path, value.span, (literal(_TRIGGER_RULES[old]),))
+            yield finding(written.site, "breaks", message, renaming)
+        elif not may_be_a_member:
+            yield finding(written.site if written else at, "breaks", f"{message} Change it where it is set.")

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from codemods import rules
 from codemods.data.moves import Move, canonical, lookup
 from codemods.facts.file import FileFacts
-from codemods.facts.syntax import Import, Reference, Site
+from codemods.facts.syntax import Import, Patch, Reference, Site
 from codemods.findings import Finding, Severity, finding
 from codemods.model.project import Project, grouped
 from codemods.rewrite.edits import Edit, MoveImport, Replace, Use
@@ -35,6 +35,10 @@ start = EmptyOperator(task_id="start")
 region = Variable.get("region", default="north")
 """
 
+_ALTERNATIVE = ("try", "except", "if")
+
+_Moved = tuple[Reference, Move]
+
 
 def find(project: Project) -> Iterator[Finding]:
     handled = frozenset(name for rule in map(rules.load, rules.names()) for name in rule.handles)
@@ -47,8 +51,14 @@ def _severity(move: Move) -> Severity:
     return "breaks" if move.status == "fails" else "modernize"
 
 
-def _new_path(dotted: str, move: Move) -> str | None:
-    return move.new and move.new + dotted[len(move.old) :]
+def _new_path(dotted: str, move: Move | None) -> str | None:
+    return move.new + dotted[len(move.old) :] if move and move.new else None
+
+
+def _gone(site: Site, dotted: str, move: Move) -> Finding:
+    state = "does not exist on Airflow 3" if move.status == "fails" else "is deprecated"
+    way_out = f"Its successor {move.hint} is no drop-in" if move.hint else "It has no replacement"
+    return finding(site, _severity(move), f"{dotted} {state}. {way_out}: port the code that uses it by hand.")
 
 
 class _File:
@@ -60,206 +70,170 @@ class _File:
         for index, each in enumerate(self._file.imports):
             if each.target.partition(".")[0] != "airflow" or self._is_fallback(each):
                 continue
-            move = lookup(each.target.removesuffix(".*"), self._project.target)
-            if each.local == "*":
-                yield from self._star(index, each, move)
-            elif each.form == "star":
-                continue
+            move = self._lookup(each.target.removesuffix(".*"))
+            if each.form == "star":
+                yield from self._star(index, each, move) if each.local == "*" else ()
             elif move and not (move.is_module and move.old == each.target):
                 yield from self._name(index, each, move)
             else:
                 yield from self._module(index, each, move)
-        for patch in self._file.patches:
-            move = lookup(patch.dotted, self._project.target)
-            site = Site(self._path, patch.span)
-            if (
-                move
-                and move.new
-                and patch.span.start != patch.span.end
-                and not self._stays_elsewhere(patch.dotted)
-            ):
-                new = _new_path(patch.dotted, move) or ""
-                yield finding(
-                    site,
-                    _severity(move),
-                    f"{patch.dotted} is now {new}.",
-                    Replace(self._path, patch.span, (new,)),
-                )
-            elif move and move.status == "fails":
-                yield self._gone(site, patch.dotted, move)
+        yield from filter(None, map(self._patch, self._file.patches))
 
-    def _stays_elsewhere(self, dotted: str) -> bool:
-        name = canonical(dotted)
-        return name.startswith("airflow.sdk.Connection") or (
-            name.startswith("airflow.sdk.Variable.") and not name.endswith((".get", ".set", ".delete"))
-        )
+    def _lookup(self, dotted: str) -> Move | None:
+        return lookup(dotted, self._project.target)
 
     def _is_fallback(self, each: Import) -> bool:
-        """Whether this is one of several alternatives, of which another serves the target."""
-        if each.guard not in ("try", "except", "if"):
+        """Whether this is one of several alternatives, and is not the one that the target will take."""
+        if each.guard not in _ALTERNATIVE:
             return False
+        own = self._lookup(each.target)
         for other in self._file.imports:
-            is_alternative = (
-                other.run != each.run and other.scope == each.scope and other.guard in ("try", "except", "if")
-            )
-            if is_alternative and other.local == each.local and other.target.startswith("airflow"):
-                move = lookup(other.target, self._project.target)
-                if move is None or (each.guard == "except" and other.guard == "try" and move.new):
-                    own = lookup(each.target, self._project.target)
+            is_alternative = other.run != each.run and other.guard in _ALTERNATIVE
+            if is_alternative and (other.scope, other.local) == (each.scope, each.local):
+                move = self._lookup(other.target)
+                if each.guard == "except" and other.guard == "try" and (move is None or move.new):
+                    return True
+                if move is None and other.target.startswith("airflow"):
                     return each.guard != "try" or (own is not None and own.status == "fails")
         return False
 
-    def _is_exported(self, each: Import) -> bool:
-        return not each.scope and self._project.symbols.is_exported(self._path, each.local)
-
-    def _gone(self, site: Site, dotted: str, move: Move) -> Finding:
-        way_out = (
-            f"Its successor {move.hint} is no drop-in: port the code by hand."
-            if move.hint
-            else "It has no replacement: rewrite the code that uses it."
-        )
-        if move.status == "fails":
-            return finding(site, "breaks", f"{dotted} does not exist on Airflow 3. {way_out}")
-        return finding(site, "modernize", f"{dotted} is deprecated. {way_out}")
+    def _is_needed(self, each: Import) -> bool:
+        """Whether something that no edit reaches relies on the name: a string, or another file."""
+        return each.quoted or (not each.scope and self._project.symbols.is_exported(self._path, each.local))
 
     def _is_handled(self, dotted: str) -> bool:
         name = canonical(dotted)
         return name in self._handled or name.rpartition(".")[0] in self._handled
 
     def _obstacle(self, each: Import, references: list[Reference]) -> str | None:
-        if self._is_exported(each) and canonical(each.target) in _call_sites.CALLED_DIFFERENTLY:
-            if self._project.symbols.is_imported_from(self._path, each.local):
-                return "other files import it from here"
-        return next(
-            filter(None, (_call_sites.obstacle(self._project, self._file, one) for one in references)), None
-        )
+        is_touchy = not each.scope and canonical(each.target) in _call_sites.CALLED_DIFFERENTLY
+        if is_touchy and self._project.symbols.is_imported_from(self._path, each.local):
+            return "other files import it from here"
+        obstacles = (_call_sites.obstacle(self._project, self._file, one) for one in references)
+        return next(filter(None, obstacles), None)
+
+    def _at_call_sites(self, references: list[Reference]) -> list[Edit]:
+        return [edit for each in references for edit in _call_sites.edits(self._project, self._path, each)]
+
+    def _moving(self, site: Site, old: str, new: str, move: Move, edits: list[Edit]) -> Finding:
+        differs = _call_sites.DIFFERENCES.get(new, "")
+        return finding(site, _severity(move), f"{old} is now {new}.", *edits, differs=differs)
 
     def _name(self, index: int, each: Import, move: Move) -> Iterator[Finding]:
         site, references = Site(self._path, each.statement), self._references.get(index, [])
         new = _new_path(each.target, move)
-        if new is None:
-            is_needed = each.quoted or self._is_exported(each)
-            if move.status == "fails" and not (each.uses or is_needed):
-                message = f"{each.target} does not exist on Airflow 3, and is not used."
-                yield finding(site, "breaks", message, MoveImport(self._path, index, None))
-            elif is_needed or not self._is_handled(each.target):
-                yield self._gone(site, each.target, move)
-        elif reason := self._obstacle(each, references):
+        if new and (reason := self._obstacle(each, references)):
             yield finding(site, _severity(move), f"{each.target} stays, because {reason}.")
-        else:
-            edits = [*self._moved(index, each, new), *self._at_call_sites(references)]
-            differs = _call_sites.DIFFERENCES.get(new, "")
-            yield finding(site, _severity(move), f"{each.target} is now {new}.", *edits, differs=differs)
+        elif new:
+            edits = [*self._renaming(index, each, new), *self._at_call_sites(references)]
+            yield self._moving(site, each.target, new, move, edits)
+        elif move.status == "fails" and not (each.uses or each.guard == "try" or self._is_needed(each)):
+            message = f"{each.target} does not exist on Airflow 3, and is not used."
+            yield finding(site, "breaks", message, MoveImport(self._path, index, None))
+        elif self._is_needed(each) or not (each.uses and self._is_handled(each.target)):
+            yield _gone(site, each.target, move)
 
-    def _at_call_sites(self, references: list[Reference]) -> Iterator[Edit]:
-        return (edit for each in references for edit in _call_sites.edits(self._project, self._path, each))
-
-    def _moved(self, index: int, each: Import, new: str) -> Iterator[Edit]:
-        """A renamed class takes its new name, unless something relies on the old one."""
+    def _renaming(self, index: int, each: Import, new: str) -> list[Edit]:
+        """Move an import. A renamed class takes its new name, unless something relies on the old one."""
         name = new.rpartition(".")[2]
-        is_free = (
-            each.sole and not each.quoted and each.guard in ("", "typing") and not self._is_exported(each)
-        )
-        if name == each.local or each.local != each.target.rpartition(".")[2] or not is_free:
-            yield MoveImport(self._path, index, new)
-        elif each.uses:
-            yield MoveImport(self._path, index, None)
-            yield from (Replace(self._path, use, (Use(new, index),)) for use in each.uses)
-        elif name in self._file.definitions[each.scope].names:
-            yield MoveImport(self._path, index, None)
-        else:
-            yield MoveImport(self._path, index, new, name)
+        is_renamed = name != each.local and each.local == each.target.rpartition(".")[2]
+        if not (is_renamed and each.sole and each.guard not in _ALTERNATIVE) or self._is_needed(each):
+            return [MoveImport(self._path, index, new)]
+        if not each.uses and name not in self._file.definitions[each.scope].names:
+            return [MoveImport(self._path, index, new, name)]
+        uses = (Replace(self._path, use, (Use(new, index),)) for use in each.uses)
+        return [MoveImport(self._path, index, None), *uses]
 
     def _module(self, index: int, each: Import, move: Move | None) -> Iterator[Finding]:
         """`import airflow` or `from airflow import models`: the names that are read off it may have moved."""
-        path, target, site = self._path, self._project.target, Site(self._path, each.statement)
+        path, site = self._path, Site(self._path, each.statement)
         references = self._references.get(index, [])
-        moves = [(one, found) for one in references if (found := lookup(one.dotted, target))]
-        inner = [
-            (one, found) for one, found in moves if len(found.old) > len(each.bound) and not found.is_module
-        ]
-        homes = {(found.new or "").removesuffix(found.old[len(each.bound) :]) for _, found in inner}
-        home = (
-            homes.pop()
-            if len(homes) == 1 and len(inner) == len(references)
-            else move and not inner and move.new
-        )
-        if (
-            move
-            and home
-            and each.form != "module"
-            and home != "airflow.sdk"
-            and all(f.new != home for _, f in inner)
-        ):
-            if not self._obstacle(each, references):
-                edits = [MoveImport(path, index, home), *self._at_call_sites(references)]
-                yield finding(site, _severity(move), f"{each.target} is now {home}.", *edits)
-                return
-        is_stuck = each.quoted or self._is_exported(each)
-        for old, pairs in grouped(moves, lambda pair: pair[1].old).items():
-            users, found = [one for one, _ in pairs], pairs[0][1]
-            first = Site(path, users[0].span)
-            spans = [one.span_of(old) for one in users]
-            if found.new is None or not all(spans):
-                is_stuck |= not self._is_handled(users[0].dotted)
-                yield from (
-                    self._gone(Site(path, u.span), u.dotted, found)
-                    for u in users
-                    if not self._is_handled(u.dotted)
-                )
-            elif reason := self._obstacle(each, users):
-                is_stuck = True
-                yield finding(first, _severity(found), f"{old} stays, because {reason}.")
-            else:
-                edits = [Replace(path, span, (Use(found.new, index),)) for span in spans if span]
-                differs = _call_sites.DIFFERENCES.get(found.new, "")
-                yield finding(
-                    first,
-                    _severity(found),
-                    f"{old} is now {found.new}.",
-                    *edits,
-                    *self._at_call_sites(users),
-                    differs=differs,
-                )
+        moved = [(one, found) for one in references if (found := self._lookup(one.dotted))]
+        home = _common_home(each, move, references, moved)
+        if move and home and not self._obstacle(each, references):
+            edits = [MoveImport(path, index, home), *self._at_call_sites(references)]
+            yield self._moving(site, each.target, home, move, edits)
+            return
+        for pairs in grouped(moved, lambda pair: pair[1].old).values():
+            yield from self._attribute(index, each, [reference for reference, _ in pairs], pairs[0][1])
         if move and move.status == "fails":
             message = f"The module {each.target} does not exist on Airflow 3."
             if each.form == "module" and each.uses:
                 yield finding(site, "breaks", message, MoveImport(path, index, "airflow"))
-            elif not each.uses and not is_stuck:
+            elif self._is_needed(each) or (each.uses and not moved):
+                yield _gone(site, each.target, move)
+            elif not each.uses:
                 yield finding(site, "breaks", message, MoveImport(path, index, None))
-            elif is_stuck and not moves:
-                yield self._gone(site, each.target, move)
 
-    def _star(self, index: int, each: Import, move: Move | None) -> Iterator[Finding]:
+    def _attribute(
+        self, index: int, each: Import, references: list[Reference], move: Move
+    ) -> Iterator[Finding]:
+        """The uses of one moved name that is read off an imported module."""
+        path, site = self._path, Site(self._path, references[0].span)
+        spans = [span for one in references if (span := one.span_of(move.old))]
+        if move.new is None or len(spans) < len(references):
+            unhandled = (one for one in references if not self._is_handled(one.dotted))
+            yield from (
+                _gone(Site(path, one.span), move.old if not move.is_module else one.dotted, move)
+                for one in unhandled
+            )
+        elif reason := self._obstacle(each, references):
+            yield finding(site, _severity(move), f"{move.old} stays, because {reason}.")
+        else:
+            edits: list[Edit] = [Replace(path, span, (Use(move.new, index),)) for span in spans]
+            yield self._moving(site, move.old, move.new, move, edits + self._at_call_sites(references))
+
+    def _star(self, index: int, star: Import, move: Move | None) -> Iterator[Finding]:
         """Spell out the names that the file uses, each from its own new home."""
-        path, module = self._path, each.target.removesuffix(".*")
-        names = [
-            (i, one)
-            for i, one in enumerate(self._file.imports)
-            if one.statement == each.statement and i != index
-        ]
-        moves = {i: lookup(one.target, self._project.target) for i, one in names}
-        if not move and not any(moves.values()):
+        path, site = self._path, Site(self._path, star.statement)
+        names = {i: each for i, each in enumerate(self._file.imports) if each.statement == star.statement}
+        del names[index]
+        moves = list(filter(None, (move, *(self._lookup(each.target) for each in names.values()))))
+        if not moves:
             return
-        site, fails = (
-            Site(path, each.statement),
-            any(m and m.status == "fails" for m in (move, *moves.values())),
-        )
-        severity: Severity = "breaks" if fails else "modernize"
-        if self._project.symbols.is_exported(path, "*"):
-            edits = [MoveImport(path, index, f"{move.new}.*")] if move and move.new else []
-            way_out = "" if edits else " Other files take its names from here, so import each by hand."
-            yield finding(site, severity, f"The names in {module} have moved.{way_out}", *edits)
+        severity = min(map(_severity, moves))
+        message = f"The names in {star.target.removesuffix('.*')} have moved."
+        if self._is_needed(star):
+            if move and move.new:
+                yield finding(site, severity, message, MoveImport(path, index, f"{move.new}.*"))
+            else:
+                yield finding(
+                    site, severity, f"{message} Other files take them from here, so import each by hand."
+                )
             return
-        edits: list[Edit] = [MoveImport(path, index, None)]  # type: ignore[no-redef]
-        for number, one in names:
-            found, references = moves[number], self._references.get(number, [])
-            new = found and not self._obstacle(one, references) and _new_path(one.target, found)
-            edits += (
-                [*self._moved(number, one, new), *self._at_call_sites(references)]
-                if new
-                else [MoveImport(path, number, one.target)]
-            )  # type: ignore[list-item]
-            if found and not found.new and not self._is_handled(one.target):
-                yield self._gone(site, one.target, found)
-        yield finding(site, severity, f"The names in {module} have moved.", *edits)
+        edits: list[Edit] = [MoveImport(path, index, None)]
+        for number, each in names.items():
+            found, references = self._lookup(each.target), self._references.get(number, [])
+            new = _new_path(each.target, found)
+            if new and not self._obstacle(each, references):
+                edits += [*self._renaming(number, each, new), *self._at_call_sites(references)]
+            else:
+                edits.append(MoveImport(path, number, each.target))
+            if found and not new and not self._is_handled(each.target):
+                yield _gone(site, each.target, found)
+        yield finding(site, severity, message, *edits)
+
+    def _patch(self, patch: Patch) -> Finding | None:
+        site, move = Site(self._path, patch.span), self._lookup(patch.dotted)
+        new = _new_path(patch.dotted, move)
+        is_editable = patch.span.start != patch.span.end
+        if move and new and is_editable and not _call_sites.is_database_only(canonical(patch.dotted)):
+            return self._moving(site, patch.dotted, new, move, [Replace(self._path, patch.span, (new,))])
+        return _gone(site, patch.dotted, move) if move and move.status == "fails" else None
+
+
+def _common_home(
+    each: Import, move: Move | None, references: list[Reference], moved: list[_Moved]
+) -> str | None:
+    """The one module that now holds, under the same names, all that is read off an imported module."""
+    if each.form == "module" or move is None:
+        return None
+    names = [found for _, found in moved if found.old != each.target]
+    if not names:
+        return move.new
+    homes = set()
+    for found in names:
+        suffix = found.old.removeprefix(each.target)
+        homes.add(found.new.removesuffix(suffix) if found.new and found.new.endswith(suffix) else None)
+    home = homes.pop() if len(homes) == 1 and len(names) == len(references) else None
+    return None if home == "airflow.sdk" else home

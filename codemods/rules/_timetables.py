@@ -1,0 +1,59 @@
+"""The edits that put a schedule inside the timetable that gives it Airflow 2's data intervals."""
+
+from codemods.facts.pipeline import Value, Written, shown
+from codemods.facts.syntax import Expr, Span
+from codemods.rewrite.edits import Code, Edit, Fit, Use, Wrap, call, listed, literal
+from codemods.rules._timing import Kind, kind_of
+
+_CRON, _DELTA = Use("airflow.sdk.CronDataIntervalTimetable"), Use("airflow.sdk.DeltaDataIntervalTimetable")
+
+DAILY = call(_DELTA, call(Use("datetime.timedelta"), ("days=1",)))
+
+
+def wrapping(written: Written, values: list[Value], shifted: set[Kind], zone: Code) -> list[Edit]:
+    """Wrap the `values` of a `shifted` kind that the expression may have. Empty if that cannot be done."""
+    expr, kinds = written.value, {kind_of(value) for value in values}
+    assert expr
+
+    def wrap(span: Span, kind: Kind, rest: Code = ()) -> Wrap:
+        if kind == "cron":
+            return Wrap(written.path, span, (_CRON, "("), (", timezone=", *zone, ")", *rest))
+        return Wrap(written.path, span, (_DELTA, "("), (")", *rest))
+
+    wraps: list[Edit] = []
+    if len(kinds) == 1:
+        wraps = [wrap(expr.span, min(kinds))]
+    elif expr.kind == "choice" and (sides := _sides(expr, kinds)):
+        wraps = [wrap(span, kind) for span, kind in sides if kind in shifted]
+    elif expr.kind == "name" and (rest := _telling_apart(str(expr.constant), values, shifted)):
+        wraps = [wrap(expr.span, min(kinds & shifted), rest)]
+    return [*wraps, Fit(written.path, written.holder)] if wraps else []
+
+
+def _sides(choice: Expr, kinds: set[Kind]) -> list[tuple[Span, Kind]]:
+    """The kind of each side of `a if condition else b`, where a constant on one side settles both."""
+    sides = [part.value for part in choice.parts]
+    known = {side.span: kind_of(side.constant) for side in sides if side.kind == "constant"}
+    others = kinds.difference(known.values())
+    if not known or (len(known) == 1 and len(others) != 1):
+        return []
+    return [(side.span, known.get(side.span) or min(others)) for side in sides]
+
+
+def _telling_apart(name: str, values: list[Value], shifted: set[Kind]) -> Code:
+    """What follows the wrapped variable when it serves several kinds of schedule: `if ... else ...`."""
+    kinds = {kind_of(value) for value in values}
+    if len(kinds - {"none"}) == 1:
+        return (f" if {name} else None",)
+    if "cron" not in kinds & shifted:
+        return ()
+    if "delta" in kinds:
+        otherwise = (f"{name} and " if "none" in kinds else "", _DELTA, f"({name})")
+        return (
+            (f" if isinstance({name}, str) else ", *otherwise) if kinds <= {"cron", "delta", "none"} else ()
+        )
+    fixed = sorted({shown(value) for value in values if isinstance(value, str) and kind_of(value) == "fixed"})
+    if not fixed:
+        return (f" if isinstance({name}, str) else {name}",)
+    unwrapped = listed(*((literal(each),) for each in fixed))
+    return (f" if isinstance({name}, str) and {name} not in [", *unwrapped, f"] else {name}")

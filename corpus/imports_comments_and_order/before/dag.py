@@ -1,0 +1,31 @@
+# A licence header stays at the top.
+"""Comments on imports survive a move, a split and a removal; unrelated unused imports stay."""
+
+import json  # never used, and not ours to remove
+from datetime import datetime
+
+# The operators
+from airflow.operators.python import (
+    PythonOperator,  # runs the callable
+    get_current_context,  # reads the run
+)
+from airflow import DAG  # noqa: F811
+from airflow.operators.dummy import DummyOperator  # the start marker
+from airflow.utils.dates import days_ago  # unused, and gone from Airflow 3
+from airflow.utils.task_group import TaskGroup
+from airflow.utils.helpers import chain
+from airflow.exceptions import AirflowSkipException, AirflowConfigException
+
+
+def where():
+    return get_current_context()["task"].task_id
+
+
+def skip():
+    raise AirflowSkipException(AirflowConfigException.__name__)
+
+
+with DAG("imports_comments_and_order", start_date=datetime(2024, 1, 1), schedule=None):
+    with TaskGroup("group") as group:
+        PythonOperator(task_id="where", python_callable=where)
+    chain(DummyOperator(task_id="start"), group, PythonOperator(task_id="skip", python_callable=skip))

@@ -1,0 +1,9 @@
+"""A test patches a name of this module, so the name must stay."""
+
+from datetime import datetime
+
+from airflow import DAG
+from airflow.operators.dummy import DummyOperator
+
+with DAG("imports_patched", start_date=datetime(2024, 1, 1), schedule=None):
+    DummyOperator(task_id="start")

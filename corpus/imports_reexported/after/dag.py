@@ -1,0 +1,17 @@
+"""This airflow DAG gets every name through another module."""
+
+from datetime import datetime
+
+from common import DAG, DummyOperator, PythonOperator, Variable
+from airflow.sdk import CronDataIntervalTimetable
+
+with DAG(
+    "imports_reexported",
+    start_date=datetime(2024, 1, 1),
+    schedule=CronDataIntervalTimetable("@daily", timezone="UTC"),
+    catchup=True,
+):
+    DummyOperator(task_id="start") >> PythonOperator(
+        task_id="colour",
+        python_callable=lambda: Variable.get("case_unset_colour", default_var="ochre"),
+    )

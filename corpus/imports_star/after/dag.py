@@ -1,0 +1,14 @@
+"""A star import is spelled out, so that each name can go to its own new home."""
+
+from datetime import datetime
+
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG, Variable, task
+
+with DAG("imports_star", start_date=datetime(2024, 1, 1), schedule=None):
+
+    @task
+    def colour():
+        return Variable.get("case_unset_colour", default="ochre")
+
+    EmptyOperator(task_id="start") >> colour()
