@@ -1,59 +1,162 @@
 """What `fix`, `diff` and `check` do with the engine's result."""
 
+import os
 import sys
-from typing import Any, Literal
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 import click
 from msgspec.structs import replace
 
 from codemods import engine
-from codemods.files.discover import discover, group_by_project
-from codemods.files.write import write
+from codemods.errors import Refusal
+from codemods.files.discover import is_handled
+from codemods.files.lines import SourceLines
+from codemods.findings import STALE_IGNORE, Finding
 from codemods.outcome import Outcome
-from codemods.report import as_json, patch, text
-from codemods.settings import Settings
+from codemods.report import formats, summary
+from codemods.report.paths import shown
+from codemods.report.run import Command, Result, Run
+from codemods.scopes import Scope, find_scopes, scope_of_file
 from codemods.workers import prepare_process
 
-Command = Literal["fix", "diff", "check"]
+
+class Request(NamedTuple):
+    """The arguments that do not affect what is rewritten."""
+
+    command: Command
+    paths: tuple[str, ...]
+    output_format: str
+    output: Path | None
+    stdin_filename: str | None
+    exit_zero: bool
+    no_cache: bool
+    jobs: int | None
+    baseline: str | None = None
+    baseline_use: Literal["compare", "ignore", "update", "prune"] = "ignore"
+
+    @property
+    def needs_rewrites(self) -> bool:
+        return self.command != "check" or self.output_format == "html"
 
 
-def run(
-    command: Command,
-    paths: tuple[str, ...],
-    output_format: str,
-    no_cache: bool,
-    jobs: int | None,
-    **options: Any,
-) -> int:
+def run(command: Command, **arguments: Any) -> int:
+    """Carry a command out and return its exit code. The arguments are named like its options."""
     prepare_process()
-    settings = Settings(**{name: value for name, value in options.items() if value not in (None, ())})
-    outcomes = []
-    for root, named in group_by_project(paths).items():
-        tree = discover(root, named, settings.exclude)
-        outcome = engine.run(tree, settings, command != "check", jobs, not no_cache)
-        outcomes.append(_apply(outcome) if command == "fix" else outcome)
-    if output_format == "json":
-        click.echo(as_json.render(outcomes))
-    elif command == "diff":
-        click.echo(patch.render(outcomes, colour=sys.stdout.isatty()), nl=False)
-    else:
-        click.echo(text.render(outcomes, command), nl=False)
-    click.echo(text.problems(outcomes), nl=False, err=True)
-    if command == "diff" and output_format == "text":
-        click.echo(text.summary(outcomes, command), nl=False, err=True)
-    if any(outcome.problems for outcome in outcomes):
+    request = Request(command, **{name: arguments.pop(name) for name in Request._fields if name in arguments})
+    report = _on_stdin(request, arguments) if "-" in request.paths else _on_files(request, arguments)
+    if request.baseline_use != "ignore":
+        report = _with_baselines(request, report)
+    _show(request, report)
+    if report.problems:
         return 2
     if command == "diff":
-        return int(any(outcome.changes for outcome in outcomes))
-    return int(any(outcome.manual or (command == "check" and outcome.fixable) for outcome in outcomes))
+        is_clean = not any(outcome.changes for outcome in report.outcomes)
+    else:
+        is_clean = not report.manual and (command == "fix" or not report.fixable)
+    return 0 if is_clean or request.exit_zero else 1
 
 
-def _apply(outcome: Outcome) -> Outcome:
-    problems = write(outcome.changes, outcome.together)
-    failed = {problem.path for problem in problems}
-    return replace(
-        outcome,
-        findings=tuple(engine.without_fixes_in(failed, outcome.findings)),
-        problems=tuple(sorted((*outcome.problems, *problems))),
-        changes=tuple(change for change in outcome.changes if change.path not in failed),
+def _on_files(request: Request, options: Mapping[str, Any]) -> Run:
+    unhandled = [path for path in request.paths if not _can_handle(path)]
+    notes = [f"Skipped {shown(path)}: it is no Python, template or configuration file." for path in unhandled]
+    if len(unhandled) == len(request.paths):
+        raise Refusal("\n".join(notes))
+    results = []
+    for scope in find_scopes((path for path in request.paths if path not in unhandled), options):
+        outcome = engine.run(
+            scope.tree, scope.settings, request.needs_rewrites, request.jobs, not request.no_cache
+        )
+        results.append(Result(scope, engine.apply(outcome) if request.command == "fix" else outcome))
+    named = {os.path.realpath(path) for path in request.paths}
+    links = (link for result in results for link in result.scope.tree.outward_links)
+    notes += [
+        f"Skipped {shown(link)}: it is a link that leaves the project. Name it to include it."
+        for link in links
+        if os.path.realpath(link) not in named
+    ]
+    return Run(
+        request.command, request.paths, results, SourceLines({}), notes, request.jobs, not request.no_cache
     )
+
+
+def _can_handle(path: str) -> bool:
+    name = os.path.basename(os.path.realpath(path))
+    return os.path.isdir(path) or (os.path.isfile(path) and is_handled(name))
+
+
+def _on_stdin(request: Request, options: Mapping[str, Any]) -> Run:
+    """The text takes the place of one file in its project. `fix` prints it rewritten."""
+    if len(request.paths) > 1 or not request.stdin_filename:
+        raise click.UsageError("- must be the only path, and needs --stdin-filename to find its project.")
+    if request.output_format == "html":
+        raise click.UsageError("The HTML report is made from files, not from stdin.")
+    path, content = os.path.realpath(request.stdin_filename), sys.stdin.buffer.read()
+    if os.path.isdir(path) or not is_handled(os.path.basename(path)):
+        raise click.UsageError("--stdin-filename must name a Python, template or configuration file.")
+    scope = scope_of_file(path, options)
+    outcome = _run_on_draft(request, scope, {path: content})
+    if request.command == "fix":
+        from codemods.rewrite.lines import followed
+
+        outcome = replace(outcome, findings=tuple(followed(outcome.findings, outcome.changes)))
+        content = outcome.changes[0].after if outcome.changes else content
+        click.echo(content, nl=False)
+    return Run(request.command, (path,), [Result(scope, outcome)], SourceLines({path: content}), [])
+
+
+def _run_on_draft(request: Request, scope: Scope, contents: Mapping[str, bytes]) -> Outcome:
+    from codemods.files.draft import drafted, relocated
+
+    with drafted(scope.tree, contents) as tree:
+        outcome = engine.run(tree, scope.settings, request.needs_rewrites, request.jobs, cache=False)
+    return relocated(outcome, scope.tree.root)
+
+
+def _with_baselines(request: Request, report: Run) -> Run:
+    from codemods.baseline import Baseline
+
+    results, notes = [], list(report.notes)
+    for scope, outcome, *_ in report.results:
+        baseline = Baseline(request.baseline or scope.baseline, report.lines)
+        if os.path.exists(baseline.path) or (request.baseline and request.baseline_use != "update"):
+            baseline.load()
+        elif request.baseline_use != "update":
+            results.append(Result(scope, outcome))
+            continue
+        if request.baseline_use != "compare":
+            baseline.update(outcome, scope.tree.named, accept_new=request.baseline_use == "update")
+            baseline.save()
+            notes.append(
+                f"Wrote {summary.count(len(baseline), 'finding')} to {shown(baseline.path)}. Commit it."
+            )
+        known, _, settled = baseline.compare(outcome, scope.tree.named)
+        # Old advice would bury the new findings that the gate is about.
+        new = tuple(each for each in outcome.findings if each not in known and not _is_old_advice(each))
+        results.append(Result(scope, replace(outcome, findings=new), baseline.path, len(known), settled))
+    return report._replace(results=results, notes=notes)
+
+
+def _is_old_advice(finding: Finding) -> bool:
+    return finding.is_advice and finding.rule != STALE_IGNORE
+
+
+def _show(request: Request, report: Run) -> None:
+    """Standard output holds one document and nothing else."""
+    is_for_a_person = request.output_format in ("text", "concise")
+    stdout_is_taken = request.command == "fix" and "-" in request.paths
+    stream = sys.stderr if stdout_is_taken else sys.stdout
+    colour = not request.output and stream.isatty() and not os.environ.get("NO_COLOR")
+    document = formats.render(request.output_format, report, colour)
+    has_summary = is_for_a_person and request.command != "diff" and not request.output
+    if request.output:
+        try:
+            request.output.write_bytes(document)
+        except OSError as error:
+            raise Refusal(f"cannot write {request.output}: {error.strerror}") from error
+    else:
+        click.echo(document, nl=False, err=stdout_is_taken)
+    click.echo(summary.problems(report), nl=False, err=True)
+    if request.output or request.output_format != "json":
+        click.echo(summary.render(report), nl=False, err=stdout_is_taken or not has_summary)

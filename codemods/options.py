@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
+TARGETS = ("2.11", "3.0", "3.1", "3.2", "3.3")
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
@@ -17,22 +19,37 @@ def _rule_names(context: click.Context, option: click.Parameter, values: tuple[s
 
 def check_rule_name(name: str) -> None:
     from codemods import rules
+    from codemods.spelling import no_such
 
     if name not in rules.names():
-        import difflib
+        raise click.BadParameter(no_such("rule", name, rules.names()))
 
-        close = difflib.get_close_matches(name, rules.names(), n=1)
-        hint = f"Did you mean {close[0]!r}?" if close else f"The rules are {', '.join(rules.names())}."
-        raise click.BadParameter(f"there is no rule {name!r}. {hint}")
+
+def complete_rule_name(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
+    from codemods import rules
+
+    earlier, comma, last = typed.rpartition(",")
+    return [f"{earlier}{comma}{name}" for name in rules.names() if name.startswith(last)]
 
 
 def _rules_option(name: str, help: str) -> Callable[[_Command], _Command]:
-    return click.option(name, multiple=True, metavar="RULES", callback=_rule_names, help=help)
+    return click.option(
+        name,
+        multiple=True,
+        metavar="RULES",
+        callback=_rule_names,
+        shell_complete=complete_rule_name,
+        help=help,
+    )
+
+
+def _flag(name: str, help: str) -> Callable[[_Command], _Command]:
+    """It can be turned off too, to override a settings file."""
+    return click.option(f"--{name}/--no-{name}", default=None, help=help)
 
 
 def _site_flag(name: str, section: str) -> Callable[[_Command], _Command]:
-    help = f"The old site's [{section}] {name.replace('-', '_')}."
-    return click.option(f"--{name}/--no-{name}", default=None, help=help)
+    return _flag(name, f"The old site's [{section}] {name.replace('-', '_')}.")
 
 
 _REWRITE_OPTIONS: list[Callable[[Any], Any]] = [
@@ -42,7 +59,7 @@ _REWRITE_OPTIONS: list[Callable[[Any], Any]] = [
     click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out files, as .gitignore would."),
     click.option(
         "--target",
-        type=click.Choice(["2.11", "3.0", "3.1", "3.2", "3.3"]),
+        type=click.Choice(TARGETS),
         help="The Airflow to write for. Default: the 3.x that the project pins, else the newest.",
     ),
     click.option(
@@ -55,12 +72,8 @@ _REWRITE_OPTIONS: list[Callable[[Any], Any]] = [
         type=click.Choice(["airflow2", "airflow3"]),
         help="Keep Airflow 2's dates, or only rename and take Airflow 3's. Default: airflow2.",
     ),
-    click.option(
-        "--assume-airflow2", is_flag=True, default=None, help="Treat airflow.sdk DAGs as unmigrated."
-    ),
-    click.option(
-        "--typed-params", is_flag=True, default=None, help="Give each new Param its default's type."
-    ),
+    _flag("assume-airflow2", "Treat airflow.sdk DAGs as unmigrated."),
+    _flag("typed-params", "Give each new Param its default's type."),
     _site_flag("catchup-by-default", "scheduler"),
     _site_flag("create-cron-data-intervals", "scheduler"),
     _site_flag("dag-run-conf-overrides-params", "core"),

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import replace
-from pathspec import GitIgnoreSpec
 
 from codemods import rules
 from codemods.facts.syntax import Site, Span
 from codemods.files.discover import TEMPLATE_SUFFIXES
-from codemods.files.source import FileError, decode, read_bytes, with_unix_newlines
+from codemods.files.gitignore import patterns
+from codemods.files.lines import source_text
 from codemods.findings import STALE_IGNORE, Finding, finding
 from codemods.model.project import Project
 from codemods.rewrite.edits import Edit, MoveImport
@@ -38,8 +38,7 @@ class Suppressions:
         self._project = project
         self._comments = {path: list(_read(project, path)) for path in project.named & project.files.keys()}
         self._patterns = [
-            (GitIgnoreSpec.from_lines([pattern]), names)
-            for pattern, names in project.settings.per_file_ignores
+            (patterns((pattern,)), names) for pattern, names in project.settings.per_file_ignores
         ]
 
     def apply(self, findings: Iterable[Finding]) -> list[Finding]:
@@ -86,9 +85,7 @@ class Suppressions:
             if self._covers(found.rule, site.path, site.span.line):
                 where = self._project.where(site, found.path)
                 reason = f"The rewrite also changes {where}, where {found.rule} is ignored."
-                return replace(
-                    found, message=f"{found.message} {reason}", fixable=False, edits=(), differs=""
-                )
+                return replace(found.without_fix(), message=f"{found.message} {reason}")
         return found
 
     def _has_comments(self, found: Finding) -> bool:
@@ -103,12 +100,12 @@ class Suppressions:
 def _read(project: Project, path: str) -> Iterator[_Ignore]:
     comments = [each for each in project.files[path].comments if _DIRECTIVE.search(each.text)]
     if comments:
-        statements = list(_statements(_text(path)))
+        statements = list(_statements(source_text(path)))
         for comment in comments:
             # The statement that the comment is in, or else the next one.
             lines = next((each for each in statements if comment.span.line < each.stop), range(0))
             yield from _ignores(Site(path, comment.span), comment.text, lines)
-    elif path.endswith(TEMPLATE_SUFFIXES) and "airflow-codemods:" in (text := _text(path)):
+    elif path.endswith(TEMPLATE_SUFFIXES) and "airflow-codemods:" in (text := source_text(path)):
         for number, line in enumerate(text.split("\n"), 1):
             if match := _DIRECTIVE.search(line):
                 is_alone = not re.search(r"\w", line[: match.start()])
@@ -120,13 +117,6 @@ def _ignores(site: Site, comment: str, lines: range) -> Iterator[_Ignore]:
     for match in _DIRECTIVE.finditer(comment):
         for rule in re.findall(r"[^\s,]+", match["rules"] or "") or [""]:
             yield _Ignore(site, rule, None if match["whole_file"] else lines)
-
-
-def _text(path: str) -> str:
-    try:
-        return with_unix_newlines(decode(path, read_bytes(path)).text)
-    except FileError:
-        return ""
 
 
 def _statements(source: str) -> Iterator[range]:

@@ -1,12 +1,15 @@
-"""From the paths on the command line to the projects and files behind them."""
+"""Listing a project's files."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
-from pathspec import GitIgnoreSpec
+from msgspec.structs import replace
 
+from codemods.files.gitignore import GitIgnore, patterns
+from codemods.files.roots import catch_all_folders
+from codemods.files.roots import project_root as project_root
 from codemods.findings import Problem
 
 TEMPLATE_SUFFIXES = (
@@ -21,9 +24,6 @@ _SKIPPED_FOLDERS = {
     *(".mypy_cache", ".pytest_cache", ".ruff_cache", "__pycache__", "node_modules", "site-packages"),
 }
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
-_ROOT_MARKS = ("pyproject.toml", "setup.py", "airflow.cfg", ".astro")
-
-_Ignores = tuple[tuple[int, GitIgnoreSpec], ...]  # the length of each folder's path, and its patterns
 
 
 class Tree(Struct, frozen=True):
@@ -33,99 +33,124 @@ class Tree(Struct, frozen=True):
     files: tuple[str, ...]  # Python, templates and configuration, named or not
     named: frozenset[str]  # those that the user asked about; only they are reported and rewritten
     problems: tuple[Problem, ...]
+    repositories: tuple[str, ...] = ()  # other repositories inside the named folders
+    outward_links: tuple[str, ...] = ()  # links in the named folders that lead out of the project
 
 
-def project_root(path: Path) -> Path:
-    """The repository around `path`, else the nearest folder that looks like a project."""
-    folder = path if path.is_dir() else path.parent
-    ancestors = [folder, *folder.parents]
-    for marks in ((".git",), _ROOT_MARKS):
-        for candidate in ancestors:
-            if any((candidate / mark).exists() for mark in marks):
-                return candidate
-    for candidate in ancestors:
-        if candidate.name in ("dags", "plugins"):
-            return candidate.parent
-    while (folder / "__init__.py").exists() and (folder.parent / "__init__.py").exists():
-        folder = folder.parent
-    return folder
+def is_handled(name: str) -> bool:
+    return name.endswith(_KEPT_SUFFIXES) or name.startswith(_CONFIG_PREFIXES)
 
 
-def group_by_project(paths: Iterable[str]) -> dict[str, list[str]]:
-    """The named paths under each project's root."""
-    projects: dict[str, list[str]] = {}
-    for path in sorted({os.path.realpath(path) for path in paths}):
-        projects.setdefault(str(project_root(Path(path))), []).append(path)
-    # A root that is only a guess joins the project that holds it.
-    for root in sorted(projects, reverse=True):
-        holder = next((other for other in projects if root.startswith(other + os.sep)), None)
-        if holder and not os.path.exists(os.path.join(root, ".git")):
-            projects[holder] += projects.pop(root)
-    return projects
-
-
-def discover(root: str, paths: list[str], exclude: tuple[str, ...]) -> Tree:
-    """List a project. A named path is read even if .gitignore hides it, but not if it is excluded."""
-    problems: list[Problem] = []
-    excluded = GitIgnoreSpec.from_lines(exclude)
-    start = len(root.rstrip(os.sep)) + 1
-    files = set(_walk(root, (), problems))
-    prefixes = tuple(path.rstrip(os.sep) + os.sep for path in paths if os.path.isdir(path))
-    for prefix in prefixes:
-        if not any(file.startswith(prefix) for file in files):
-            files.update(_walk(prefix[:-1], (), problems))
-    for path in paths:
+def discover(root: str, paths: list[str], exclude: tuple[str, ...] = ()) -> Tree:
+    """List a project. A named path is read even if .gitignore hides it."""
+    walk = _Walk()
+    if root in paths or Path(root) not in catch_all_folders():
+        walk.enter(root)
+    wanted, outward = list(paths), []
+    for path in wanted:
         if os.path.isfile(path):
-            files.add(path)
-    if exclude:
-        files = {file for file in files if not excluded.match_file(file[start:])}
-    named = {file for file in files if file.startswith(prefixes)} | files.intersection(paths)
-    unlisted = {problem for problem in problems if (problem.path + os.sep).startswith(prefixes)}
-    return Tree(root, tuple(sorted(files)), frozenset(named), tuple(sorted(unlisted)))
+            walk.files.add(path)
+        elif os.path.isdir(path):
+            if path not in walk.folders:
+                walk.enter(path)
+            for link in _inside([path], walk.links):
+                target = os.path.realpath(link)
+                if not _inside([root], [target]):
+                    outward.append(link)
+                elif target not in wanted and target != root:
+                    wanted.append(target)
+    named = {*_inside(wanted, walk.files), *walk.files.intersection(wanted)}
+    tree = Tree(
+        root,
+        files=tuple(sorted(walk.files)),
+        named=frozenset(named),
+        problems=tuple(sorted(each for each in walk.problems if _inside(wanted, [each.path]))),
+        repositories=tuple(_inside(wanted, walk.repositories)),
+        outward_links=tuple(sorted(set(outward))),
+    )
+    return excluding(tree, exclude)
 
 
-def _walk(top: str, ignores: _Ignores, problems: list[Problem]) -> Iterator[str]:
-    """Links are not followed: what they lead to is either listed anyway or outside the project."""
-    pending = [(top, ignores)]
-    while pending:
-        folder, ignores = pending.pop()
-        try:
-            with os.scandir(folder) as scan:
-                entries = {entry.name: entry for entry in scan}
-            if ".gitignore" in entries:
-                lines = Path(folder, ".gitignore").read_text("utf-8-sig", "replace").splitlines()
-                ignores = (*ignores, (len(folder) + 1, _patterns(lines)))
-        except OSError as error:
-            problems.append(Problem(folder, f"cannot list: {error.strerror}"))
-            continue
-        if folder != top and not _ENVIRONMENT_MARKS.isdisjoint(entries):
-            continue
-        for name, entry in entries.items():
+def excluding(tree: Tree, exclude: tuple[str, ...]) -> Tree:
+    """Excluded Python stays in the model, since it may use code that we rewrite. It is never reported."""
+    if not exclude:
+        return tree
+    spec, start = patterns(exclude), len(os.path.join(tree.root, ""))
+
+    def kept(paths: Iterable[str], ending: str = "") -> tuple[str, ...]:
+        return tuple(path for path in paths if not spec.match_file(path[start:] + ending))
+
+    included = set(kept(tree.files))
+    return replace(
+        tree,
+        files=tuple(path for path in tree.files if path in included or path.endswith(".py")),
+        named=tree.named & included,
+        problems=tuple(each for each in tree.problems if kept([each.path], "/")),
+        repositories=kept(tree.repositories, "/"),
+        outward_links=kept(tree.outward_links, "/"),
+    )
+
+
+def _inside(folders: Iterable[str], paths: Iterable[str]) -> list[str]:
+    prefixes = tuple(os.path.join(folder, "") for folder in folders)
+    return [path for path in paths if (path + os.sep).startswith(prefixes)]
+
+
+class _Walk:
+    """What folders hold. Links and other repositories are noted and not entered."""
+
+    def __init__(self) -> None:
+        self.files: set[str] = set()
+        self.folders: set[str] = set()
+        self.links: list[str] = []
+        self.repositories: list[str] = []
+        self.problems: set[Problem] = set()
+
+    def enter(self, top: str) -> None:
+        pending: list[tuple[str, tuple[GitIgnore, ...]]] = [(top, ())]
+        while pending:
+            folder, ignores = pending.pop()
+            try:
+                with os.scandir(folder) as scan:
+                    entries = {entry.name: entry for entry in scan}
+                if folder != top and not _ENVIRONMENT_MARKS.isdisjoint(entries):
+                    continue
+                if folder != top and ".git" in entries and not _is_submodule(entries[".git"]):
+                    self.repositories.append(folder)
+                    continue
+                if ".gitignore" in entries and entries[".gitignore"].is_file():
+                    text = Path(folder, ".gitignore").read_text("utf-8-sig", "replace")
+                    ignores = (GitIgnore(folder, text), *ignores)
+            except OSError as error:
+                self.problems.add(Problem(folder, f"cannot list: {error.strerror}"))
+                continue
+            self.folders.add(folder)
+            pending += ((path, ignores) for path in self._sort(entries.values(), ignores))
+
+    def _sort(self, entries: Iterable[os.DirEntry[str]], ignores: tuple[GitIgnore, ...]) -> list[str]:
+        """Note the files and links, and return the folders to enter."""
+        folders = []
+        for entry in entries:
+            name, path = entry.name, entry.path
             if entry.is_dir(follow_symlinks=False):
-                if name not in _SKIPPED_FOLDERS and not _ignored(entry.path + "/", ignores):
-                    pending.append((entry.path, ignores))
-            elif (
-                (name.endswith(_KEPT_SUFFIXES) or name.startswith(_CONFIG_PREFIXES))
-                and entry.is_file(follow_symlinks=False)
-                and not _ignored(entry.path, ignores)
-            ):
-                yield entry.path
+                if name not in _SKIPPED_FOLDERS and not _is_ignored(path + "/", name, ignores):
+                    folders.append(path)
+            elif entry.is_symlink():
+                matters = name not in _SKIPPED_FOLDERS if os.path.isdir(path) else is_handled(name)
+                if matters and os.path.exists(path) and not _is_ignored(path, name, ignores):
+                    self.links.append(path)
+            elif is_handled(name) and entry.is_file() and not _is_ignored(path, name, ignores):
+                self.files.add(path)
+        return folders
 
 
-def _patterns(lines: list[str]) -> GitIgnoreSpec:
-    """Like git, pass over a malformed pattern."""
-    patterns = []
-    for line in lines:
-        try:
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-        except ValueError:
-            continue
-    return GitIgnoreSpec(patterns)
+def _is_submodule(git: os.DirEntry[str]) -> bool:
+    """A submodule is deployed with the repository around it, so the two are one project."""
+    return git.is_file() and b"/modules/" in Path(git).read_bytes()
 
 
-def _ignored(path: str, ignores: _Ignores) -> bool:
-    for start, spec in reversed(ignores):
-        verdict = spec.check_file(path[start:]).include
-        if verdict is not None:
+def _is_ignored(path: str, name: str, ignores: tuple[GitIgnore, ...]) -> bool:
+    for ignore in ignores:
+        if (verdict := ignore.verdict(path, name)) is not None:
             return verdict
     return False

@@ -2,26 +2,27 @@
 
 import json
 
-from codemods.outcome import Outcome
+from codemods.report import summary
 from codemods.report.paths import shown
+from codemods.report.run import Run
+
+_FIELDS = ("line", "column", "rule", "message", "fixable", "severity", "differs", "dags")
 
 
-def render(outcomes: list[Outcome]) -> str:
-    findings = [
-        {
-            "path": shown(finding.path),
-            **{
-                name: getattr(finding, name)
-                for name in ("line", "column", "rule", "message", "fixable", "severity")
-            },
-            "differs": finding.differs,
-            "dags": finding.dags,
-        }
-        for outcome in outcomes
-        for finding in outcome.findings
-    ]
-    errors = [
-        {"path": shown(p.path), "line": p.line, "message": p.cause} for o in outcomes for p in o.problems
-    ]
-    changed = [shown(change.path) for outcome in outcomes for change in outcome.changes]
-    return json.dumps({"findings": findings, "errors": errors, "changed": changed})
+def render(run: Run) -> str:
+    document = {
+        "findings": [
+            {"path": shown(each.path), **{name: getattr(each, name) for name in _FIELDS}}
+            for each in run.findings
+        ],
+        "errors": [
+            {"path": shown(each.path), "line": each.line, "message": each.cause} for each in run.problems
+        ],
+        "changed": [shown(change.path) for outcome in run.outcomes for change in outcome.changes],
+        "projects": [
+            {"path": shown(each.scope.home), "target": each.outcome.target, "in_baseline": each.known}
+            for each in run.results
+        ],
+        "notes": summary.notes(run),
+    }
+    return json.dumps(document) + "\n"

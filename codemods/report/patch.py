@@ -3,26 +3,45 @@
 import difflib
 import io
 import os
+from pathlib import Path
 
 import click
 
-from codemods.outcome import Outcome
-from codemods.report.paths import shown
+from codemods.files.roots import is_repository
+from codemods.report.run import Run
 from codemods.rewrite.job import Change
 
 _COLOURS = {b"+": "green", b"-": "red", b"@": "cyan"}
 
 
-def render(outcomes: list[Outcome], colour: bool) -> bytes:
+def render(run: Run, colour: bool) -> bytes:
     """Bytes, since each file keeps its own encoding and newlines."""
-    lines = [line for outcome in outcomes for change in outcome.changes for line in diff_lines(change)]
+    folder = folder_to_apply_in(run)
+    lines = []
+    for change in (change for outcome in run.outcomes for change in outcome.changes):
+        path = os.path.relpath(change.path, folder).replace(os.sep, "/")
+        old, new = (_header(side, path) for side in "ab")
+        if is_repository(Path(folder)):
+            # With this line git takes the paths from the repository's top, wherever in it it runs.
+            lines.append(b"diff --git %s %s\n" % (old.rstrip(b"\t"), new.rstrip(b"\t")))
+        lines += [b"--- %s\n" % old, b"+++ %s\n" % new, *hunks(change)]
     return b"".join(map(_coloured, lines) if colour else lines)
 
 
-def diff_lines(change: Change) -> list[bytes]:
-    old, new = (_header(side, shown(change.path)) for side in "ab")
+def folder_to_apply_in(run: Run) -> str:
+    """Git refuses a path that starts with `..`, so the working directory does not always serve."""
+    folders = [os.path.dirname(change.path) for outcome in run.outcomes for change in outcome.changes]
+    common, here = Path(os.path.commonpath(folders or [os.getcwd()])), Path.cwd()
+    if repository := next(filter(is_repository, (common, *common.parents)), None):
+        return str(repository)
+    if common.is_relative_to(here):
+        return str(here)
+    return os.path.commonpath([outcome.root for outcome in run.outcomes])
+
+
+def hunks(change: Change) -> list[bytes]:
     before, after = (io.BytesIO(content).readlines() for content in (change.before, change.after))
-    lines = difflib.diff_bytes(difflib.unified_diff, before, after, old, new)
+    _, _, *lines = difflib.diff_bytes(difflib.unified_diff, before, after)
     return [line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines]
 
 
@@ -37,7 +56,7 @@ def _header(side: str, path: str) -> bytes:
 
 
 def _coloured(line: bytes) -> bytes:
-    is_header = line.startswith((b"--- a/", b"+++ b/"))
+    is_header = line.startswith((b"diff ", b"--- a/", b"+++ b/"))
     if not is_header and line[:1] not in _COLOURS:
         return line
     style = click.style("\0", bold=True) if is_header else click.style("\0", fg=_COLOURS[line[:1]])

@@ -1,87 +1,74 @@
-"""Findings and summaries for a person."""
+"""Findings for a person at a terminal. What needs that person most comes last."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import click
 
 from codemods.findings import Finding
-from codemods.model.site import SiteSetting
-from codemods.outcome import Outcome
-from codemods.report.paths import shown
+from codemods.report.paths import printable, shown
+from codemods.report.run import Run, explanation
+
+_COLOURS = {"breaks": "red", "changes": "yellow", "modernize": "cyan"}
+_EXCERPT_WIDTH = 120
 
 
-def render(outcomes: list[Outcome], command: str) -> str:
-    findings = [finding for outcome in outcomes for finding in outcome.findings]
-    fixable = [finding for finding in findings if finding.fixable]
-    fixed = command == "fix"
-    sections = {
-        "Rewritten": _rewritten(fixable) if fixed else [],
-        "fix can rewrite": [] if fixed else [_line(finding, finding.message) for finding in fixable],
-        "Now differs on purpose": [
-            _line(finding, finding.differs) for finding in fixable if fixed and finding.differs
-        ],
-        "Advice": [_line(finding, finding.message) for finding in findings if finding.is_advice],
-        "Left for a person": [
-            _line(finding, finding.message) for outcome in outcomes for finding in outcome.manual
-        ],
-    }
-    blocks = (
-        "\n".join([click.style(f"{title}:", bold=True), *lines, "\n"])
-        for title, lines in sections.items()
-        if lines
-    )
-    return "".join(blocks) + summary(outcomes, command)
+def render(run: Run, excerpts: bool, colour: bool) -> str:
+    writer = _Writer(run, excerpts, colour)
+    if run.command == "fix":
+        sections = {
+            "Rewritten": list(_rewritten(run.fixable)),
+            "Now differs on purpose": [
+                writer.line(each, each.differs) for each in run.fixable if each.differs
+            ],
+        }
+    else:
+        sections = {"fix can rewrite": writer.entries(run.fixable)}
+    sections |= {"Advice": writer.entries(run.advice), "Left for a person": writer.entries(run.manual)}
+    return "".join(writer.section(title, lines) for title, lines in sections.items() if lines)
 
 
-def _line(finding: Finding, message: str) -> str:
-    return f"{shown(finding.path)}:{finding.line}:{finding.column}: {finding.rule} [{finding.severity}] {message}"
-
-
-def _rewritten(findings: list[Finding]) -> list[str]:
-    lines: dict[tuple[str, str], dict[int, None]] = {}
+def _rewritten(findings: list[Finding]) -> Iterator[str]:
+    """One line for each file and rule, which starts with a place that an editor can open."""
+    places: dict[tuple[str, str], set[int]] = {}
     for finding in findings:
-        lines.setdefault((finding.path, finding.rule), {})[finding.line] = None
-    return [f"{shown(path)}:{','.join(map(str, numbers))}: {rule}" for (path, rule), numbers in lines.items()]
+        places.setdefault((finding.path, finding.rule), set()).add(finding.line)
+    for (path, rule), lines in places.items():
+        first, *others = sorted(lines)
+        also = f" (also {', '.join(map(str, others))})" if others else ""
+        yield f"{printable(shown(path))}:{first}: {rule}{also}"
 
 
-def problems(outcomes: list[Outcome]) -> str:
-    return "".join(
-        f"error: {shown(p.path)}:{p.line}: {p.cause}\n" for outcome in outcomes for p in outcome.problems
-    )
+class _Writer:
+    def __init__(self, run: Run, excerpts: bool, colour: bool) -> None:
+        self._source, self._excerpts, self._colour = run.lines, excerpts, colour
 
+    def section(self, title: str, lines: list[str]) -> str:
+        heading = click.style(f"{title}:", bold=True) if self._colour else f"{title}:"
+        return "\n".join([heading, *lines, "\n"])
 
-def summary(outcomes: list[Outcome], command: str) -> str:
-    lines = [_setting(setting) for outcome in outcomes for setting in outcome.site_settings]
-    lines += [note for outcome in outcomes for note in outcome.notes]
-    fixable = [finding for outcome in outcomes for finding in outcome.fixable]
-    manual = [finding for outcome in outcomes for finding in outcome.manual]
-    failed = sum(len(outcome.problems) for outcome in outcomes)
-    targets = ", ".join(sorted({outcome.target for outcome in outcomes}))
-    lines.append(
-        f"Read {_count(sum(outcome.file_count for outcome in outcomes), 'Python file')} for Airflow {targets}."
-    )
-    if fixable:
-        verb = "Rewrote" if command == "fix" else "fix would rewrite"
-        files = _count(len({finding.path for finding in fixable}), "file")
-        lines.append(f"{verb} {_count(len(fixable), 'place')} in {files}: {_by_rule(fixable)}.")
-    if manual:
-        lines.append(f"{_count(len(manual), 'finding')} left for a person: {_by_rule(manual)}.")
-    if failed:
-        lines.append(f"{_count(failed, 'file')} could not be handled.")
-    if not (fixable or manual or failed):
-        lines.append("Nothing to do.")
-    return "".join(f"{line}\n" for line in dict.fromkeys(lines))
+    def entries(self, findings: Iterable[Finding]) -> list[str]:
+        return [self.line(each, explanation(each)) + self._excerpt(each) for each in findings]
 
+    def line(self, finding: Finding, message: str) -> str:
+        place = f"{printable(shown(finding.path))}:{finding.line}:{finding.column}"
+        return (
+            f"{place}: {self._tinted(f'{finding.rule} [{finding.severity}]', finding)} {printable(message)}"
+        )
 
-def _setting(setting: SiteSetting) -> str:
-    source = f"from {shown(setting.path)}:{setting.line}" if setting.path else "Airflow 2's default"
-    return f"Old site: {setting.name} = {setting.value} ({'from the options' if setting.from_option else source})."
+    def _tinted(self, text: str, finding: Finding) -> str:
+        return click.style(text, fg=_COLOURS[finding.severity]) if self._colour else text
 
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _by_rule(findings: Iterable[Finding]) -> str:
-    return ", ".join(f"{rule} {number}" for rule, number in Counter(f.rule for f in findings).most_common())
+    def _excerpt(self, finding: Finding) -> str:
+        lines = self._source.of(finding.path) if self._excerpts else []
+        if finding.line > len(lines):
+            return ""
+        line, start = lines[finding.line - 1].replace("\t", " ").rstrip(), finding.column - 1
+        end = finding.end[1] - 1 if finding.end[0] == finding.line else len(line)
+        # A long line is cut so that the finding stays in view.
+        left = max(
+            len(line) - len(line.lstrip()), start - _EXCERPT_WIDTH // 2 if len(line) > _EXCERPT_WIDTH else 0
+        )
+        right = left + _EXCERPT_WIDTH
+        indent, width = len(printable(line[left:start])), len(printable(line[start : min(end, right)]))
+        marks = " " * indent + self._tinted("^" * max(width, 1), finding)
+        return f"\n{finding.line:>6} | {printable(line[left:right])}\n       | {marks}"

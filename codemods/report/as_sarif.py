@@ -1,0 +1,64 @@
+"""Findings as SARIF 2.1.0."""
+
+import json
+import os
+from importlib.metadata import version
+from urllib.parse import quote
+
+from codemods import rules
+from codemods.findings import STALE_IGNORE
+from codemods.report.fingerprints import fingerprinted
+from codemods.report.paths import shown
+from codemods.report.run import Run, with_next_step
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_LEVELS = {"breaks": "error", "changes": "warning", "modernize": "note"}
+
+
+def render(run: Run) -> str:
+    findings = run.open_findings
+    driver = {
+        "name": "airflow-codemods",
+        "version": version("airflow-codemods"),
+        "rules": [_rule(name) for name in sorted({finding.rule for finding in findings})],
+    }
+    results = [
+        {
+            "ruleId": finding.rule,
+            "level": _LEVELS[finding.severity],
+            "message": {"text": with_next_step(finding)},
+            "locations": [_location(finding.path, finding.line, finding.column)],
+            "partialFingerprints": {"airflowCodemods/v1": fingerprint},
+            "properties": {"fixable": finding.fixable, "severity": finding.severity},
+        }
+        for finding, fingerprint in fingerprinted(findings)
+    ]
+    notifications = [
+        {"level": "error", "message": {"text": each.cause}, "locations": [_location(each.path, each.line, 1)]}
+        for each in run.problems
+    ]
+    sarif_run = {
+        "tool": {"driver": driver},
+        "invocations": [
+            {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
+        ],
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [sarif_run]}) + "\n"
+
+
+def _rule(name: str) -> dict[str, object]:
+    if name == STALE_IGNORE:
+        return {"id": name, "shortDescription": {"text": "Report a comment that ignores nothing."}}
+    rule = rules.load(name)
+    return {"id": name, "shortDescription": {"text": rule.summary}, "help": {"text": rule.explanation}}
+
+
+def _location(path: str, line: int, column: int) -> dict[str, object]:
+    return {
+        "physicalLocation": {
+            "artifactLocation": {"uri": quote(os.fsencode(shown(path)))},
+            "region": {"startLine": max(line, 1), "startColumn": column},
+        }
+    }
