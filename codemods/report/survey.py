@@ -1,0 +1,72 @@
+"""What the HTML report needs from the model: the files behind each DAG, and the graphs that `fix` changes."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from codemods.cache import Cache
+from codemods.facts.gather import gather
+from codemods.facts.locate import Locator
+from codemods.files.discover import Tree
+from codemods.files.draft import drafted
+from codemods.model.graph import DagNode
+from codemods.model.project import Project
+from codemods.report.run import Result
+from codemods.settings import Settings
+
+
+class Graph(NamedTuple):
+    tasks: dict[str, str]  # for each id, its role or unusual trigger rule, else ""
+    edges: list[tuple[str, str]]
+
+
+class SurveyedDag(NamedTuple):
+    name: str
+    file: str
+    uses: set[str]  # its file, and each file of the project that this leads to by imports
+    graphs: tuple[Graph, Graph] | None  # before and after `fix`, if they differ
+
+
+def survey(result: Result, jobs: int | None, use_cache: bool) -> Iterator[SurveyedDag]:
+    tree, settings = result.scope.tree, result.scope.settings
+    project = _model(tree, settings, jobs, use_cache)
+    before = after = _graphs(project)
+    if any(finding.differs for finding in result.outcome.fixable):
+        with drafted(tree, {change.path: change.after for change in result.outcome.changes}) as draft:
+            after = _graphs(_model(draft, settings, jobs, use_cache=False))
+    locator = Locator(tree.root, tree.files)
+
+    @cache
+    def imported_by(path: str) -> set[str]:
+        imports = project.files[path].imports if path in project.files else ()
+        return {found[0] for each in imports if (found := locator.find(path, each.target))}
+
+    for name, file in result.outcome.dags:
+        uses, pending = {file}, [file]
+        while pending:
+            new = imported_by(pending.pop()) - uses
+            uses |= new
+            pending += new
+        key = (name, os.path.relpath(file, tree.root))
+        has_changed = key in before and key in after and before[key] != after[key]
+        yield SurveyedDag(name, file, uses, (before[key], after[key]) if has_changed else None)
+
+
+def _model(tree: Tree, settings: Settings, jobs: int | None, use_cache: bool) -> Project:
+    with contextlib.closing(Cache(tree, use_cache)) as store:
+        return Project(tree, gather(tree, jobs, store), settings, frozenset())
+
+
+def _graphs(project: Project) -> dict[tuple[str, str], Graph]:
+    return {(dag.name, os.path.relpath(dag.file, project.root)): _graph(dag) for dag in project.dags}
+
+
+def _graph(dag: DagNode) -> Graph:
+    tasks = {}
+    for task in dag.tasks:
+        is_unusual = isinstance(task.trigger_rule, str) and task.trigger_rule != "all_success"
+        tasks[task.name] = task.fact.role or (str(task.trigger_rule) if is_unusual else "")
+    edges = {(each.name, task.name) for task in dag.tasks for each in task.upstream if each.name in tasks}
+    return Graph(tasks, sorted(edges))
