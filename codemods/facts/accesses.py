@@ -2,22 +2,40 @@
 
 import ast
 import re
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from codemods.facts.conf import OUTPUT, ConfReader
-from codemods.facts.module import FUNCTIONS, Module, dotted_name, parameters_of, string_of
+from msgspec.structs import replace
+
+from codemods.facts.conf import ConfReader, is_operand, is_written
+from codemods.facts.guards import OUTPUT, is_none
+from codemods.facts.module import COMPREHENSIONS, FUNCTIONS, Module, dotted_name, parameters_of, string_of
 from codemods.facts.names import mention, outside_name
-from codemods.facts.runtime import DATE_KEYS, OBJECT_KEYS, REMOVED_KEYS, Access, Passing, Step
-from codemods.facts.syntax import Span
+from codemods.facts.runtime import (
+    DATE_KEYS,
+    OBJECT_KEYS,
+    REMOVED_KEYS,
+    Access,
+    ConfUse,
+    Ending,
+    Origin,
+    Passing,
+    Step,
+)
+from codemods.facts.syntax import Argument, Call, Expr, Span
 
-Origin = Literal["parameter", "current", "template", "unknown"]
+RUN_NAME = re.compile(r"(\w*_)?(dag_?run|dr|run)")
+CONNECTION_METHODS = ("get_password", "get_extra", "set_password", "set_extra", "log_info", "debug_info")
 
-_RUN_NAME = re.compile(r"(\w*_)?(dag_?run|dr|run)")
-_OBJECTS = OBJECT_KEYS | {"dag_run", "get_dagrun", "get_dag_run"}
+_RUN_GETTERS = ("get_dagrun", "get_dag_run")
+_OBJECTS = {*OBJECT_KEYS, *_RUN_GETTERS}
 # Worth a look even on a value whose origin is not known.
 _TELLING_ATTRIBUTES = {"conf", "execution_date", "xcom_pull", "xcom_push", "external_trigger"}
 _TELLING_TEXT = re.compile(rf"\.(?:{'|'.join(_TELLING_ATTRIBUTES)})\b")
 _TELLING_KEYS = (REMOVED_KEYS - {"conf", "test_mode"}) | {"dag_run"}
+_TELLING_STEPS = {*OBJECT_KEYS, *REMOVED_KEYS, *DATE_KEYS, *_TELLING_ATTRIBUTES, *CONNECTION_METHODS}
+_FORMAT_FIELD = re.compile(r"(?<!\{)\{(\w+)")
+_CONF = "the conf of a run"
 
 
 class _Chain(NamedTuple):
@@ -26,79 +44,125 @@ class _Chain(NamedTuple):
     root: ast.expr
     steps: tuple[Step, ...]
     end: ast.expr
-    is_conf: bool
+    thing: str  # the last name on the way, or _CONF
+
+    @property
+    def root_name(self) -> str:
+        return self.root.id if type(self.root) is ast.Name else ""
+
+    def extended(self, end: ast.expr, step: Step, thing: str | None = None) -> "_Chain":
+        return self._replace(steps=(*self.steps, step), end=end, thing=thing or self.thing)
 
 
 class AccessReader:
-    def __init__(self, module: Module, in_template: bool = False) -> None:
+    def __init__(self, module: Module, quoting_at: Callable[[Span], tuple[str, bool]] | None = None) -> None:
+        """`quoting_at` is for a template, and tells how a part of it can be edited."""
         self._module = module
-        self._in_template = in_template
+        self._quoting_at = quoting_at
+        self._in_template = quoting_at is not None
         self._chains: list[_Chain] = []
         self._seen: set[ast.AST] = set()
         self._runs: set[ast.AST] = set()
 
     def read_code(self) -> tuple[Access, ...]:
         module = self._module
-        seeds: list[ast.expr] = [key for key in module.keys if key.value in _TELLING_KEYS]
-        seeds = [holder for key in seeds if (holder := self._looked_up_in(key))]
-        if _TELLING_TEXT.search(module.text):
-            seeds += (n for n in module.parents if type(n) is ast.Attribute and n.attr in _TELLING_ATTRIBUTES)
-        bases = dict.fromkeys(map(_base, seeds))
+        bases = dict.fromkeys(map(_base, self._telling_expressions()))
         for node, scope in module.scopes.items():
-            if isinstance(node, FUNCTIONS):
-                for parameter in parameters_of(node):
-                    name, uses = parameter.arg, scope.uses.get(parameter.arg, ())
-                    if name not in ("self", "cls") and (
-                        parameter is node.args.kwarg
-                        or name in OBJECT_KEYS
-                        or name.endswith(("context", "ctx", "kwargs"))
-                        or (bases and any(use in bases for use in uses))
-                    ):
-                        for use in uses:
-                            self.follow("parameter", scope.key, use)
+            for parameter in parameters_of(node) if isinstance(node, FUNCTIONS) else ():
+                name, uses = parameter.arg, scope.uses.get(parameter.arg, ())
+                is_rest = isinstance(node, FUNCTIONS) and parameter is node.args.kwarg
+                may_be_context = is_rest or name in OBJECT_KEYS or name.endswith(("context", "ctx", "kwargs"))
+                if name not in ("self", "cls") and (may_be_context or any(use in bases for use in uses)):
+                    for use in uses:
+                        self.follow("parameter", scope.key, use)
         if "get_current_context" in module.text:
             for call in module.calls:
                 if not call.args and outside_name(module, call.func) == "airflow.sdk.get_current_context":
                     self.follow("current", module.scope_of(call).key, call)
+        if "get_connection" in module.text:
+            for call in module.calls:
+                if getattr(call.func, "attr", "") == "get_connection":
+                    self.follow("connection", module.scope_of(call).key, call)
         for base in sorted(bases, key=module.span):
             if base not in self._seen:
                 self.follow("unknown", module.scope_of(base).key, base)
         return self.finish()
 
-    def _looked_up_in(self, key: ast.expr) -> ast.expr | None:
-        parent = self._module.parents[key]
-        if type(parent) is ast.Subscript and parent.slice is key:
-            return parent
-        return parent if type(parent) is ast.Call and _is_get(parent) and parent.args[0] is key else None
+    def _telling_expressions(self) -> Iterator[ast.expr]:
+        module = self._module
+        for key in module.keys:
+            parent = module.parents[key]
+            if key.value not in _TELLING_KEYS:
+                continue
+            if type(parent) is ast.Subscript and parent.slice is key:
+                yield parent
+            elif type(parent) is ast.Call and _is_get(parent) and parent.args[0] is key:
+                yield parent.func
+        if _TELLING_TEXT.search(module.text):
+            yield from (
+                n for n in module.parents if type(n) is ast.Attribute and n.attr in _TELLING_ATTRIBUTES
+            )
 
     def follow(self, origin: Origin, owner: str, root: ast.expr) -> None:
-        name = root.id if type(root) is ast.Name else ""
-        pending: list[tuple[ast.expr, tuple[Step, ...], str]] = [(root, (), name)]
+        pending = [_Chain(origin, owner, root, (), root, root.id if type(root) is ast.Name else "")]
         while pending:
-            node, steps, thing = pending.pop()
-            self._seen.add(node)
-            is_conf = thing == "run conf"
-            if _RUN_NAME.fullmatch(thing):
-                self._runs.add(node)
-            # Past the context and its objects, only a method call on the value is of interest.
-            holder = is_conf or thing == name or thing in _OBJECTS or origin == "unknown"
-            if holder and (uses := self._alias_uses(node)):
-                statement = self._module.span(self._module.statement(node))
-                for use in uses:
-                    if use not in self._seen:
-                        alias = Step("alias", use.id, self._module.span(use), statement)
-                        pending.append((use, (*steps, alias), thing))
-            elif holder and (fallback := self._fallback(node)):
-                pending.append((fallback, (*steps, Step("fallback", "", self._module.span(fallback))), thing))
-            elif not is_conf and (link := self._link(node)) and (holder or link[1].kind == "call"):
-                longer, step = link
-                if step.kind == "call":
-                    thing = "dag_run" if thing in ("get_dagrun", "get_dag_run") else "result"
-                else:
-                    thing = "run conf" if step.name == "conf" and node in self._runs else step.name or "item"
-                pending.append((longer, (*steps, step), thing))
+            chain = pending.pop()
+            self._seen.add(chain.end)
+            if RUN_NAME.fullmatch(chain.thing):
+                self._runs.add(chain.end)
+            longer = self._longer(chain)
+            if longer is None:
+                self._chains += [chain, *self._implied(chain)]
             else:
-                self._chains.append(_Chain(origin, owner, root, steps, node, is_conf))
+                pending += longer
+
+    def _longer(self, chain: _Chain) -> list[_Chain] | None:
+        """The chains that go on from this one. None if it ends here."""
+        module, node, thing = self._module, chain.end, chain.thing
+        # Past the context and its objects, only a method call on the value is of interest.
+        is_holder = thing in (_CONF, chain.root_name) or thing in _OBJECTS or chain.origin == "unknown"
+        if is_holder and (uses := self._alias_uses(node)):
+            statement = module.span(module.statement(node))
+            unseen = (use for use in uses if use not in self._seen)
+            return [chain.extended(use, Step("alias", use.id, module.span(use), statement)) for use in unseen]
+        if is_holder and (fallback := self._fallback(node)):
+            return [chain.extended(fallback, Step("fallback", "", module.span(fallback)))]
+        link = self._link(node) if thing != _CONF else None
+        if not link or not (is_holder or link[1].kind == "call"):
+            return None
+        end, step = link
+        if step.kind == "call":
+            return [chain.extended(end, step, "dag_run" if thing in _RUN_GETTERS else "result")]
+        # A parameter may be given the run, whatever it is called.
+        may_be_run = node in self._runs or (
+            chain.origin == "parameter" and step.kind == "attribute" and thing == chain.root_name
+        )
+        return [
+            chain.extended(end, step, _CONF if step.name == "conf" and may_be_run else step.name or "item")
+        ]
+
+    def _implied(self, chain: _Chain) -> Iterator[_Chain]:
+        """The removed keys that `"key" in context` or `"{key}".format(**context)` look for."""
+        if self._in_template or any(step.kind not in ("alias", "fallback") for step in chain.steps):
+            return
+        module = self._module
+        parent = module.parents[chain.end]
+        if type(parent) is ast.Compare and isinstance(parent.ops[0], ast.In | ast.NotIn):
+            if (key := string_of(parent.left)) in REMOVED_KEYS:
+                yield chain.extended(parent, Step("implied", key or "", module.span(parent)), key)
+        elif type(parent) is ast.keyword and not parent.arg:
+            call = module.parents[parent]
+            if type(call) is ast.Call and type(call.func) is ast.Attribute and call.func.attr == "format":
+                fields = set(_FORMAT_FIELD.findall(string_of(self._value_of(call.func.value)) or ""))
+                for key in sorted(fields & REMOVED_KEYS - {keyword.arg for keyword in call.keywords}):
+                    yield chain.extended(call, Step("implied", key, module.span(call)), key)
+
+    def _value_of(self, node: ast.expr) -> ast.expr:
+        """For a variable that is assigned once, its value."""
+        owner = self._module.scope_of(node).owner(node.id) if type(node) is ast.Name else None
+        bindings = owner.bindings[node.id] if owner and type(node) is ast.Name else []
+        assignment = self._module.parents[bindings[0]] if len(bindings) == 1 else None
+        return assignment.value if type(assignment) is ast.Assign else node
 
     def _alias_uses(self, node: ast.expr) -> list[ast.Name]:
         """The uses of the variable that `node` is assigned to, if that is its only value."""
@@ -119,9 +183,8 @@ class AccessReader:
         if type(parent) is ast.IfExp and parent.body is node and _is_empty_dict(parent.orelse):
             # `x.y if x else {}`: every name in the test must be part of the value itself.
             tests = parent.test.values if isinstance(parent.test, ast.BoolOp) else [parent.test]
-            tested = [test.left if _is_not_none(test) else test for test in tests]  # type: ignore[attr-defined]
             whole = ast.dump(node)
-            return parent if all(ast.dump(test) in whole for test in tested) else None
+            return parent if all(ast.dump(_tested(test)) in whole for test in tests) else None
         return None
 
     def _link(self, node: ast.expr) -> tuple[ast.expr, Step] | None:
@@ -131,20 +194,38 @@ class AccessReader:
             call = module.parents[parent]
             if type(call) is ast.Call and call.func is parent and _is_get(call):
                 return call, self._keyed("get", call, call.args[0])
+            if type(call) is ast.Call and parent.attr == "pop" and call.args:
+                if (key := string_of(call.args[0]) or "") in REMOVED_KEYS:
+                    return call, Step("implied", key, module.span(call))
             span = module.span(parent)
-            name_span = Span(
-                span.end_line, span.end_column - len(parent.attr), span.end_line, span.end_column
-            )
+            name_span = replace(span.end, column=span.end_column - len(parent.attr))
             return parent, Step("attribute", parent.attr, span, name_span)
         if type(parent) is ast.Subscript and parent.value is node:
             return parent, self._keyed("item", parent, parent.slice)
         if type(parent) is ast.Call and parent.func is node:
-            return parent, Step("call", "", module.span(parent), None, module.call(parent, depth=1))
+            return parent, Step("call", "", module.span(parent), None, self._call(parent))
+        if type(parent) is ast.Call and dotted_name(parent.func) == "getattr" and len(parent.args) > 1:
+            if parent.args[0] is node and string_of(parent.args[1]):
+                return parent, self._keyed("attribute", parent, parent.args[1])
         return None
 
-    def _keyed(self, kind: Literal["get", "item"], whole: ast.expr, key: ast.expr) -> Step:
-        module, name = self._module, string_of(key) or ""
-        name_span = None
+    def _call(self, node: ast.Call) -> Call:
+        """An argument that is a comprehension, or a variable that holds a list, is given as a list."""
+        module, call = self._module, self._module.call(node, depth=1)
+        values = (*node.args, *(keyword.value for keyword in node.keywords))
+        lists = {
+            module.span(value)
+            for value in values
+            if type(value) is not ast.List and isinstance(self._value_of(value), (ast.List, *COMPREHENSIONS))
+        }
+        arguments = (
+            Argument(each.keyword, Expr(each.value.span, "list")) if each.value.span in lists else each
+            for each in call.arguments
+        )
+        return replace(call, arguments=tuple(arguments))
+
+    def _keyed(self, kind: Literal["get", "item", "attribute"], whole: ast.expr, key: ast.expr) -> Step:
+        module, name, name_span = self._module, string_of(key) or "", None
         if name:
             span = module.span(key)
             if (offset := module.source(span).find(name)) >= 0 and span.line == span.end_line:
@@ -153,57 +234,71 @@ class AccessReader:
         return Step(kind, name, module.span(whole), name_span, call)
 
     def finish(self) -> tuple[Access, ...]:
-        confs = {chain.end for chain in self._chains if chain.is_conf}
+        confs = {chain.end for chain in self._chains if chain.thing == _CONF}
         uses = ConfReader(self._module, confs, self._runs, self._in_template).read() if confs else {}
-        module, accesses = self._module, []
-        for origin, owner, root, steps, end, _ in self._chains:
-            name = root.id if type(root) is ast.Name else ""
-            ending, passing, compared = self._ending(end)
-            if not (self._in_template or passing or name in OBJECT_KEYS or _is_telling(steps)):
-                continue
-            span = module.span(root)
-            quote, editable = module.quoting(end)
-            if (use := uses.get(end)) and not self._in_template and "#" in module.source(use.span):
-                editable = "\n" not in module.source(use.span)  # a comment inside would be lost
-            accesses.append(
-                Access(
-                    *(owner, module.scope_of(end).key, origin, name, span, steps, ending, passing),
-                    *(uses.get(end), quote, editable and module.source(span).startswith(name), compared),
-                )
-            )
+        accesses = filter(None, (self._access(chain, uses.get(chain.end)) for chain in self._chains))
         return tuple(sorted(accesses, key=lambda access: (access.end, access.span)))
 
-    def _ending(
-        self, node: ast.expr
-    ) -> tuple[Literal["read", "write", "printed", "compared", "passed"], Passing | None, tuple[str, ...]]:
+    def _access(self, chain: _Chain, use: ConfUse | None) -> Access | None:
+        module, name = self._module, chain.root_name
+        ending, passing, compared = self._ending(chain.end)
+        is_telling = any(step.name in _TELLING_STEPS or step.name.startswith("prev_") for step in chain.steps)
+        is_handed_on = passing and chain.origin != "connection"
+        if not (self._in_template or is_handed_on or name in OBJECT_KEYS or is_telling):
+            return None
+        span = module.span(chain.root)
+        if self._quoting_at:
+            edited = span if name in REMOVED_KEYS else module.span(chain.end)
+            if use:
+                edited = use.span.through(use.alternative or use.span)
+            quote, editable = self._quoting_at(edited)
+            # A default is moved as Python is, which takes one line.
+            editable &= not (use and use.default and use.default.span.line < use.default.span.end_line)
+        else:
+            quote, editable = module.quoting(chain.end)
+            replaced = module.source(use.span) if use else ""
+            editable &= not ("#" in replaced and "\n" in replaced)  # a comment inside would be lost
+        return Access(
+            owner=chain.owner,
+            scope=module.scope_of(chain.end).key,
+            origin=chain.origin,
+            root=name,
+            span=span,
+            steps=chain.steps,
+            ending=ending,
+            passing=passing,
+            conf=use,
+            quote=quote,
+            editable=editable and module.source(span).startswith(name),
+            compared_with=compared,
+            tight=is_operand(module, chain.end),
+        )
+
+    def _ending(self, node: ast.expr) -> tuple[Ending, Passing | None, tuple[str, ...]]:
         module = self._module
         parent = module.parents[node]
-        if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+        if is_written(node):
             return "write", None, ()
         if type(parent) is ast.Compare:
-            others = (
-                string_of(each) for side in (parent.left, *parent.comparators) for each in ast.walk(side)
-            )
-            return "compared", None, tuple(filter(None, others))
+            strings = (string_of(each) for each in ast.walk(parent))
+            return "compared", None, tuple(filter(None, strings))
+        is_or = type(parent) is ast.BoolOp and parent.values[-1] is not node
+        if is_or or type(parent) is ast.UnaryOp or getattr(parent, "test", None) is node:
+            return "optional", None, ()
         keyword = ""
         if type(parent) is ast.keyword:
             keyword, parent = parent.arg or "**", module.parents[parent]
-        if type(parent) is ast.FormattedValue or (
-            type(parent) is ast.Call and dotted_name(parent.func) in (OUTPUT, "str")
-        ):
+        if isinstance(parent, ast.FormattedValue | ast.JoinedStr):
             return "printed", None, ()
-        if type(parent) is ast.Call and not self._in_template:
-            position = parent.args.index(node) if node in parent.args else -1
-            keywords = tuple(each.arg for each in parent.keywords if each.arg)
-            return "passed", Passing(mention(module, parent.func), keyword, position, keywords), ()
-        return "read", None, ()
-
-
-def _is_telling(steps: tuple[Step, ...]) -> bool:
-    return any(step.name in _TELLING or step.name.startswith("prev_") for step in steps)
-
-
-_TELLING = OBJECT_KEYS | REMOVED_KEYS | DATE_KEYS | _TELLING_ATTRIBUTES
+        if type(parent) is not ast.Call:
+            return "read", None, ()
+        if dotted_name(parent.func) in (OUTPUT, "str", "|string"):
+            return "printed", None, ()
+        if self._in_template:
+            return "read", None, ()
+        position = parent.args.index(node) if node in parent.args else -1
+        keywords = tuple(each.arg for each in parent.keywords if each.arg)
+        return "passed", Passing(mention(module, parent.func), keyword, position, keywords), ()
 
 
 def _base(node: ast.expr) -> ast.expr:
@@ -226,5 +321,8 @@ def _is_empty_dict(node: ast.expr) -> bool:
     return type(node) is ast.Dict and not node.keys
 
 
-def _is_not_none(node: ast.expr) -> bool:
-    return type(node) is ast.Compare and type(node.ops[0]) is ast.IsNot
+def _tested(test: ast.expr) -> ast.expr:
+    """The `x` of `x is not None`, or else the test itself."""
+    if type(test) is ast.Compare and type(test.ops[0]) is ast.IsNot and is_none(test.comparators[0]):
+        return test.left
+    return test

@@ -8,7 +8,7 @@ from jinja2 import Environment, nodes
 from jinja2.lexer import Token, TokenStream
 from jinja2.parser import Parser
 
-from codemods.facts.conf import DEFAULT, DEFINED, OUTPUT
+from codemods.facts.guards import DEFAULT, DEFINED, OUTPUT
 
 _ENVIRONMENT = Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
 _COMPARISONS = {"eq": ast.Eq, "ne": ast.NotEq, "in": ast.In, "notin": ast.NotIn}
@@ -75,8 +75,12 @@ def parse(source: str) -> tuple[ast.Module, list[str]]:
     """The template as a Python tree, and the files that it includes. Raises TemplateSyntaxError."""
     parser = _PlacingParser(source)
     template = parser.parse()
-    including = template.find_all((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends))
-    includes = [str(name.value) for node in including if isinstance(name := node.template, nodes.Const)]  # type: ignore[attr-defined]
+    includes = [
+        str(node.template.value)
+        for node in template.find_all(nodes.Stmt)
+        if isinstance(node, nodes.Include | nodes.Import | nodes.FromImport | nodes.Extends)
+        and isinstance(node.template, nodes.Const)
+    ]
     return ast.Module(_Translator(parser.places).block(template.body), []), includes
 
 
@@ -101,12 +105,15 @@ class _Translator:
             yield ast.If(self._expr(node.test), self.block(node.body), self.block([*node.elif_, *node.else_]))
         elif isinstance(node, nodes.Assign):
             yield ast.Assign([self._expr(node.target)], self._expr(node.node), lineno=1)
+        elif isinstance(node, nodes.AssignBlock):
+            yield from self.block(node.body)
+            yield ast.Assign([self._expr(node.target)], self._at(node, ast.Constant("")), lineno=1)
         else:
             # Loops, macros and the like: their expressions, then bodies that may not run.
             children = list(node.iter_child_nodes())
             values = [self._expr(child) for child in children if isinstance(child, nodes.Expr)]
             body = self.block([child for child in children if isinstance(child, nodes.Stmt)])
-            yield ast.While(self._at(node, ast.Tuple(values, ast.Load())), body, [])
+            yield ast.While(self._at(node, ast.Set(values)), body, [])
 
     def _call(self, at: nodes.Node, name: str, arguments: list[Any]) -> ast.Call:
         return ast.Call(self._at(at, ast.Name(name, ast.Load())), [self._expr(a) for a in arguments], [])
@@ -125,6 +132,10 @@ class _Translator:
                 return ast.Attribute(expr(node.node), node.attr, load)
             case nodes.Getitem():
                 return ast.Subscript(expr(node.node), expr(node.arg), load)
+            case nodes.Concat():
+                return ast.JoinedStr([expr(part) for part in node.nodes])
+            case nodes.Tuple():
+                return ast.Tuple([expr(item) for item in node.items], load)
             case nodes.List():
                 return ast.List([expr(item) for item in node.items], load)
             case nodes.Dict():

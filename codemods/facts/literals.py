@@ -2,23 +2,39 @@
 
 import ast
 import re
+from typing import NamedTuple
 
-from codemods.facts.conf import HOLE
 from codemods.facts.module import Module, string_of
+from codemods.facts.runtime import HOLE, hole_for
 
 _OPENING = re.compile(r"""(?:\s|\\\n|#.*)*([A-Za-z]{0,2})('''|\"""|'|")""")
 _ESCAPE = re.compile(r"\\(?:N\{[^}]*\}|x..|u....|U.{8}|[0-7]{1,3}|.)", re.DOTALL)
+_ESCAPED = {"n": "\n", "t": "\t", "\n": "", "'": "'", '"': '"', "\\": "\\"}
 _PERCENT = re.compile(r"%(?:\(\w+\))?[-+0# ]*\d*(?:\.\d+)?[sdrifg]")
 
 
+class Literal(NamedTuple):
+    start: int
+    prefix: str  # in lower case
+    delimiter: str
+
+
 class Text:
-    """Characters with their offsets in the file. What Python fills in later reads as `HOLE`."""
+    """Characters with their offsets in the file. What Python fills in later reads as a hole."""
 
     def __init__(self) -> None:
         self.characters: list[str] = []
         self.starts: list[int] = []
         self.ends: list[int] = []
-        self.quotes: list[tuple[int, str]] = []  # where each literal starts, and a quote usable in it
+        self.literals: list[Literal] = []
+        self.has_brackets = False  # between the terms of a sum
+
+    @classmethod
+    def of_file(cls, source: str) -> "Text":
+        text = cls()
+        text.characters = list(source)
+        text.starts, text.ends = list(range(len(source))), list(range(1, len(source) + 1))
+        return text
 
     def add(self, characters: str, start: int, end: int) -> None:
         self.characters += characters
@@ -35,31 +51,33 @@ def whole_string(module: Module, node: ast.expr) -> ast.expr:
         node = parent
 
 
-def read_string(module: Module, node: ast.expr) -> Text:
-    text, parent = Text(), module.parents[node]
-    percent = type(parent) is ast.BinOp and type(parent.op) is ast.Mod and parent.left is node
-    formatted = type(parent) is ast.Attribute and parent.attr in ("format", "format_map")
-    pending = [node]
+def read_string(module: Module, node: ast.expr, formatted: bool, percent: bool) -> Text:
+    """The text after `str.format` if `formatted`, and after the `%` operator if `percent`."""
+    text, pending = Text(), [node]
+    previous_end = module.offsets(module.span(node))[0]
     while pending:
         part = pending.pop()
         if type(part) is ast.BinOp and type(part.op) is ast.Add:
             pending += (part.right, part.left)
             continue
         start, end = module.offsets(module.span(part))
-        value = string_of(part)
+        text.has_brackets |= not {"(", ")"}.isdisjoint(module.text[previous_end:start])
+        previous_end, value = end, string_of(part)
         if value is None and type(part) is not ast.JoinedStr:
-            text.add(HOLE, start, end)
+            text.add(hole_for(part.id if type(part) is ast.Name else str(start)), start, end)
             continue
+        # Doubled Jinja braces show that a constant is formatted somewhere else.
+        has_fields = formatted or "{{{{" in (value or "")
         while start < end and (opening := _OPENING.match(module.text, start)):
-            # Doubled Jinja braces show that a constant is formatted somewhere else.
-            start = _read_literal(module.text, opening, text, formatted or "{{{{" in (value or ""), percent)
+            start = _read_literal(module.text, opening, text, has_fields, percent)
     return text
 
 
 def _read_literal(source: str, opening: re.Match[str], text: Text, formatted: bool, percent: bool) -> int:
+    """Add the literal that starts at `opening` to `text`, and give the offset after it."""
     prefix, delimiter = opening[1].lower(), opening[2]
-    formatted |= "f" in prefix
-    text.quotes.append((opening.start(1), '"' if delimiter[0] == "'" else "'"))
+    text.literals.append(Literal(opening.start(1), prefix, delimiter))
+    is_doubled = ("{}" if formatted or "f" in prefix else "") + ("%" if percent else "")
     at = opening.end()
     while at < len(source) and not source.startswith(delimiter, at):
         character, end = source[at], at + 1
@@ -68,21 +86,19 @@ def _read_literal(source: str, opening: re.Match[str], text: Text, formatted: bo
                 text.add(character, at, end)
                 at, character, end = end, source[end], end + 1
             else:
-                character, end = _unescape(escape[0]), escape.end()
-        elif (formatted and character in "{}") or (percent and character == "%"):
+                character, end = _ESCAPED.get(escape[0][1], HOLE), escape.end()
+        elif character in is_doubled:
             if source[end] == character:
                 end += 1
             elif character == "{":
-                character, end = HOLE, _end_of_field(source, at)
-            elif field := _PERCENT.match(source, at):
-                character, end = HOLE, field.end()
+                end = _end_of_field(source, at)
+                field = source[at + 1 : end - 1]
+                character = hole_for(field if "f" in prefix and field.isidentifier() else str(at))
+            elif conversion := _PERCENT.match(source, at):
+                character, end = hole_for(str(at)), conversion.end()
         text.add(character, at, end)
         at = end
     return at + len(delimiter)
-
-
-def _unescape(escape: str) -> str:
-    return {"n": "\n", "t": "\t", "\n": "", "'": "'", '"': '"', "\\": "\\"}.get(escape[1], HOLE)
 
 
 def _end_of_field(source: str, at: int) -> int:

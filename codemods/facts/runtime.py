@@ -38,15 +38,36 @@ NEW_KEYS = frozenset(
     }
 )
 
+# Stands for text that Python fills in later. Between two of them is the variable that does so, or a number.
+HOLE = "__hole__"
+
+
+def hole_for(filler: str) -> str:
+    return f"{HOLE}{filler}{HOLE}"
+
+
+def variable_behind(text: str) -> str | None:
+    """The dotted name that fills in the whole of `text`."""
+    parts = text.split(HOLE)
+    is_one_hole = len(parts) == 3 and not parts[0] and not parts[2]
+    return parts[1] if is_one_hole and parts[1][:1].isidentifier() else None
+
+
+# optional: tested, or followed by `or`, so the code allows for None.
+Ending = Literal["read", "write", "printed", "compared", "optional", "passed"]
+# current: `get_current_context()`. connection: the result of `get_connection(...)`.
+Origin = Literal["parameter", "current", "template", "connection", "unknown"]
+
 
 class Step(Fact, frozen=True):
     """One link of a chain such as `context["ti"].xcom_pull(...)`.
 
     An alias step is an assignment to a variable, after which the chain goes on at a use of that variable.
     A fallback step is an `or {}` or the like, which changes nothing while the value is there.
+    A key that is only implied, as by `"key" in context` or `"{key}".format(**context)`, is a step too.
     """
 
-    kind: Literal["attribute", "item", "get", "call", "alias", "fallback"]
+    kind: Literal["attribute", "item", "get", "implied", "call", "alias", "fallback"]
     name: str  # the attribute, literal key or variable; "" for a computed key
     span: Span  # the whole expression so far; for an alias, the use of the variable
     name_span: Span | None = None  # inside the quotes of a key; for an alias, the variable's assignment
@@ -72,12 +93,13 @@ class ConfUse(Fact, frozen=True):
 
     kind: Literal["get", "require", "presence", "guard", "logged", "truth", "whole", "write", "computed"]
     span: Span  # what a rewrite replaces, guards included
-    key: str = ""
+    key: str = ""  # a hole, if a variable names it
     key_span: Span | None = None  # the key's literal, or its bare name after a dot
     quoted: bool = True
     default: Expr | None = None
     default_json: str | None = None  # set if the default is a JSON literal, "null" if there is none
     null_takes_default: bool = False
+    alternative: Span | None = None  # the operand of the `or` that follows the read
     tight: bool = False  # an operator or attribute follows, so a conditional needs brackets
     always: bool = False  # every call of the function, or rendering of the template, gets here
     blank_if_missing: bool = False  # printed bare in a template, so a lenient DAG shows nothing
@@ -88,16 +110,22 @@ class Access(Fact, frozen=True):
 
     owner: str  # key of the definition whose parameter it starts at, or that holds it
     scope: str  # key of the definition that holds its end
-    origin: Literal["parameter", "current", "template", "unknown"]
+    origin: Origin
     root: str
     span: Span  # of the root
     steps: tuple[Step, ...]
-    ending: Literal["read", "write", "printed", "compared", "passed"]
+    ending: Ending
     passing: Passing | None = None
     conf: ConfUse | None = None
     quote: str = ""  # the quote to write here, if an enclosing string rules out the file's own
     editable: bool = True
     compared_with: tuple[str, ...] = ()
+    tight: bool = True  # a conditional in place of the whole chain would need brackets
+
+    @property
+    def links(self) -> tuple[Step, ...]:
+        """The steps that read something."""
+        return tuple(step for step in self.steps if step.kind not in ("alias", "fallback"))
 
     @property
     def end(self) -> Span:

@@ -3,8 +3,10 @@
 import ast
 import re
 from bisect import bisect_right
+from collections.abc import Collection
 
 from codemods.facts.accesses import AccessReader
+from codemods.facts.handling import Handling
 from codemods.facts.literals import Text, read_string, whole_string
 from codemods.facts.module import Module, Placed
 from codemods.facts.positions import Positions
@@ -12,12 +14,15 @@ from codemods.facts.runtime import DATE_KEYS, REMOVED_KEYS, WATCHED_KEYS, Access
 from codemods.facts.syntax import Span
 
 _JINJA = re.compile(r"\{[{%]")
-_TELLING = re.compile(
-    rf"\b(?:{'|'.join(sorted(REMOVED_KEYS))}|prev_\w+|dag_run|ti|task_instance|dag|params|include|import)\b"
+_TELLING_WORDS = (*sorted(REMOVED_KEYS), r"prev_\w+", "dag_run", "ti", "task_instance", "dag", "params")
+_TAG_TEXT = r"(?:\{\{|\{%)(?:(?!\}\}|%\}).)*"
+_TELLING_TAG = re.compile(
+    rf"{_TAG_TEXT}?\b(?:{'|'.join(_TELLING_WORDS)}|include|import|extends)\b", re.DOTALL
 )
+_TAG = re.compile(_TAG_TEXT, re.DOTALL)
 _DATES = re.compile(rf"(?:\{{\{{|\{{%)[^}}]*?(?<![\w.'\"|])(?<!\| )({'|'.join(sorted(DATE_KEYS))})\b")
-_IN_TAG = re.compile(rf"(?:\{{\{{|\{{%)(?:(?!\}}\}}|%\}}).)*?{_TELLING.pattern}", re.DOTALL)
 _DOCUMENTATION = {"doc", "doc_md", "doc_rst", "doc_json", "doc_yaml", "description", "help"}
+_WHOLE_FILE = Span(1, 0, 1, 0)
 
 
 def read_string_templates(module: Module) -> dict[ast.expr, Template]:
@@ -25,28 +30,50 @@ def read_string_templates(module: Module) -> dict[ast.expr, Template]:
     templates = {}
     wholes = dict.fromkeys(whole_string(module, n) for n in module.jinja if _JINJA.search(str(n.value)))
     for node in wholes:
-        parent = module.parents[node]
-        if type(parent) is ast.Expr or getattr(parent, "arg", None) in _DOCUMENTATION:
-            continue
         span = module.span(node)
         raw, scope = module.source(span), module.scope_of(node).key
-        if _IN_TAG.search(raw):
-            templates[node] = _read(module, read_string(module, node), span, scope)
-        elif dated := _dates_only(module, raw, span, scope):
-            templates[node] = dated
+        if not _TELLING_TAG.search(raw):
+            template = _dates_only(module, raw, span, scope)
+        else:
+            handling = Handling(module, node)
+            text = read_string(module, node, handling.formatted, handling.percent)
+            own = _given_to_render(module) if handling.is_compiled else ()
+            template = _read(module, text, span, scope, handling, own)
+        if template and not _is_documentation(module, node):
+            templates[node] = template
     return templates
 
 
 def read_template_file(source: str) -> Template | None:
-    positions = Positions(source)
     if "{{" not in source and "{%" not in source:
         return None
-    if not _IN_TAG.search(source):
-        return _dates_only(positions, source, Span(1, 0, 1, 0), "")
-    text = Text()
-    text.characters, text.quotes = list(source), [(0, "'")]
-    text.starts, text.ends = list(range(len(source))), list(range(1, len(source) + 1))
-    return _read(positions, text, Span(1, 0, 1, 0), "")
+    if not _TELLING_TAG.search(source):
+        return _dates_only(Positions(source), source, _WHOLE_FILE, "")
+    return _read(Positions(source), Text.of_file(source), _WHOLE_FILE, "", None, ())
+
+
+def _is_documentation(module: Module, node: ast.AST) -> bool:
+    parent = module.parents[node]
+    if type(parent) is ast.Call and len(parent.args) == 1 and not parent.keywords:
+        # dedent(...) and the like.
+        return type(module.parents[parent]) is not ast.Expr and _is_documentation(module, parent)
+    if type(parent) is ast.Assign:
+        target = parent.targets[0]
+        if type(target) is ast.Name:
+            uses = module.scope_of(parent).uses.get(target.id, [])
+            return bool(uses) and all(
+                getattr(module.parents[use], "arg", "") in _DOCUMENTATION for use in uses
+            )
+        return getattr(target, "attr", "") in _DOCUMENTATION
+    return type(parent) is ast.Expr or getattr(parent, "arg", "") in _DOCUMENTATION
+
+
+def _given_to_render(module: Module) -> Collection[str]:
+    """The names that a file's own `render` calls supply. That is all of them, unless one hands on a dict."""
+    calls = [call for call in module.calls if getattr(call.func, "attr", "") == "render"]
+    keywords = {keyword.arg or "**" for call in calls for keyword in call.keywords}
+    may_pass_context = not calls or "**" in keywords or any(call.args for call in calls)
+    return keywords if may_pass_context else WATCHED_KEYS
 
 
 def _dates_only(positions: Positions, raw: str, span: Span, scope: str) -> Template | None:
@@ -55,16 +82,18 @@ def _dates_only(positions: Positions, raw: str, span: Span, scope: str) -> Templ
         return None
     start = positions.offsets(span)[0]
     at = positions.span_between(start + match.start(1), start + match.end(1))
-    return Template(
-        span, scope, (Access(scope, scope, "template", match[1], at, (), "read", editable=False),)
-    )
+    access = Access(scope, scope, "template", match[1], at, (), "read", editable=False)
+    return Template(span, scope, (access,))
 
 
 def _allows_for_no_date(text: str, key: str) -> bool:
     return bool(re.search(rf"\b{key}\s*(is (not |un)?defined|\|\s*d(efault)?\b)", text))
 
 
-def _read(positions: Positions, text: Text, span: Span, scope: str) -> Template:
+def _read(
+    positions: Positions, text: Text, span: Span, scope: str, handling: Handling | None, own: Collection[str]
+) -> Template:
+    """`own` are the names that do not come from a task's context."""
     from jinja2 import TemplateSyntaxError
 
     from codemods.facts.jinja import parse
@@ -73,29 +102,28 @@ def _read(positions: Positions, text: Text, span: Span, scope: str) -> Template:
     try:
         tree, includes = parse(source)
     except (TemplateSyntaxError, RecursionError):
-        words = {match[0] for tag in _IN_TAG.finditer(source) for match in _TELLING.finditer(tag[0])}
-        return Template(span, scope, (), (), tuple(sorted(words & WATCHED_KEYS)))
-    module = _TemplateModule(positions, text, tree)
-    reader = AccessReader(module, in_template=True)
-    for name in sorted(WATCHED_KEYS):
-        uses = module.unbound.get(name, [])
-        if bindings := module.root.bindings.get(name):
-            # Until the template sets a name, it still means the context's value.
-            first = min(bindings, key=lambda binding: getattr(binding, "col_offset", 0))
-            set_at = max(module.statement(first).end_col_offset or 0, getattr(first, "col_offset", 0))
-            uses = [use for use in module.root.uses.get(name, ()) if use.col_offset < set_at]
-        for use in uses if not (name in DATE_KEYS and uses and _allows_for_no_date(source, name)) else ():
-            reader.follow("template", scope, use)
+        words = {word for tag in _TAG.findall(source) for word in re.findall(r"\w+", tag)}
+        return Template(span, scope, (), (), tuple(sorted((words & WATCHED_KEYS).difference(own))))
+    module = _TemplateModule(positions, text, tree, handling)
+    reader = AccessReader(module, module.quoting_at)
+    for name in sorted(WATCHED_KEYS.difference(own)):
+        uses = module.unbound.get(name) or module.root.uses.get(name, [])
+        if not (uses and name in DATE_KEYS and _allows_for_no_date(source, name)):
+            for use in uses:
+                if not module.sets(use):
+                    reader.follow("template", scope, use)
     return Template(span, scope, reader.finish(), tuple(includes), (), tuple(module.root.bindings))
 
 
 class _TemplateModule(Module):
     """A template's tree, with spans that point into the file that holds it."""
 
-    def __init__(self, file: Positions, text: Text, tree: ast.Module) -> None:
+    def __init__(self, file: Positions, text: Text, tree: ast.Module, handling: Handling | None) -> None:
         super().__init__("", file.text, tree)
         self._file = file
         self._source = text
+        self._handling = handling
+        self._doubtful: set[Span] = set()  # names that the template may have set itself
 
     def span(self, node: Placed) -> Span:
         start = self._source.starts[node.col_offset]
@@ -105,18 +133,40 @@ class _TemplateModule(Module):
     def source(self, span: Span) -> str:
         return self._file.source(span)
 
-    def quoting(self, node: ast.expr) -> tuple[str, bool]:
-        """An expression can be rewritten if it lies within one string literal."""
-        while isinstance(parent := self.parents[node], ast.expr) and not isinstance(parent, ast.Tuple):
-            if type(parent) is ast.Compare and type(parent.left) is ast.Constant and parent.left.value is ...:
-                break
-            node = parent
-        start, end = self._file.offsets(self.span(node))
-        quotes = self._source.quotes
-        first, last = (bisect_right(quotes, (offset, "~")) - 1 for offset in (start, max(start, end - 1)))
-        same = all(quote == quotes[first][1] for _, quote in quotes[first : last + 1])
-        return quotes[first][1], first == last or (same and self._same_prefix(first, last))
+    def offsets(self, span: Span) -> tuple[int, int]:
+        return self._file.offsets(span)
 
-    def _same_prefix(self, first: int, last: int) -> bool:
-        starts = [start for start, _ in self._source.quotes[first : last + 1]]
-        return len({re.match(r"""\w*(?:'''|\"""|.)""", self.text[at : at + 5])[0] for at in starts}) == 1  # type: ignore[index]
+    def sets(self, use: ast.Name) -> bool:
+        """Whether the template has surely given the name a value of its own by the time of this use."""
+        path = dict(self.ancestors(use))
+        conditional = 0
+        for binding in self.root.bindings.get(use.id, ()):
+            statement = self.statement(binding)
+            if type(statement) is ast.While:
+                if any(each in path for each in statement.body):
+                    return True
+            elif (statement.end_col_offset or 0) <= use.col_offset:
+                if self.parents[statement] in path.values():
+                    return True
+                conditional += type(self.parents[statement]) is ast.If
+        if conditional == 1:
+            self._doubtful.add(self.span(use))
+        return conditional > 1
+
+    def quoting_at(self, span: Span) -> tuple[str, bool]:
+        """The quote that new code in place of `span` must use, and whether it can be replaced at all."""
+        is_certain = not any(map(span.holds, self._doubtful))
+        if self._handling is None:
+            return "'", is_certain
+        start, end = self._file.offsets(span)
+        literals = self._source.literals
+        first, last = (bisect_right(literals, at, key=lambda each: each.start) - 1 for at in (start, end - 1))
+        code = self.source(span)
+        # Replacing a stretch that crosses literals joins them, which takes equal quotes and nothing between.
+        is_alike = len({(each.prefix, each.delimiter) for each in literals[first : last + 1]}) == 1
+        can_join = first == last or (is_alike and not self._source.has_brackets and "#" not in code)
+        editable = is_certain and can_join and self._handling.allows_editing(code)
+        if literals[first].delimiter != "'":
+            return "'", editable
+        # json.dumps would put a backslash before a double quote, which Jinja cannot read.
+        return "\\'" if "dumps(" in self.text and "r" not in literals[first].prefix else '"', editable

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from codemods.facts.file import FileFacts
-from codemods.facts.pipeline import Keyed, Listed
-from codemods.facts.runtime import AIRFLOW2_KEYS, WATCHED_KEYS, Access, Step, Template
+from codemods.facts.pipeline import Keyed, Listed, Value
+from codemods.facts.runtime import AIRFLOW2_KEYS, REMOVED_KEYS, WATCHED_KEYS, Access, Step, Template
 from codemods.facts.syntax import Definition, Parameter, Site, Span
+from codemods.model.constants import Constants
 from codemods.model.graph import TaskNode
 from codemods.model.symbols import Symbols, split
 from codemods.model.usage import Usage, Users
@@ -55,6 +56,7 @@ class Context:
         self, files: Mapping[str, FileFacts], symbols: Symbols, usage: Usage, tasks: list[TaskNode]
     ) -> None:
         self._files, self._symbols, self._usage = files, symbols, usage
+        self.constants = Constants(files, symbols)
         self._roles: dict[tuple[str, str], Role | None] = {}
         self.tasks_by_function: dict[str, list[TaskNode]] = defaultdict(list)
         for task in tasks:
@@ -66,11 +68,8 @@ class Context:
         found: dict[str, list[tuple[str, Access]]] = defaultdict(list)
         for path, file in self._files.items():
             for access in file.accesses if not file.is_test else ():
-                if (
-                    access.passing
-                    and access.passing.callee
-                    and (callee := self._symbols.resolve(path, access.passing.callee))
-                ):
+                mention = access.passing.callee if access.passing else ""
+                if mention and (callee := self._symbols.resolve(path, mention)):
                     found[callee].append((path, access))
                     found[f"{callee}.__init__"].append((path, access))
         return found
@@ -82,7 +81,11 @@ class Context:
             sources = [(None, file.accesses), *((template, template.accesses) for template in file.templates)]
             for template, accesses in sources:
                 found += filter(None, (self._reading(path, access, template) for access in accesses))
-        return found
+        return [each for each in found if not self._is_inherited(each)]
+
+    def _is_inherited(self, reading: Reading) -> bool:
+        """An included file sees the variables of the template that includes it."""
+        return not reading.path.endswith(".py") and reading.key in self.users(reading).inherited
 
     def users(self, reading: Reading) -> Users:
         if reading.template:
@@ -90,13 +93,13 @@ class Context:
         return self._usage.of_code(f"{reading.path}:{reading.access.scope}")
 
     def _reading(self, path: str, access: Access, template: Template | None) -> Reading | None:
-        steps = tuple(step for step in access.steps if step.kind not in ("alias", "fallback"))
+        steps = access.links
         if access.origin == "unknown":
             for index, step in enumerate(steps):
                 if step.name in WATCHED_KEYS and (step.kind != "attribute" or step.name == "dag_run"):
                     return Reading(path, access, None, Role("maybe"), step.name, step, steps[index + 1 :])
             return Reading(path, access, None, Role("maybe", "?"), access.root, None, steps)
-        if not steps and access.origin != "template" and access.root != "params":
+        if access.origin == "connection" or not (steps or template or access.root == "params"):
             return None
         root = self.root_role(path, access)
         if root.certainty == "no":
@@ -104,9 +107,21 @@ class Context:
         if root.key:
             return Reading(path, access, template, root, root.key, None, steps)
         first = steps[0] if steps else None
-        if not first or first.kind not in ("item", "get") or first.name in root.shadowed:
+        if not first or first.kind not in ("item", "get", "implied") or first.name in root.shadowed:
             return None
+        if first.name in REMOVED_KEYS and (path, access.owner, first.name) in self._written_keys:
+            root = root._replace(certainty="maybe")
         return Reading(path, access, template, root, first.name, first, steps[1:])
+
+    @cached_property
+    def _written_keys(self) -> set[tuple[str, str, str]]:
+        """Each file, function and key that the function puts into a context itself."""
+        return {
+            (path, access.owner, access.links[0].name)
+            for path, file in self._files.items()
+            for access in file.accesses
+            if access.ending == "write" and len(access.links) == 1
+        }
 
     def root_role(self, path: str, access: Access) -> Role:
         if access.origin == "parameter":
@@ -126,70 +141,37 @@ class Context:
         return self._roles[symbol, name] or NO
 
     def _role(self, symbol: str, definition: Definition, parameter: Parameter) -> Role:
-        name = parameter.name
-        named = frozenset(each.name for each in definition.parameters if parameter.kind == "**")
-        from_tasks = [
-            self._from_task(task, definition, parameter) for task in self.tasks_by_function.get(symbol, ())
-        ]
-        sources = [*from_tasks, *self._from_calls(symbol, definition, parameter)]
-        positional = [
-            each for each in definition.parameters if each.kind == "positional" and each.name != "self"
-        ]
-        if (
-            self._usage.is_callback(symbol)
-            and parameter in positional[:1]
-            and all(p.default for p in positional[1:])
-        ):
+        tasks = self.tasks_by_function.get(symbol, ())
+        sources = [_from_task(task, definition, parameter) for task in tasks]
+        passed = list(self._from_calls(symbol, definition, parameter))
+        sources += (role for _, role in passed)
+        if self._usage.is_callback(symbol) and _takes_the_context(definition, parameter):
             sources.append(Role("yes"))
+        # Named parameters take their keys out of `**context`.
+        named = frozenset(each.name for each in definition.parameters if parameter.kind == "**")
+        # The call of a `@task` function is what makes its task.
+        callers = set() if any(task.is_taskflow for task in tasks) else set(self._symbols.callers(symbol))
         if not sources:
-            if "context" in name or name == "ctx":
-                return Role("yes" if name == "context" and not parameter.rebound else "maybe", "", named)
-            is_called = any(self._symbols.callers(symbol))
-            if name in ("dag_run", "ti", "task_instance"):
-                return Role("maybe", name)
-            return NO if is_called or name in AIRFLOW2_KEYS else Role("maybe", "", named)
+            return _by_name(parameter, named, is_called=bool(callers))
         likely = [source for source in sources if source.certainty != "no"]
         if not likely:
             return NO
-        first = likely[0]
-        sure = all((each.certainty, each.key) == ("yes", first.key) for each in sources)
+        key = likely[0].key
+        agree = all((each.certainty, each.key) == ("yes", key) for each in sources)
+        has_other_callers = callers - {symbol, *(caller for caller, _ in passed)}
+        is_sure = agree and not has_other_callers and bool(key or not parameter.rebound)
         shadowed = named.union(*(each.shadowed for each in likely))
-        injected = all(each.injected for each in sources)
-        return Role(
-            "yes" if sure and (first.key or not parameter.rebound) else "maybe", first.key, shadowed, injected
-        )
+        return Role("yes" if is_sure else "maybe", key, shadowed, all(each.injected for each in sources))
 
-    def _from_task(self, task: TaskNode, definition: Definition, parameter: Parameter) -> Role:
-        function = task.fact.function
-        assert function
-        arguments, keywords = task.value("op_args"), task.value("op_kwargs")
-        if task.fact.arguments.open or task.defaults.open:
-            # default_args and unknown keywords hardly ever hold these two.
-            arguments, keywords = (
-                given and given.value for given in map(task.given, ("op_args", "op_kwargs"))
-            )
-        supplied = frozenset(keywords.entries if isinstance(keywords, Keyed) else ())
-        count = function.bound + (len(arguments.items) if isinstance(arguments, Listed) else 0)
-        unknown = function.partial or any(
-            v is not None and getattr(v, "open", True) for v in (arguments, keywords)
-        )
-        certainty: Literal["yes", "maybe"] = "maybe" if unknown else "yes"
-        if parameter.kind == "**":
-            return Role(certainty, "", supplied, True)
-        by_position = parameter.kind != "keyword" and definition.parameters.index(parameter) < count
-        if by_position or parameter.name in supplied or parameter.name not in AIRFLOW2_KEYS:
-            return NO
-        return Role(certainty, parameter.name, supplied, True)
-
-    def _from_calls(self, symbol: str, definition: Definition, parameter: Parameter) -> Iterator[Role]:
+    def _from_calls(
+        self, symbol: str, definition: Definition, parameter: Parameter
+    ) -> Iterator[tuple[str, Role]]:
+        """Each function that passes something from a context for this parameter, and what that is."""
         names = [each.name for each in definition.parameters if each.name not in ("self", "cls")]
         for path, access in self._passings.get(symbol, ()):
-            passing = access.passing
-            assert passing
-            if (
-                access.origin == "parameter"
-                and self._roles.get((f"{path}:{access.owner}", access.root), NO) is None
-            ):
+            passing, caller = access.passing, f"{path}:{access.scope}"
+            is_recursive = self._roles.get((f"{path}:{access.owner}", access.root), NO) is None
+            if passing is None or is_recursive:
                 continue
             if passing.keyword == "**":
                 whole = self._passed(path, access)
@@ -197,16 +179,14 @@ class Context:
                 if whole.key or whole.certainty == "no":
                     continue
                 if parameter.kind == "**":
-                    yield Role(whole.certainty, "", taken, whole.injected)
+                    yield caller, whole._replace(shadowed=taken)
                 elif parameter.name in AIRFLOW2_KEYS - taken:
-                    yield Role(whole.certainty, parameter.name, taken, whole.injected)
-            elif parameter.name == (
-                passing.keyword or "".join(names[passing.position : passing.position + 1])
-            ):
-                yield self._passed(path, access)._replace(injected=False)
+                    yield caller, whole._replace(key=parameter.name, shadowed=taken)
+            elif parameter.name in ([passing.keyword] if passing.keyword else names[passing.position :][:1]):
+                yield caller, self._passed(path, access)._replace(injected=False)
 
     def _passed(self, path: str, access: Access) -> Role:
-        if not any(step.kind not in ("alias", "fallback") for step in access.steps):
+        if not access.links:
             return self.root_role(path, access)
         reading = self._reading(path, access, None)
         return (
@@ -216,15 +196,10 @@ class Context:
     def named_keys(self) -> Iterator[tuple[str, Definition, Parameter, Role]]:
         """Each parameter that Airflow fills because of its name, with the path and function that hold it."""
         for symbol in dict.fromkeys([*self.tasks_by_function, *self._passings]):
-            definition = self._symbols.definition(symbol)
-            for parameter in definition.parameters if definition else ():
-                if parameter.name in WATCHED_KEYS:
+            if definition := self._symbols.definition(symbol):
+                for parameter in (each for each in definition.parameters if each.name in WATCHED_KEYS):
                     role = self.role(symbol, parameter.name)
-                    if (
-                        definition
-                        and role.key == parameter.name
-                        and (role.injected or symbol in self.tasks_by_function)
-                    ):
+                    if role.key == parameter.name and (role.injected or symbol in self.tasks_by_function):
                         yield split(symbol)[0], definition, parameter, role
 
     def is_only_injected(self, symbol: str) -> bool:
@@ -232,8 +207,50 @@ class Context:
         if any(task.is_taskflow for task in self.tasks_by_function.get(symbol, ())):
             return True
         unpacking = {
-            f"{p}:{a.scope}"
-            for p, a in self._passings.get(symbol, ())
-            if a.passing and a.passing.keyword == "**"
+            f"{path}:{access.scope}"
+            for path, access in self._passings.get(symbol, ())
+            if access.passing and access.passing.keyword == "**"
         }
         return unpacking.issuperset(self._symbols.callers(symbol))
+
+
+def _takes_the_context(callback: Definition, parameter: Parameter) -> bool:
+    """A callback is given one positional argument. Any other has a default or comes from a `partial`."""
+    positional = [each for each in callback.parameters if each.kind == "positional" and each.name != "self"]
+    if len(positional) > 1 and not all(each.default for each in positional[1:]):
+        return parameter.name == "context"
+    return parameter in positional[:1]
+
+
+def _by_name(parameter: Parameter, named: frozenset[str], is_called: bool) -> Role:
+    """For a parameter that nothing is seen to give the context to."""
+    name = parameter.name
+    if "context" in name or name == "ctx":
+        is_sure = name == "context" and not parameter.rebound and not is_called
+        return Role("yes" if is_sure else "maybe", "", named)
+    if name in ("dag_run", "dagrun", "ti", "task_instance"):
+        return Role("maybe", name.replace("dagrun", "dag_run"))
+    return NO if is_called or name in AIRFLOW2_KEYS else Role("maybe", "", named)
+
+
+def _from_task(task: TaskNode, definition: Definition, parameter: Parameter) -> Role:
+    function = task.fact.function
+    assert function
+    arguments, keywords = (_given(task, name) for name in ("op_args", "op_kwargs"))
+    supplied = frozenset(keywords.entries if isinstance(keywords, Keyed) else ())
+    count = function.bound + (len(arguments.items) if isinstance(arguments, Listed) else 0)
+    is_open = any(each is not None and getattr(each, "open", True) for each in (arguments, keywords))
+    certainty: Literal["yes", "maybe"] = "maybe" if is_open or function.partial else "yes"
+    if parameter.kind == "**":
+        return Role(certainty, "", supplied, injected=True)
+    by_position = parameter.kind != "keyword" and definition.parameters.index(parameter) < count
+    if by_position or parameter.name in supplied or parameter.name not in AIRFLOW2_KEYS:
+        return NO
+    return Role(certainty, parameter.name, supplied, injected=True)
+
+
+def _given(task: TaskNode, keyword: str) -> Value:
+    """Unknown default_args and keywords hardly ever hold a function's arguments."""
+    if task.fact.arguments.open or task.defaults.open:
+        return given.value if (given := task.given(keyword)) else None
+    return task.value(keyword)

@@ -42,10 +42,11 @@ GONE_FROM_DAG = frozenset(
 
 _REST_API = "Tasks can no longer reach the database: use the REST API."
 _WAYS_OUT = {
-    "external_trigger": 'Test dag_run.run_type, such as run_type == "manual".',
+    "external_trigger": 'Test for dag_run.run_type in ("manual", "operator_triggered").',
     "get_task_instance": "Use ti.get_task_states() for states, or the REST API.",
     "get_task_instances": "Use ti.get_task_states() for states, or the REST API.",
     "current_state": "Use ti.get_task_states().",
+    "dag_run": "Take dag_run from the context.",
     "get_dagrun": "Take dag_run from the context.",
     "dag": "Take dag from the context.",
     "get_dag": "Take dag from the context.",
@@ -81,4 +82,5 @@ def is_gone(project: Project, owner: str, name: str) -> bool:
 
 def gone(owner: str, name: str) -> str:
     since = SINCE.get((owner, name))
-    return f"{owner} has no {name} {f'before Airflow {since}' if since else 'on Airflow 3'}. {_WAYS_OUT.get(name, _REST_API)}"
+    when = f"before Airflow {since}" if since else "on Airflow 3"
+    return f"{owner} has no {name} {when}. {_WAYS_OUT.get(name, _REST_API)}"

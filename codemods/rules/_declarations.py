@@ -1,7 +1,8 @@
 """Where and how a DAG's new Params are declared."""
 
 import json
-from collections.abc import Iterator, Mapping
+import keyword
+from collections.abc import Collection, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from codemods.facts.pipeline import Keyed, Listed, Made, Unknown, Value, is_known
@@ -17,9 +18,9 @@ _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list:
 
 
 class Slot(NamedTuple):
-    """A call that can take `params`, a dict that can take more, or a value to merge with."""
+    """A call that can take `params`, a `{...}` or `dict(...)` that can take more, or a value to merge with."""
 
-    how: Literal["argument", "entry", "replace", "merge"]
+    how: Literal["argument", "entry", "keyword", "replace", "merge"]
     path: str
     holder: Span
     keyword: str = ""
@@ -38,11 +39,11 @@ def slot_of(dag: DagNode) -> Slot | None:
     while written.outer:
         written = written.outer
     if written.value is None:
-        is_empty = value is None or not value.entries
+        is_empty = not (isinstance(value, Keyed) and value.entries)
         return Slot("argument", written.path, written.holder, written.keyword) if is_empty else None
     expr = written.value
     if expr.kind == "dict":
-        return Slot("entry", written.path, expr.span)
+        return Slot("keyword" if expr.constant else "entry", written.path, written.holder, "", expr.span)
     if value is None:
         return (
             Slot("replace", written.path, written.holder, "", expr.span) if expr.kind == "constant" else None
@@ -72,22 +73,23 @@ def as_json(value: Value) -> str | None:
         return None
 
 
-def declared(dag: DagNode, tasks: list[TaskNode], key: str) -> Iterator[tuple[str | None, bool]]:
-    """The default of each declaration that `tasks` would see (None if unknown), and whether it is the DAG's own."""
+def declared(dag: DagNode, readers: Collection[TaskNode], key: str) -> Iterator[tuple[str | None, bool]]:
+    """The default of each declaration of a key (None if unknown), and whether it is the DAG's own.
+
+    Every task counts, since the form would override a task's own value with the DAG's.
+    """
     if key in dag.fact.function_params:
         yield None, True
-    own = [
-        dag.value("params"),
-        *([value_in(dag.default_args, "params")] if "params" in dag.default_args.entries else []),
-    ]
-    for table, is_own in (
-        *((each, True) for each in own),
-        *((given.value, False) for t in tasks if (given := t.given("params"))),
-    ):
+    tables: list[tuple[Value, TaskNode | None]] = [(dag.value("params"), None)]
+    if "params" in dag.default_args.entries:
+        tables.append((value_in(dag.default_args, "params"), None))
+    tables += ((given.value, task) for task in dag.tasks if (given := task.given("params")))
+    for table, task in tables:
+        is_open = table is not None and (not isinstance(table, Keyed) or table.open)
         if isinstance(table, Keyed) and key in table.entries:
-            yield as_json(table.entries[key].value), is_own
-        elif table is not None and (not isinstance(table, Keyed) or table.open):
-            yield None, is_own
+            yield as_json(value_in(table, key)), task is None
+        elif is_open and (task is None or task in readers):
+            yield None, task is None
 
 
 def type_of(default: str) -> str | None:
@@ -105,11 +107,12 @@ def declaring(slot: Slot, defaults: Mapping[str, tuple[str, bool]]) -> list[Edit
             params[key] = call(
                 _PARAM, (Json(default),), *([("type=", literal(type_of(default)))] if is_typed else [])
             )
-    if slot.how == "entry":
-        return [AddItem(slot.path, slot.holder, key, code) for key, code in params.items()]
+    are_names = all(key.isidentifier() and not keyword.iskeyword(key) for key in params)
+    if slot.value and (slot.how == "entry" or (slot.how == "keyword" and are_names)):
+        return [AddItem(slot.path, slot.value, key, code) for key, code in params.items()]
     entries: list[Code] = [(literal(key), ": ", *code) for key, code in params.items()]
     if slot.value is None:
         return [AddItem(slot.path, slot.holder, slot.keyword, ("{", *listed(*entries), "}"))]
-    if slot.how == "merge":
+    if slot.how != "replace":
         entries.insert(0, ("**", Quote(slot.value, original=True)))
     return [Replace(slot.path, slot.value, ("{", *listed(*entries), "}")), Fit(slot.path, slot.holder)]

@@ -3,21 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from codemods.facts.runtime import ConfUse, Step
+from codemods.facts.runtime import Step
 from codemods.facts.syntax import Span
 from codemods.model.context import Reading
 from codemods.model.project import Project, grouped
-from codemods.model.usage import Users
-from codemods.rewrite.edits import AddItem, Code, DropItem, Edit, Quote, Remove, Replace, Use, literal
+from codemods.rewrite.edits import AddItem, Code, DropItem, Edit, Quote, Remove, Replace, Use, Value, literal
+from codemods.rules._conf_uses import Read
 from codemods.rules._removed_keys import reader
 
 _NAME = "params"
-
-
-class Read(NamedTuple):
-    reading: Reading
-    use: ConfUse
-    users: Users
 
 
 class Source(NamedTuple):
@@ -27,40 +21,59 @@ class Source(NamedTuple):
     how: Literal["at hand", "new parameter", "current context"]
 
 
+class Conversion(NamedTuple):
+    source: Source
+    default: str  # that the key is declared with
+
+
+def through_params(read: Read, params_reads: list[Reading]) -> Edit | None:
+    """A read that falls back on the same key of `params` is just that fallback."""
+    use, reading = read.use, read.reading
+    fallback = use.default.span if use.default else use.alternative
+    is_own_run = reading.is_certain and reading.key == "dag_run" and not read.users.callback_dags
+    if not (fallback and use.kind == "get" and is_own_run and reading.access.editable):
+        return None
+    for other in params_reads:
+        if (
+            other.is_certain
+            and other.rest
+            and (other.rest[0].name, other.rest[0].span) == (read.key, fallback)
+        ):
+            span = use.span if use.default else use.span.through(fallback)
+            return Replace(reading.path, span, (Quote(fallback),))
+    return None
+
+
 def source_for(project: Project, read: Read) -> Source | None:
     reading, users = read.reading, read.users
-    access, path = reading.access, reading.path
+    if _NAME in users.inherited:
+        return None
     if found := reader(project, reading, (_NAME,)):
         return Source(found(_NAME), "at hand")
-    if reading.template or any(
-        _NAME in getattr(task.value("op_kwargs"), "entries", ()) for task in users.tasks
-    ):
+    # An argument called params overwrites the context's.
+    is_overwritten = any(_NAME in getattr(task.value("op_kwargs"), "entries", ()) for task in users.tasks)
+    if reading.template or is_overwritten:
         return None
-    symbol = f"{path}:{access.owner}"
-    function = project.symbols.definition(symbol)
-    if function and function.signature and reading.root.injected and not reading.key_step:
-        takes_rest = any(each.kind == "**" for each in function.parameters)
-        if (
-            not takes_rest
-            and _is_free(project, path, access.owner, access.scope)
-            and not any(
-                project.symbols.callers(symbol) if not any(t.is_taskflow for t in users.tasks) else ()
-            )
-        ):
-            return Source((_NAME,), "new parameter")
-    if users.callback_tasks or any(task.is_isolated for task in users.tasks) or _is_rendered(users, symbol):
+    if _can_take_parameter(project, read):
+        return Source((_NAME,), "new parameter")
+    # Callbacks, macros and other interpreters have no current context.
+    has_macros = any(dag.fact.macros for dag in users.dags)
+    if users.callback_tasks or has_macros or any(task.is_isolated for task in users.tasks):
         return None
-    return Source(
-        (Use("airflow.sdk.get_current_context"), "()[", literal(_NAME, access.quote), "]"), "current context"
-    )
+    key = literal(_NAME, reading.access.quote)
+    return Source((Use("airflow.sdk.get_current_context"), "()[", key, "]"), "current context")
 
 
-def _is_rendered(users: Users, symbol: str) -> bool:
-    """A macro runs while templates are rendered, when there is no current context."""
-    return any(dag.fact.macros for dag in users.dags)
+def _can_take_parameter(project: Project, read: Read) -> bool:
+    reading, function = read.reading, project.symbols.definition(read.function)
+    if not (function and function.signature and reading.root.injected) or reading.key_step:
+        return False
+    takes_rest = any(each.kind == "**" for each in function.parameters)
+    is_free = _is_free(project, reading.path, function.key)
+    return is_free and not takes_rest and project.context.is_only_injected(read.function)
 
 
-def _is_free(project: Project, path: str, owner: str, scope: str) -> bool:
+def _is_free(project: Project, path: str, owner: str) -> bool:
     """Whether a new local called params would hide nothing and be hidden by nothing."""
     definitions = project.files[path].definitions
     function = definitions[owner]
@@ -68,12 +81,11 @@ def _is_free(project: Project, path: str, owner: str, scope: str) -> bool:
         each for each in definitions.values() if each.kind != "variable" and function.span.holds(each.span)
     ]
     mentioned = (mention.lstrip("@").split(".") for each in inside for mention in each.mentions)
-    outer = definitions[function.parent].names if function.parent else ()
-    return (
-        _NAME not in outer
-        and not any(_NAME in each.names for each in inside)
-        and not any(_NAME in m for m in mentioned)
-    )
+    taken = [name for each in inside for name in each.names]
+    while function.parent:
+        function = definitions[function.parent]
+        taken += function.names
+    return _NAME not in taken and not any(_NAME in parts for parts in mentioned)
 
 
 def _conf_alias(reading: Reading) -> Step | None:
@@ -82,111 +94,102 @@ def _conf_alias(reading: Reading) -> Step | None:
     return next((step for step in steps[steps.index(reading.rest[0]) :] if step.kind == "alias"), None)
 
 
-def _value(read: Read, params: Code, declared: str) -> Code:
-    use, access = read.use, read.reading.access
+def _replacement(read: Read, params: Code, declared: str) -> Replace:
+    use, path = read.use, read.reading.path
     assert use.key_span
     value: Code = (*params, "[", Quote(use.key_span), "]") if use.quoted else (*params, f".{use.key}")
     is_plain = use.default_json == declared and (declared == "null" or not use.null_takes_default)
     if is_plain or (use.kind == "require" and declared != "null"):
-        return value
-    default: Code = (Quote(use.default.span),) if use.default else (access.quote * 2,)
+        return Replace(path, use.span, value)
     in_template = read.reading.template is not None
-    if use.default and use.default.span.line != use.default.span.end_line and not in_template:
+    default: Code = (Quote(use.default.span),) if use.default else (read.reading.access.quote * 2,)
+    if (
+        use.default
+        and use.default.span.line < use.default.span.end_line
+        and use.default.kind not in ("call", "dict", "list")
+    ):
         default = ("(", *default, ")")
     code = (*value, " if ", *value, f" is not {'none' if in_template else 'None'} else ", *default)
-    return ("(", *code, ")") if use.tight else code
+    is_in_string = in_template or bool(read.reading.access.quote)
+    return Replace(path, use.span, ("(", *code, ")") if use.tight else code, breakable=not is_in_string)
 
 
-def rewriting(
-    project: Project, reads: list[Read], sources: Mapping[int, Source], defaults: Mapping[int, str]
-) -> Iterator[Edit]:
-    """`sources` and `defaults` give each read's `params` and declared default, by the id of the read."""
-    for (path, owner, in_template), group in grouped(
-        reads, lambda r: (r.reading.path, r.reading.access.owner, bool(r.reading.template))
-    ).items():
-        if in_template:
-            yield from (Replace(path, r.use.span, _value(r, (_NAME,), defaults[id(r)])) for r in group)
+def rewriting(project: Project, conversions: Mapping[Read, Conversion]) -> Iterator[Edit]:
+    in_code = []
+    for read, conversion in conversions.items():
+        if read.reading.template:
+            yield _replacement(read, conversion.source.code, conversion.default)
         else:
-            yield from _in_function(project, path, owner, group, sources, defaults)
+            in_code.append(read)
+    for reads in grouped(in_code, lambda read: read.function).values():
+        yield from _Function(project, {read: conversions[read] for read in reads}).edits()
 
 
-def _in_function(
-    project: Project,
-    path: str,
-    owner: str,
-    reads: list[Read],
-    sources: Mapping[int, Source],
-    defaults: Mapping[int, str],
-) -> Iterator[Edit]:
-    accesses = [access for access in project.files[path].accesses if access.owner == owner]
-    kept = [read.use.default.span for read in reads if read.use.default]
-    replaced = [read.use.span for read in reads]
+class _Function:
+    """The converted reads of one function."""
 
-    def is_gone(span: Span) -> bool:
-        return any(each.holds(span) for each in replaced) and all(
-            not each.holds(span) or any(each.holds(r) and r.holds(span) for r in replaced) for each in kept
+    def __init__(self, project: Project, conversions: Mapping[Read, Conversion]) -> None:
+        first = next(iter(conversions))
+        self._project, self._conversions, self._path = project, conversions, first.reading.path
+        file = project.files[self._path]
+        self._function = file.definitions[first.reading.access.owner]
+        self._accesses = [access for access in file.accesses if access.owner == self._function.key]
+        aliases = (step for access in self._accesses for step in access.steps if step.kind == "alias")
+        self._alias_uses = grouped(aliases, lambda step: step.name_span)  # by the variable's assignment
+        self._replaced = [read.use.span for read in conversions]
+        self._kept = [read.use.default.span for read in conversions if read.use.default]
+        sources = (piece for each in conversions.values() for piece in each.source.code)
+        self._quoted = {piece.span for piece in sources if isinstance(piece, Quote)}
+
+    def edits(self) -> Iterator[Edit]:
+        renamed: dict[Span | None, str] = {}
+        for read, (source, default) in self._conversions.items():
+            alias = _conf_alias(read.reading)
+            statement = alias.name_span if alias else None
+            if alias and statement and statement not in renamed and self._is_unused(statement):
+                # The variable only served these reads, so it can hold the params instead.
+                is_free = _is_free(self._project, self._path, self._function.key) and not renamed
+                renamed[statement] = _NAME if source.code == (_NAME,) or is_free else alias.name
+                yield self._reassigned(statement, renamed[statement], source)
+            yield _replacement(read, (renamed[statement],) if statement in renamed else source.code, default)
+        for statement in sorted(filter(None, self._alias_uses), reverse=True):
+            # Deeper down, it may be the only statement of its block.
+            is_outermost = statement.column - self._function.span.column <= 4
+            if is_outermost and statement not in renamed and self._is_unused(statement):
+                self._replaced.append(statement)
+                yield Remove(self._path, statement)
+        yield from self._signature_edits()
+
+    def _reassigned(self, statement: Span, name: str, source: Source) -> Edit:
+        self._replaced.append(statement)
+        if source.code == (name,):
+            return Remove(self._path, statement)
+        # The read may be in an f-string, whose quotes do not bind here.
+        code = (Value(piece.json) if isinstance(piece, Value) else piece for piece in source.code)
+        return Replace(self._path, statement, (f"{name} = ", *code))
+
+    def _is_unused(self, assignment: Span) -> bool:
+        return all(
+            self._is_gone(use.span) and use.span not in self._quoted for use in self._alias_uses[assignment]
         )
 
-    aliases = grouped(
-        (step for access in accesses for step in access.steps if step.kind == "alias"),
-        lambda step: step.name_span,
-    )
-    renamed: dict[Span | None, str] = {}
-    for read in reads:
-        alias, source = _conf_alias(read.reading), sources[id(read)]
-        if (
-            alias
-            and alias.name_span
-            and alias.name_span not in renamed
-            and all(is_gone(step.span) for step in aliases[alias.name_span])
-        ):
-            # The variable only served these reads, so it can hold the params instead.
-            replaced.append(alias.name_span)
-            is_own = source.code == (_NAME,)
-            is_free = (
-                _is_free(project, path, owner, read.reading.access.scope) and _NAME not in renamed.values()
-            )
-            renamed[alias.name_span] = _NAME if is_own or is_free else alias.name
-            yield (
-                Remove(path, alias.name_span)
-                if is_own
-                else Replace(path, alias.name_span, (f"{renamed[alias.name_span]} = ", *source.code))
-            )
-    for read in reads:
-        alias = _conf_alias(read.reading)
-        params = (
-            (renamed[alias.name_span],) if alias and alias.name_span in renamed else sources[id(read)].code
-        )
-        yield Replace(path, read.use.span, _value(read, params, defaults[id(read)]))
+    def _is_gone(self, span: Span) -> bool:
+        around = [each for each in self._replaced if each.holds(span)]
+        defaults = (each for each in self._kept if each.holds(span))
+        return bool(around) and all(any(map(default.holds, around)) for default in defaults)
 
-    function = project.files[path].definitions[owner]
-    quoted = {
-        piece.span
-        for source in (sources[id(read)] for read in reads)
-        for piece in source.code
-        if isinstance(piece, Quote)
-    }
-    for statement, steps in sorted(aliases.items(), key=lambda pair: pair[0] or function.span, reverse=True):
-        is_outermost = statement is not None and statement.column - function.span.column <= 4
-        if (
-            statement
-            and is_outermost
-            and statement not in renamed
-            and all(is_gone(s.span) and s.span not in quoted for s in steps)
-        ):
-            replaced.append(statement)
-            yield Remove(path, statement)
-    if function.signature and any(sources[id(read)].how == "new parameter" for read in reads):
-        yield AddItem(path, function.signature, _NAME, ("None",))
-    for index, parameter in enumerate(function.parameters):
-        is_injected = any(
-            read.reading.access.root == parameter.name and read.reading.root.injected for read in reads
-        )
-        if (
-            function.signature
-            and is_injected
-            and parameter.name == "dag_run"
-            and all(map(is_gone, parameter.uses))
-        ):
-            if project.context.is_only_injected(f"{path}:{owner}") and not parameter.rebound:
-                yield DropItem(path, function.signature, index, parameter.annotation)
+    def _signature_edits(self) -> Iterator[Edit]:
+        function, signature = self._function, self._function.signature
+        if signature is None:
+            return
+        if any(each.source.how == "new parameter" for each in self._conversions.values()):
+            yield AddItem(self._path, signature, _NAME, ("None",))
+        run, symbol = function.parameter("dag_run"), f"{self._path}:{function.key}"
+        if not run or run.rebound or not run.uses or not all(map(self._is_gone, run.uses)):
+            return
+        # What takes the place of a next_ key reads the run.
+        names = (*function.names, *(step.name for access in self._accesses for step in access.steps))
+        is_needed = any(name.startswith(("next_ds", "next_execution_date")) for name in names)
+        context = self._project.context
+        if not is_needed and context.role(symbol, run.name).injected and context.is_only_injected(symbol):
+            yield DropItem(self._path, signature, function.parameters.index(run), run.annotation)

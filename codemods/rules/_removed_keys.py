@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from codemods.facts.runtime import REMOVED_KEYS
 from codemods.facts.syntax import Definition, Parameter
-from codemods.model.context import Reading
-from codemods.model.graph import DagNode
+from codemods.model.context import Reading, Role
 from codemods.model.project import Project
 from codemods.model.usage import Users
 from codemods.rewrite.edits import (
@@ -19,6 +18,7 @@ from codemods.rewrite.edits import (
     Quote,
     Replace,
     Use,
+    listed,
     literal,
 )
 from codemods.rules._timing import keeps_intervals, kinds_of
@@ -26,7 +26,9 @@ from codemods.rules._timing import keeps_intervals, kinds_of
 Read = Callable[[str], Code]  # the code that reads a surviving key
 
 ADVICE = {
-    "prev_execution_date_success": "Use prev_data_interval_start_success, which is the same only if that run was scheduled.",
+    "prev_execution_date_success": (
+        "Use prev_data_interval_start_success, which is the same only if that run was scheduled."
+    ),
     "triggering_dataset_events": "Use triggering_asset_events, whose keys are Asset objects, not URI strings.",
     "conf": "Read the setting in Python, with `from airflow.configuration import conf`.",
     "test_mode": "It has no replacement.",
@@ -40,7 +42,8 @@ ADVICE = {
     ),
     **dict.fromkeys(
         ("prev_ds", "prev_ds_nodash", "prev_execution_date"),
-        "It was the schedule's previous tick, or the logical date in a manual run: work it out from data_interval_start.",
+        "It was the schedule's previous tick, or the logical date in a manual run: "
+        "work it out from data_interval_start.",
     ),
 }
 
@@ -48,70 +51,67 @@ ADVICE = {
 class Replacement(NamedTuple):
     keys: tuple[str, ...]  # that it reads
     build: Callable[[Read, str], Code]  # given the quote to use
+    is_loose: bool = False  # it needs brackets where an operator or attribute follows
+
+    def tight(self, read: Read, quote: str) -> Code:
+        code = self.build(read, quote)
+        return ("(", *code, ")") if self.is_loose else code
+
+
+_LOGICAL_DATE = Replacement(("logical_date",), lambda read, quote: read("logical_date"))
 
 
 def replacement(project: Project, key: str, users: Users, in_template: bool) -> Replacement | None:
-    """An expression with exactly the removed key's value, which binds as tightly as a name."""
-    pattern = "%Y%m%d" if key.endswith("_nodash") else "%Y-%m-%d"
+    """An expression with exactly the removed key's value."""
     if key == "execution_date":
-        return Replacement(("logical_date",), lambda read, quote: read("logical_date"))
+        return _LOGICAL_DATE
     if key == "conf" and not in_template:
         return Replacement((), lambda read, quote: (Use("airflow.configuration.conf"),))
     if key.startswith(("yesterday_", "tomorrow_")):
-        days = -1 if key.startswith("yesterday_") else 1
-        if in_template:
-            undash: Callable[[str], Code] = lambda q: (
-                (f".replace({q}-{q}, {q}{q})",) if key.endswith("_nodash") else ()
-            )  # noqa: E731
-            return Replacement(("ds",), lambda read, quote: (f"macros.ds_add(ds, {days})", *undash(quote)))
-        shift = f".{'add' if days > 0 else 'subtract'}(days=1).strftime("
-        return Replacement(
-            ("logical_date",),
-            lambda read, quote: (*read("logical_date"), shift, literal(pattern, quote), ")"),
-        )
+        return _shifted_day(key, in_template)
     if key.startswith(("next_", "prev_ds")) or key == "prev_execution_date":
         date = _neighbouring_date(project, key, users)
-        if date is None or key.endswith("execution_date"):
-            return date
-        if in_template:
-            return Replacement(
-                date.keys, lambda read, quote: ("(", *date.build(read, quote), f" | {key[5:]})")
-            )
-        return Replacement(
-            date.keys,
-            lambda read, quote: (*date.build(read, quote), ".strftime(", literal(pattern, quote), ")"),
-        )
+        return _as_day(date, key, in_template) if date and not key.endswith("execution_date") else date
     return None
+
+
+def _shifted_day(key: str, in_template: bool) -> Replacement:
+    is_earlier = key.startswith("yesterday_")
+    if in_template and not key.endswith("_nodash"):
+        return Replacement(("ds",), lambda read, quote: (f"macros.ds_add(ds, {-1 if is_earlier else 1})",))
+    shift = f".{'subtract' if is_earlier else 'add'}(days=1)"
+    date = Replacement(("logical_date",), lambda read, quote: (*read("logical_date"), shift))
+    return _as_day(date, key, in_template)
+
+
+def _as_day(date: Replacement, key: str, in_template: bool) -> Replacement:
+    has_dashes = not key.endswith("_nodash")
+    name = "ds" if has_dashes else "ds_nodash"
+    if date is _LOGICAL_DATE and in_template:
+        return Replacement((name,), lambda read, quote: read(name))
+    if in_template:
+        return Replacement(date.keys, lambda read, quote: (*date.tight(read, quote), f" | {name}"), True)
+    pattern = "%Y-%m-%d" if has_dashes else "%Y%m%d"
+    return Replacement(
+        date.keys, lambda read, quote: (*date.tight(read, quote), ".strftime(", literal(pattern, quote), ")")
+    )
 
 
 def _neighbouring_date(project: Project, key: str, users: Users) -> Replacement | None:
     """In a triggered run, the previous and the next date were both the run's own."""
-
-    def has_intervals(dag: DagNode) -> bool:
-        return keeps_intervals(project, dag) is True
-
     if not (users.dags and users.complete):
         return None
     if all(kinds_of(project, dag) == {"none"} for dag in users.dags):
-        return Replacement(("logical_date",), lambda read, quote: read("logical_date"))
-    if not key.startswith("next_") or not all(map(has_intervals, users.dags)):
+        return _LOGICAL_DATE
+    if not key.startswith("next_") or not all(keeps_intervals(project, dag) for dag in users.dags):
         return None
 
     def build(read: Read, quote: str) -> Code:
-        kinds = ("(", literal("scheduled", quote), ", ", literal("backfill", quote), ")")
-        return (
-            "(",
-            *read("data_interval_end"),
-            " if ",
-            *read("dag_run"),
-            ".run_type in ",
-            *kinds,
-            " else ",
-            *read("logical_date"),
-            ")",
-        )
+        kinds = listed((literal("scheduled", quote),), (literal("backfill", quote),))
+        is_scheduled = (*read("dag_run"), ".run_type in (", *kinds, ")")
+        return (*read("data_interval_end"), " if ", *is_scheduled, " else ", *read("logical_date"))
 
-    return Replacement(("data_interval_end", "dag_run", "logical_date"), build)
+    return Replacement(("data_interval_end", "dag_run", "logical_date"), build, is_loose=True)
 
 
 def reader(project: Project, reading: Reading, keys: tuple[str, ...]) -> Read | None:
@@ -119,72 +119,88 @@ def reader(project: Project, reading: Reading, keys: tuple[str, ...]) -> Read | 
     access = reading.access
     if reading.template:
         return (lambda key: (key,)) if set(keys).isdisjoint(reading.template.assigned) else None
-    symbol = f"{reading.path}:{access.owner}"
-    function = project.symbols.definition(symbol)
-    parameters = function.parameters if function and access.origin == "parameter" else ()
-    roles = {each.name: project.context.role(symbol, each.name) for each in parameters if not each.rebound}
-    own = {role.key: name for name, role in roles.items() if role.certainty == "yes"}
-    context: Code | None = (own[""],) if "" in own else None
+    roles = _parameters_in_reach(project, reading)
+    own = {role.key: name for name, role in roles.items()}
+    context: Code = (own[""],) if "" in own else ()
     shadowed = roles[own[""]].shadowed if "" in own else frozenset()
     if reading.key_step:
         index = access.steps.index(reading.key_step)
-        context, shadowed = (
-            (Quote(access.steps[index - 1].span if index else access.span),),
-            reading.root.shadowed,
-        )
+        context = (Quote(access.steps[index - 1].span if index else access.span),)
+        shadowed = reading.root.shadowed
     if not all(key in own or (context and key not in shadowed) for key in keys):
         return None
-    return lambda key: (own[key],) if key in own else (*(context or ()), "[", literal(key, access.quote), "]")
+    return lambda key: (own[key],) if key in own else (*context, "[", literal(key, access.quote), "]")
+
+
+def _parameters_in_reach(project: Project, reading: Reading) -> dict[str, Role]:
+    """The parameters that surely hold the context or part of it, and that no inner function hides."""
+    access, definitions = reading.access, project.files[reading.path].definitions
+    if access.origin != "parameter":
+        return {}
+    hidden: set[str] = set()
+    scope = access.scope
+    while scope and scope != access.owner:
+        hidden.update(definitions[scope].names)
+        scope = definitions[scope].parent
+    visible = (each.name for each in definitions[access.owner].parameters if not each.rebound)
+    roles = {name: project.context.role(f"{reading.path}:{access.owner}", name) for name in visible}
+    return {name: role for name, role in roles.items() if role.certainty == "yes" and name not in hidden}
+
+
+def can_edit_signature(project: Project, path: str, function: Definition) -> bool:
+    """Not if other code passes its arguments, or if `locals()` may read them by name."""
+    uses_locals = "locals" in project.files[path].definitions[""].names
+    return not uses_locals and project.context.is_only_injected(f"{path}:{function.key}")
 
 
 def parameter_edits(project: Project, path: str, function: Definition) -> dict[str, list[Edit]]:
     """For each parameter that Airflow 2 filled and Airflow 3 will not, the edits that give it its value."""
-    symbol, context = f"{path}:{function.key}", project.context
-    roles = {each.name: context.role(symbol, each.name) for each in function.parameters}
-    if not function.signature or not context.is_only_injected(symbol):
+    if not function.signature or not can_edit_signature(project, path, function):
         return {}
-    nested = [
-        each
-        for each in project.files[path].definitions.values()
-        if function.span.holds(each.span) and each.kind != "variable"
-    ]
-    taken = {
-        name
-        for each in nested
-        for name in (*each.names, *(m.lstrip("@").rpartition(".")[2] for m in each.mentions))
-    }
-    present = {name for name, role in roles.items() if role.key == name and role.certainty == "yes"}
+    symbol = f"{path}:{function.key}"
+    roles = {each.name: project.context.role(symbol, each.name) for each in function.parameters}
+    filled = {name for name, role in roles.items() if role.key == name and role.certainty == "yes"}
+    removed = [each for each in function.parameters if each.name in REMOVED_KEYS]
+    at_hand = {each.name for each in function.parameters if each.name in filled and not each.rebound}
     # A new parameter would take its key out of `**context`, where other code may look for it.
-    rest = next((each.name for each in function.parameters if each.kind == "**" and not each.rebound), None)
+    rest = next((each.name for each in function.parameters if each.kind == "**"), None)
+    taken = set(roles) if rest else _names_within(project, path, function)
+
+    def read(key: str) -> Code:
+        return (rest, "[", literal(key), "]") if rest and key not in at_hand else (key,)
+
     found: dict[str, list[Edit]] = {}
-    for index, parameter in enumerate(function.parameters):
-        name, role = parameter.name, roles[parameter.name]
-        if name not in REMOVED_KEYS or (role.key, role.certainty, role.injected) != (name, "yes", True):
-            continue
-        new = replacement(project, name, project.usage.of_code(symbol), in_template=False)
-        is_used = bool(parameter.uses)
+    for parameter in (each for each in removed if each.name in filled and roles[each.name].injected):
+        index = function.parameters.index(parameter)
         edits: list[Edit] = [DropItem(path, function.signature, index, parameter.annotation)]
-        if not is_used:
-            found[name] = edits
-            continue
-        missing = [key for key in new.keys if key not in present] if new else []
-        if not new or not role.shadowed.isdisjoint(missing) or (not rest and not taken.isdisjoint(missing)):
-            continue
-        if not new.keys and project.is_isolated(path, function.key):
-            continue
-        code = new.build(
-            lambda key: (key,) if key in present or not rest else (rest, "[", literal(key), "]"), ""
-        )
-        is_alone = sum(each.name in REMOVED_KEYS for each in function.parameters) == 1
-        if missing == ["logical_date"] and not rest and is_alone:
-            edits = [NameItem(path, function.signature, index, "logical_date")]
-        elif not rest:
-            edits += (AddItem(path, function.signature, key, ("None",)) for key in missing)
-        found[name] = edits + _substitute(path, function, parameter, code)
-    return {name: edits for name, edits in found.items() if edits}
+        if parameter.uses:
+            new = replacement(project, parameter.name, project.usage.of_code(symbol), in_template=False)
+            if not new or (not new.keys and project.is_isolated(path, function.key)):
+                continue
+            missing = [key for key in new.keys if key not in at_hand]
+            if not (taken | roles[parameter.name].shadowed).isdisjoint(missing):
+                continue
+            if not rest and missing == ["logical_date"] and len(removed) == 1:
+                edits = [NameItem(path, function.signature, index, "logical_date")]
+            elif not rest:
+                edits += (AddItem(path, function.signature, key, ("None",)) for key in missing)
+            edits += _substitute(path, function, parameter, new.build(read, ""))
+        found[parameter.name] = edits
+    return found
+
+
+def _names_within(project: Project, path: str, function: Definition) -> set[str]:
+    """The names that a function, or one nested in it or around it, binds or reads."""
+    scopes = (
+        each for each in project.files[path].definitions.values() if each.kind in ("function", "lambda")
+    )
+    related = [each for each in scopes if function.span.holds(each.span) or each.span.holds(function.span)]
+    mentioned = {mention.lstrip("@").rpartition(".")[2] for each in related for mention in each.mentions}
+    return mentioned.union(*(each.names for each in related))
 
 
 def _substitute(path: str, function: Definition, parameter: Parameter, code: Code) -> list[Edit]:
-    if function.body and (parameter.rebound or len(code) > 1):
+    is_name = len(code) == 1
+    if function.body and (parameter.rebound or not is_name):
         return [AddLines(path, function.body, ((f"{parameter.name} = ", *code),))]
-    return [Replace(path, use, code) for use in parameter.uses]
+    return [Replace(path, use, code if is_name else ("(", *code, ")")) for use in parameter.uses]

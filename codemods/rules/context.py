@@ -13,11 +13,11 @@ from codemods.facts.runtime import REMOVED_KEYS, Step
 from codemods.facts.syntax import Site, Span
 from codemods.findings import Finding, Severity, finding
 from codemods.model.context import Reading
-from codemods.model.graph import DagNode
 from codemods.model.project import Project
 from codemods.model.usage import Users
 from codemods.rewrite.edits import Edit, Replace
 from codemods.rules import _attributes
+from codemods.rules._conf_uses import unparsed_templates
 from codemods.rules._removed_keys import ADVICE, parameter_edits, reader, replacement
 
 BEFORE = """
@@ -34,55 +34,72 @@ BashOperator(task_id="load", bash_command="load {{ macros.ds_add(ds, -1) }}")
 """
 
 _COMMON_WORDS = ("conf", "test_mode")
+_TESTED = "Tests that call this code must now give it the new key."
 
 
 def find(project: Project) -> Iterator[Finding]:
     for reading in project.context.readings:
         if reading.key in REMOVED_KEYS and (reading.key_step or reading.template):
             yield from _key(project, reading)
-        elif reading.rest:
-            yield from _attribute(project, reading)
+        elif reading.rest and (owner := _attributes.owner_of(reading.key)):
+            yield from _attribute(project, reading, owner)
     yield from _parameters(project)
-    for path, file in project.files.items():
-        for template in file.templates:
-            for key in REMOVED_KEYS.intersection(template.unparsed).difference(_COMMON_WORDS):
-                message = (
-                    f"This template cannot be parsed, and seems to use {key}, which is gone. {ADVICE[key]}"
-                )
-                yield finding(Site(path, template.span), "breaks", message)
+    for site, _, words in unparsed_templates(project):
+        for key in sorted(words.intersection(REMOVED_KEYS).difference(_COMMON_WORDS)):
+            message = f"This template cannot be parsed, and seems to use {key}, which is gone."
+            yield finding(site, "breaks", f"{message} {ADVICE[key]}")
     for dag in project.dags:
         for name, site in dag.fact.read_attributes:
-            if name in _attributes.GONE_FROM_DAG:
+            if name in _attributes.GONE_FROM_DAG and not project.files[site.path].is_test:
                 yield finding(site, "breaks", _attributes.gone("dag", name))
-
-
-def _defines_macro(dag: DagNode, key: str) -> bool:
-    return key in getattr(dag.value("user_defined_macros"), "entries", ())
 
 
 def _is_proven(reading: Reading, users: Users) -> bool:
     """Text that no task is seen to render may be for another Jinja, with variables of its own."""
-    return reading.is_certain and (not reading.template or bool(users.tasks or users.dags))
+    needs_a_user = reading.template is not None or reading.key in _COMMON_WORDS
+    is_operator = reading.access.owner.endswith((".execute", ".poke"))
+    return reading.is_certain and (not needs_a_user or is_operator or bool(users.tasks or users.dags))
 
 
 def _key(project: Project, reading: Reading) -> Iterator[Finding]:
     key, step, users = reading.key, reading.key_step, project.context.users(reading)
-    own = [_defines_macro(dag, key) for dag in users.dags] if reading.template else []
-    if (own and all(own)) or (reading.access.ending == "write" and not reading.rest):
+    if reading.access.ending == "write" and not reading.rest:
+        return
+    macros = (getattr(dag.value("user_defined_macros"), "entries", ()) for dag in users.dags)
+    if reading.template and any(key in each for each in macros):
+        # A call of it could only ever have meant the macro.
+        if not (reading.rest and reading.rest[0].kind == "call"):
+            message = (
+                f"The context's {key} hid the DAG's macro of that name, which is now used instead. "
+                "Check that the two agree, then rename the macro."
+            )
+            yield finding(reading.site, "changes", message, dags=users.dag_names)
         return
     is_silent = step is not None and step.kind == "get"
     severity: Severity = "changes" if is_silent else "breaks"
-    message = f"The context key {key} is gone{', so this reads as missing' if is_silent else ''}."
-    if not _is_proven(reading, users) or any(own):
-        if key not in _COMMON_WORDS and not project.files[reading.path].is_test:
-            doubt = "If a task renders this template" if reading.template else "If this is a task's context"
-            yield finding(
-                reading.site, severity, f"{doubt}: {key} is gone. {ADVICE[key]}", dags=users.dag_names
-            )
-        return
-    edits = _replacing(project, reading, key, reading.key_span, users)
-    yield finding(
-        reading.site, severity, message if edits else f"{message} {ADVICE[key]}", *edits, dags=users.dag_names
+    if _is_proven(reading, users):
+        message = f"The context key {key} is gone{', so this reads as missing' if is_silent else ''}."
+        edits = _replacing(project, reading, key, reading.key_span, users)
+        yield _finding(project, reading, reading.site, severity, message, ADVICE[key], edits)
+    elif key not in _COMMON_WORDS and not project.files[reading.path].is_test:
+        doubt = "If a task renders this template" if reading.template else "If this is a task's context"
+        yield finding(reading.site, severity, f"{doubt}: {key} is gone. {ADVICE[key]}", dags=users.dag_names)
+
+
+def _finding(
+    project: Project,
+    reading: Reading,
+    site: Site,
+    severity: Severity,
+    message: str,
+    advice: str,
+    edits: list[Edit],
+) -> Finding:
+    is_tested = not reading.template and project.symbols.is_tested(f"{reading.path}:{reading.access.owner}")
+    differs = _TESTED if edits and is_tested else ""
+    dags = project.context.users(reading).dag_names
+    return finding(
+        site, severity, message if edits else f"{message} {advice}", *edits, differs=differs, dags=dags
     )
 
 
@@ -90,101 +107,96 @@ def _replacing(project: Project, reading: Reading, key: str, span: Span, users: 
     """Edits that put the value of the removed `key` in place of `span`."""
     step, access = reading.key_step, reading.access
     new = replacement(project, key, users, in_template=bool(reading.template))
-    read = new and access.editable and reader(project, reading, new.keys)
-    if not (new and read) or (not new.keys and project.is_isolated(reading.path, access.scope)):
+    if not new or not access.editable or (step and step.kind == "implied"):
         return []
-    code = new.build(read, access.quote)
+    read = reader(project, reading, new.keys)
+    if not read or (not new.keys and project.is_isolated(reading.path, access.scope)):
+        return []
+    needs_brackets = access.tight or span != access.end
+    code = (new.tight if needs_brackets else new.build)(read, access.quote)
     if step and step.name_span and step.span == span and code == read("logical_date") and len(code) > 1:
         return [Replace(reading.path, step.name_span, ("logical_date",))]
-    return [Replace(reading.path, span, code)]
+    is_in_string = reading.template is not None or bool(access.quote)
+    return [Replace(reading.path, span, code, breakable=not is_in_string)]
 
 
 def _parameters(project: Project) -> Iterator[Finding]:
     for path, function, parameter, role in project.context.named_keys():
-        name = parameter.name
+        name, symbol = parameter.name, f"{path}:{function.key}"
         if name in REMOVED_KEYS and (role.certainty == "yes" or name not in _COMMON_WORDS):
             edits = parameter_edits(project, path, function).get(name, [])
-            severity: Severity = "changes" if parameter.default else "breaks"
             message = (
                 f"Airflow no longer passes {name}{', so it keeps its default' if parameter.default else ''}."
             )
-            dags = project.usage.of_code(f"{path}:{function.key}").dag_names
             yield finding(
                 Site(path, parameter.span),
-                severity,
+                "changes" if parameter.default else "breaks",
                 message if edits else f"{message} {ADVICE[name]}",
                 *edits,
-                dags=dags,
+                differs=_TESTED if edits and project.symbols.is_tested(symbol) else "",
+                dags=project.usage.of_code(symbol).dag_names,
             )
 
 
-def _attribute(project: Project, reading: Reading) -> Iterator[Finding]:
-    step, path, access = reading.rest[0], reading.path, reading.access
-    owner = _attributes.owner_of(reading.key)
-    if owner is None or (step.kind != "attribute" and not reading.template):
+def _attribute(project: Project, reading: Reading, owner: str) -> Iterator[Finding]:
+    step = reading.rest[0]
+    if (step.kind != "attribute" and not reading.template) or project.files[reading.path].is_test:
         return
-    if owner == "ti" and step.name == "dag_run" and reading.is_certain:
-        yield finding(
-            Site(path, step.span), "breaks", "ti has no dag_run on Airflow 3. Take it from the context."
+    site = Site(reading.path, step.span)
+    if step.name == "execution_date" and owner != "dag":
+        message, edits = (
+            f"{owner} has no execution_date on Airflow 3.",
+            _logical_date(project, reading, owner),
         )
-    elif (
-        step.name == "execution_date"
-        or _attributes.is_gone(project, owner, step.name)
-        or step.name == "run_type"
-    ):
-        users = project.context.users(reading)
-        site, dags, is_proven = Site(path, step.span), users.dag_names, _is_proven(reading, users)
-        if step.name == "run_type":
-            yield from _run_type(project, reading, step, users) if is_proven and owner == "dag_run" else ()
-        elif step.name == "execution_date":
-            edits: list[Edit] = []
-            if owner == "dag_run" and access.editable and step.name_span and access.ending != "write":
-                # The database model has the new name too, so this holds for any run.
-                edits = (
-                    [Replace(path, step.name_span, ("logical_date",))]
-                    if is_proven or not reading.template
-                    else []
-                )
-            elif is_proven and owner == "ti":
-                edits = _replacing(project, reading, "execution_date", step.span, users)
-            message = f"{owner} has no execution_date on Airflow 3."
-            if edits or not project.files[path].is_test:
-                yield finding(
-                    site,
-                    "breaks",
-                    message if edits else f"{message} Use the context's logical_date.",
-                    *edits,
-                    dags=dags,
-                )
-        elif is_proven:
-            yield finding(site, "breaks", _attributes.gone(owner, step.name), dags=dags)
+        yield _finding(project, reading, site, "breaks", message, "Use the context's logical_date.", edits)
+    elif (owner, step.name) == ("dag_run", "run_type"):
+        yield from _run_type(project, reading, step)
+    elif _attributes.is_gone(project, owner, step.name):
+        users, message = project.context.users(reading), _attributes.gone(owner, step.name)
+        if _is_proven(reading, users):
+            yield finding(site, "breaks", message, *_own_dag_id(reading), dags=users.dag_names)
+        elif not reading.template and reading.root.key != "?" and (users.dags or reading.key_step):
+            yield finding(
+                site, "breaks", f"If this comes from a task's context: {message}", dags=users.dag_names
+            )
 
 
-def _run_type(project: Project, reading: Reading, step: Step, users: Users) -> Iterator[Finding]:
-    access, site, dags = reading.access, Site(reading.path, step.span), users.dag_names
-    if len(reading.rest) > 1 or not project.reaches("3.0"):
+def _own_dag_id(reading: Reading) -> list[Edit]:
+    """`dag_run.dag.dag_id` is `dag_run.dag_id`."""
+    step, access = reading.rest[0], reading.access
+    is_id = [each.name for each in access.steps[-2:]] == ["dag", "dag_id"] and access.steps[-2] is step
+    if not (is_id and access.editable and step.name_span) or step.call:
+        return []
+    return [Replace(reading.path, step.name_span.through(access.end), ("dag_id",))]
+
+
+def _logical_date(project: Project, reading: Reading, owner: str) -> list[Edit]:
+    step, access, users = reading.rest[0], reading.access, project.context.users(reading)
+    is_proven = _is_proven(reading, users)
+    if owner == "ti":
+        return _replacing(project, reading, "execution_date", step.span, users) if is_proven else []
+    # The database model has the new name too. Some other object called dag_run may not.
+    is_model = any(each.target.endswith(".DagRun") for each in project.files[reading.path].imports)
+    is_a_run = is_proven or (not reading.template and (is_model or reading.key_step is not None))
+    if is_a_run and access.editable and step.name_span and access.ending != "write":
+        return [Replace(reading.path, step.name_span, ("logical_date",))]
+    return []
+
+
+def _run_type(project: Project, reading: Reading, step: Step) -> Iterator[Finding]:
+    access, site, users = reading.access, Site(reading.path, step.span), project.context.users(reading)
+    if len(reading.rest) > 1 or not project.reaches("3.0") or not _is_proven(reading, users):
         return
+    compared = access.compared_with
     if access.ending == "printed":
         message = "run_type now prints as DagRunType.MANUAL, where it was manual."
-        edits = [Replace(reading.path, step.span.end, (".value",))] if access.editable else []
-        yield finding(site, "changes", message if edits else f"{message} Add .value.", *edits, dags=dags)
-    elif "dataset_triggered" in access.compared_with:
-        yield finding(
-            site,
-            "changes",
-            'The run type "dataset_triggered" is now "asset_triggered". Compare with that.',
-            dags=dags,
-        )
-    elif (
-        "manual" in access.compared_with
-        and "operator_triggered" not in access.compared_with
-        and project.reaches("3.3")
-    ):
-        triggered = {
-            task.value("trigger_dag_id")
-            for task in project.triggers
-            if isinstance(task.value("trigger_dag_id"), str)
-        }
+        edits: list[Edit] = [Replace(reading.path, step.span.end, (".value",))] if access.editable else []
+        yield _finding(project, reading, site, "changes", message, "Add .value.", edits)
+    elif "dataset_triggered" in compared:
+        message = 'The run type "dataset_triggered" is now "asset_triggered". Compare with that.'
+        yield finding(site, "changes", message, dags=users.dag_names)
+    elif "manual" in compared and "operator_triggered" not in compared and project.reaches("3.3"):
+        triggered = [task.value("trigger_dag_id") for task in project.triggers]
         if any(dag.fact.dag_id in triggered for dag in users.dags):
-            message = 'A run from TriggerDagRunOperator is now "operator_triggered", not "manual". Compare with both.'
-            yield finding(site, "changes", message, dags=dags)
+            message = 'A run from TriggerDagRunOperator is now "operator_triggered", not "manual".'
+            yield finding(site, "changes", f"{message} Compare with both.", dags=users.dag_names)

@@ -3,16 +3,21 @@
 On Airflow 3, a run started by an asset, or from the command line or REST API without a date, has no
 `logical_date`, `ds`, `ts` or data interval. `dag_run.logical_date or dag_run.run_after` is always there.
 Keys such as `prev_start_date_success` still exist, but are empty until the DAG has succeeded once in the
-new site's database.
+new site's database. A `ds` or `ts` parameter that a function never reads is dropped.
 """
 
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
+from codemods.facts.pipeline import Made
 from codemods.facts.runtime import DATE_KEYS, HISTORY_KEYS, REMOVED_KEYS
 from codemods.facts.syntax import Site
 from codemods.findings import Finding, finding
+from codemods.model.graph import DagNode
 from codemods.model.project import Project
 from codemods.model.usage import Users
+from codemods.rewrite.edits import DropItem, Edit
+from codemods.rules._removed_keys import can_edit_signature
 from codemods.rules._timing import kinds_of
 
 BEFORE = """
@@ -21,47 +26,92 @@ with DAG("restock", schedule=[orders]):
 """
 
 _DATED = DATE_KEYS | {key for key in REMOVED_KEYS if key.endswith(("_ds", "_nodash", "execution_date"))}
-_FALLBACK = "Use dag_run.logical_date or dag_run.run_after, a plain datetime."
+_OF_THE_RUN = ("logical_date", "execution_date", "data_interval_start", "data_interval_end")
+_FALLBACK = "dag_run.logical_date or dag_run.run_after, a plain datetime"
+
+
+class _DateUse(NamedTuple):
+    site: Site
+    key: str
+    users: Users
+    edit: Edit | None = None
 
 
 def find(project: Project) -> Iterator[Finding]:
-    context, reported = project.context, set()
-    undated = {
-        dag: kinds for dag in project.dags if (kinds := kinds_of(project, dag)) in ({"none"}, {"assets"})
+    starters = {
+        dag: _undated_starter(project, dag) for dag in project.dags if not project.files[dag.file].is_test
     }
-
-    def report(site: Site, key: str, users: Users) -> Iterator[Finding]:
-        dags = [dag for dag in users.dags if dag in undated and not project.files[dag.file].is_test]
+    reported = set()
+    for site, key, users, edit in (*_reads(project), *_parameters(project)):
+        dags = [dag for dag in users.dags if starters.get(dag)]
         names = tuple(sorted({dag.name for dag in dags}))
         if key in HISTORY_KEYS and users.dags:
-            message = f"{key} is None until the DAG has succeeded in the new site's database. Carry the database over, or allow for None."
-            yield finding(site, "changes", message, dags=users.dag_names)
-        elif key in _DATED and dags and (site.path, site.span.line) not in reported:
+            message = f"{key} is None until the DAG has succeeded in the new site's database."
+            advice = "Carry the database over, or allow for None."
+            yield finding(site, "changes", f"{message} {advice}", dags=users.dag_names)
+        elif dags and edit:
+            message = f"A run without a date has no {key} to pass, and the function never reads it."
+            yield finding(site, "breaks", message, edit, dags=names)
+        elif dags and (site.path, site.span.line) not in reported:
             reported.add((site.path, site.span.line))
-            if any(undated[dag] == {"assets"} for dag in dags):
+            if any(starters[dag] == "asset" for dag in dags):
                 yield finding(
-                    site, "breaks", f"A run started by an asset has no {key}. {_FALLBACK}", dags=names
+                    site, "breaks", f"A run started by an asset has no {key}. Use {_FALLBACK}.", dags=names
                 )
             else:
-                message = f"A run triggered from the command line or REST API without a date has no {key}. Always give a date, or: {_FALLBACK}"
-                yield finding(site, "changes", message, dags=names)
+                message = f"A run triggered from the command line or REST API without a date has no {key}."
+                yield finding(
+                    site, "changes", f"{message} Always give a date, or use {_FALLBACK}.", dags=names
+                )
 
-    for reading in context.readings:
-        step = reading.key_step
+
+def _undated_starter(project: Project, dag: DagNode) -> Literal["asset", "trigger", ""]:
+    """What ordinarily starts runs of this DAG that may have no date."""
+    kinds, schedule = kinds_of(project, dag), dag.schedule and dag.schedule.value
+    if "assets" in kinds or (isinstance(schedule, Made) and schedule.dotted.endswith("OrTimeSchedule")):
+        return "asset"
+    return "trigger" if kinds == {"none"} else ""
+
+
+def _reads(project: Project) -> Iterator[_DateUse]:
+    for reading in project.context.readings:
+        key, site, step, access = reading.key, reading.site, reading.key_step, reading.access
+        if key == "dag_run" and reading.rest and reading.rest[0].name in _OF_THE_RUN:
+            step = reading.rest[0]
+            key, site = step.name, Site(reading.path, step.span)
+            may_be_none = True
+        elif key in _DATED or key in HISTORY_KEYS:
+            may_be_none = key in HISTORY_KEYS or (step is not None and step.kind == "get")
+        else:
+            continue
         has_default = step is not None and step.call is not None and len(step.call.arguments) > 1
+        is_tested = (step.span if step else access.span) == access.end and access.ending == "optional"
         if (
-            reading.key in _DATED | HISTORY_KEYS
-            and reading.is_certain
+            reading.is_certain
             and (step or reading.template)
-            and not has_default
+            and not (has_default or (may_be_none and is_tested))
         ):
-            yield from report(reading.site, reading.key, context.users(reading))
-    for path, function, parameter, role in context.named_keys():
+            yield _DateUse(site, key, project.context.users(reading))
+
+
+def _parameters(project: Project) -> Iterator[_DateUse]:
+    for path, function, parameter, role in project.context.named_keys():
+        name, symbol = parameter.name, f"{path}:{function.key}"
+        is_needed = parameter.uses or not parameter.default
+        if role.certainty != "yes" or not is_needed or not (name in _DATED or name in HISTORY_KEYS):
+            continue
+        if name in REMOVED_KEYS and not parameter.uses:
+            continue  # the context rule drops it
+        edit = None
+        # The dates themselves stay, since they take the place of removed keys.
+        is_idle = name.startswith(("ds", "ts")) and not parameter.uses and role.injected
         if (
-            parameter.name in _DATED | HISTORY_KEYS
-            and role.certainty == "yes"
-            and (parameter.uses or not parameter.default)
+            function.signature
+            and is_idle
+            and can_edit_signature(project, path, function)
+            and not project.symbols.is_tested(symbol)
         ):
-            yield from report(
-                Site(path, parameter.span), parameter.name, project.usage.of_code(f"{path}:{function.key}")
+            edit = DropItem(
+                path, function.signature, function.parameters.index(parameter), parameter.annotation
             )
+        yield _DateUse(Site(path, parameter.span), name, project.usage.of_code(symbol), edit)

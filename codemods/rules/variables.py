@@ -1,25 +1,36 @@
-"""Report the uses of Variables and Connections that behave differently on Airflow 3.
+"""Keep Variables and Connections working where Airflow 3 treats them differently.
 
-In a task, a missing Variable raises AirflowRuntimeError, whichever import is used, so `except KeyError`
-no longer catches it. `Variable.set` refuses a value that is no string unless it is told to serialise it.
-`BaseHook.get_connections` is gone.
+`Variable.set` no longer turns its value into a string, so a literal that is none gets `str(...)`. A
+connection's `get_password()` and `get_extra()` become `password` and `extra`. Reported: `except KeyError`
+around `Variable.get`, since a missing Variable now raises AirflowRuntimeError whichever import is used;
+a connection's other removed methods; and `BaseHook.get_connections`.
 """
 
 from collections.abc import Iterator
 
-from codemods.facts.syntax import Site
+from codemods.facts.accesses import CONNECTION_METHODS
+from codemods.facts.syntax import Expr, Site
 from codemods.findings import Finding, finding
 from codemods.model.project import Project
+from codemods.rewrite.edits import Replace, Wrap
 
 BEFORE = """
-try:
-    colour = Variable.get("colour")
-except KeyError:
-    colour = "ochre"
+Variable.set("trays", 12)
+password = BaseHook.get_connection("kiln").get_password()
+"""
+AFTER = """
+Variable.set("trays", str(12))
+password = BaseHook.get_connection("kiln").password
 """
 
 
 def find(project: Project) -> Iterator[Finding]:
+    found = (*_missing_variables(project), *_stored_values(project), *_connections(project))
+    # Tests run outside a task, against the database.
+    return (each for each in found if not project.files[each.path].is_test)
+
+
+def _missing_variables(project: Project) -> Iterator[Finding]:
     for file, reference, _ in project.references("airflow.sdk.Variable.get"):
         call = reference.call
         if call and reference.caught and not (call.get("default_var", 1) or call.get("default")):
@@ -28,16 +39,44 @@ def find(project: Project) -> Iterator[Finding]:
                 "Give Variable.get a default, or also catch airflow.sdk.exceptions.AirflowRuntimeError."
             )
             yield finding(Site(file.path, reference.caught[0]), "breaks", message)
+
+
+def _stored_values(project: Project) -> Iterator[Finding]:
     for file, reference, _ in project.references("airflow.sdk.Variable.set"):
         call = reference.call
-        value = call and call.get("value", 1)
-        if call and value and not call.unpacks and not call.get("serialize_json", 3):
-            if value.kind in ("dict", "list") or (
-                value.kind == "constant" and not isinstance(value.constant, str)
-            ):
-                message = "Variable.set now refuses a value that is no string. Wrap it in str(), or pass serialize_json=True."
-                yield finding(Site(file.path, value.span), "breaks", message)
+        if not call or call.unpacks or not (value := call.get("value", 1)):
+            continue
+        as_json = call.get("serialize_json", 3)
+        if _is_no_string(value) and (as_json is None or as_json.constant is False):
+            message = "Variable.set now refuses a value that is no string, where it stored its str()."
+            yield finding(
+                Site(file.path, value.span), "breaks", message, Wrap(file.path, value.span, ("str(",), (")",))
+            )
+
+
+def _is_no_string(value: Expr) -> bool:
+    return value.kind in ("dict", "list") or (
+        value.kind == "constant" and not isinstance(value.constant, str)
+    )
+
+
+def _connections(project: Project) -> Iterator[Finding]:
     for file, reference, _ in project.references("airflow.sdk.BaseHook.get_connections"):
-        yield finding(
-            Site(file.path, reference.span), "breaks", "BaseHook.get_connections is gone. Use get_connection."
-        )
+        message = "BaseHook.get_connections is gone. Use get_connection."
+        yield finding(Site(file.path, reference.span), "breaks", message)
+    for path, file in project.files.items():
+        for access in (each for each in file.accesses if each.origin == "connection" and each.links):
+            method, *rest = access.links
+            if method.name not in CONNECTION_METHODS or not method.name_span:
+                continue
+            site, message = Site(path, method.span), f"A connection has no {method.name} on Airflow 3."
+            verb, _, attribute = method.name.partition("_")
+            if verb == "get" and rest and rest[0].kind == "call":
+                yield finding(
+                    site,
+                    "breaks",
+                    message,
+                    Replace(path, method.name_span.through(rest[0].span), (attribute,)),
+                )
+            else:
+                yield finding(site, "breaks", f"{message} Use its attributes, such as password and extra.")

@@ -7,15 +7,17 @@ task instance. Reported: pulls from several tasks, which now hold None for each 
 which give a bare value if it ran once; of a branch's return value, which is no longer stored; and `key=None`.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from codemods.facts.pipeline import is_known
 from codemods.facts.syntax import Call, Expr, Site
-from codemods.findings import Finding, finding
+from codemods.findings import Finding, Severity, finding
 from codemods.model.context import Reading
-from codemods.model.graph import TaskNode
-from codemods.model.project import Project, grouped
+from codemods.model.graph import DagNode, TaskNode
+from codemods.model.project import Project
 from codemods.model.usage import Users
 from codemods.rewrite.edits import AddItem, Code, DropItem, Edit, Replace, literal
 
@@ -34,150 +36,167 @@ def label(ti):
     print(ti.xcom_pull(key="grams", task_ids="weigh"))
 """
 
+_REMOVED_ARGUMENTS = ("session", "execution_date")
+
 
 class _XComCall(NamedTuple):
     reading: Reading
     name: str
     call: Call
     on_operator: bool  # its first argument is the context
+    users: Users
 
     def get(self, keyword: str, position: int | None = None) -> Expr | None:
         return self.call.get(keyword, None if position is None else position + self.on_operator)
 
+    def text(self, project: Project, expr: Expr | None) -> str | None:
+        return project.context.constants.of_expr(self.reading.path, self.reading.access.scope, expr)
+
+    def finding(self, severity: Severity, message: str, *edits: Edit) -> Finding:
+        site = Site(self.reading.path, self.call.span)
+        return finding(site, severity, message, *edits, dags=self.users.dag_names)
+
+
+class _Push(NamedTuple):
+    key: str | None  # None if computed
+    task: TaskNode | None  # None if the trace did not see it
+
+
+_Pushes = Mapping[DagNode | None, list[_Push]]
+
 
 def find(project: Project) -> Iterator[Finding]:
+    calls = _calls(project)
+    pushes: dict[DagNode | None, list[_Push]] = defaultdict(list)
+    for push in (each for each in calls if each.name == "xcom_push"):
+        key = push.text(project, push.get("key", 0))
+        for task in (*push.users.tasks, *push.users.callback_tasks):
+            pushes[task.dag].append(_Push(key, task))
+        for dag in push.users.suspects if key else ():
+            pushes[dag].append(_Push(key, None))
+    for xcom in calls:
+        if xcom.on_operator:
+            yield _through_the_instance(xcom)
+        for keyword in filter(xcom.get, _REMOVED_ARGUMENTS):
+            yield xcom.finding("breaks", f"{xcom.name} no longer takes {keyword}. Drop it.")
+        if xcom.name == "xcom_pull" and not xcom.call.unpacks:
+            yield from _pull(project, xcom, pushes)
+
+
+def _calls(project: Project) -> list[_XComCall]:
     calls = {}
     for reading in project.context.readings:
-        for method, step in zip(reading.rest, reading.rest[1:], strict=False):
-            if (
-                method.name in ("xcom_pull", "xcom_push")
-                and step.call
-                and not project.files[reading.path].is_test
-            ):
-                on_operator = reading.access.root == "self" and method is reading.access.steps[0]
-                calls[reading.path, step.span] = _XComCall(reading, method.name, step.call, on_operator)
-    pushes = [
-        (each, project.context.users(each.reading)) for each in calls.values() if each.name == "xcom_push"
-    ]
-    pushers = grouped(
-        ((each, task) for each, users in pushes for task in (*users.tasks, *users.callback_tasks)),
-        lambda pair: pair[1].dag,
-    )
-    for each in calls.values():
-        if each.on_operator:
-            yield from _through_the_instance(each)
-        if each.name == "xcom_pull" and not each.call.unpacks:
-            yield from _pull(each, project.context.users(each.reading), pushers)  # type: ignore[arg-type]
+        access, file = reading.access, project.files[reading.path]
+        for method, step in pairwise(reading.rest):
+            if method.name in ("xcom_pull", "xcom_push") and step.call and not file.is_test:
+                on_operator = access.root == "self" and method is access.steps[0]
+                is_own_method = (
+                    on_operator and f"{access.owner.rpartition('.')[0]}.{method.name}" in file.definitions
+                )
+                if not is_own_method:
+                    users = project.context.users(reading)
+                    calls[reading.path, step.span] = _XComCall(
+                        reading, method.name, step.call, on_operator, users
+                    )
+    return list(calls.values())
 
 
-def _through_the_instance(xcom: _XComCall) -> Iterator[Finding]:
+def _through_the_instance(xcom: _XComCall) -> Finding:
     path, call, access = xcom.reading.path, xcom.call, xcom.reading.access
-    context = call.get("context", 0)
-    if context and context.kind == "name":
-        index = call.index("context") or 0
-        instance = Replace(path, access.span, (str(context.constant), "[", literal("ti", access.quote), "]"))
-        message = f"Operators no longer have {xcom.name}."
-        yield finding(
-            Site(path, call.span), "breaks", message, instance, DropItem(path, call.span, index, context.span)
-        )
-
-
-def _adding(xcom: _XComCall, keyword: str, value: Code) -> list[Edit]:
-    reading, call = xcom.reading, xcom.call
-    if not reading.access.editable:
-        return []
-    if reading.template or reading.access.quote:
-        return [Replace(reading.path, call.arguments[-1].value.span.end, (f", {keyword}=", *value))]
-    return [AddItem(reading.path, call.span, keyword, value)]
+    context, message = call.get("context", 0), f"Operators no longer have {xcom.name}."
+    if not context or context.kind != "name":
+        return xcom.finding("breaks", f'{message} Call it on context["ti"].')
+    instance = Replace(path, access.span, (str(context.constant), "[", literal("ti", access.quote), "]"))
+    return xcom.finding(
+        "breaks", message, instance, DropItem(path, call.span, call.index("context") or 0, context.span)
+    )
 
 
 def _is_none(expr: Expr | None) -> bool:
     return expr is not None and expr.kind == "constant" and expr.constant is None
 
 
-def _pull(
-    xcom: _XComCall, users: Users, pushers: dict[object, list[tuple[_XComCall, TaskNode]]]
-) -> Iterator[Finding]:
-    site, dags = Site(xcom.reading.path, xcom.call.span), users.dag_names
-    ids, key, default = xcom.get("task_ids", 0), xcom.get("key", 2), xcom.get("default")
+def _pull(project: Project, xcom: _XComCall, pushes: _Pushes) -> Iterator[Finding]:
+    ids, key, other_dag = xcom.get("task_ids", 0), xcom.get("key", 2), xcom.get("dag_id", 1)
     if _is_none(key):
-        yield finding(site, "breaks", "xcom_pull no longer takes key=None. Name the key.", dags=dags)
+        yield xcom.finding("breaks", "xcom_pull no longer takes key=None. Name the key.")
         return
+    name = xcom.text(project, key) if key else "return_value"
     is_elsewhere = (
-        (other := xcom.get("dag_id", 1)) is not None
-        and other.kind == "constant"
-        and other.constant not in (None, *dags)
+        other_dag and not _is_none(other_dag) and (xcom.text(project, other_dag),) != xcom.users.dag_names
     )
+    dags = [] if is_elsewhere else list(xcom.users.dags)
     if ids is None or _is_none(ids):
-        sources = [] if is_elsewhere or not users.complete else _sources(key, users, pushers)
-        if sources is None:
-            return
-        message = "Without task_ids, xcom_pull now looks only at the calling task, so it returns None."
-        edits = (
-            _adding(xcom, "task_ids", (literal(sources[0].fact.task_id, xcom.reading.access.quote),))
-            if sources and not ids
-            else []
-        )
-        yield finding(
-            site,
-            "changes",
-            message if edits else f"{message} Name the task that pushes the value.",
-            *edits,
-            dags=dags,
-        )
-        if not edits:
-            return
+        sources = _only_pushers(name, dags, pushes) if xcom.users.complete else []
+        yield from _without_ids(xcom, sources, may_add=ids is None)
     elif ids.kind == "list":
-        if len(ids.parts) > 1:
-            message = "A pull from several tasks now holds None for each that has no value, where it left it out. Filter those out."
-            yield finding(site, "changes", message, dags=dags)
+        if len(ids.parts) != 1:
+            message = (
+                "A pull from several tasks now holds None for each that has no value, where it left it out."
+            )
+            yield xcom.finding("changes", f"{message} Filter those out.")
+    elif not xcom.get("map_indexes"):
+        task_id = xcom.text(project, ids)
+        sources = [task for dag in dags for task in dag.tasks if task.fact.task_id == task_id]
+        yield from _from_one_task(xcom, sources, name)
+
+
+def _without_ids(xcom: _XComCall, sources: list[TaskNode], may_add: bool) -> Iterator[Finding]:
+    if sources and set(sources) >= {*xcom.users.tasks, *xcom.users.callback_tasks}:
         return
-    else:
-        sources = [
-            t
-            for dag in users.dags
-            for t in dag.tasks
-            if ids.kind == "constant" and t.fact.task_id == ids.constant and not is_elsewhere
-        ]
-    if xcom.get("map_indexes"):
-        return
-    if any(source.fact.mapped for source in sources):
-        message = "A pull from a mapped task that ran once now gives the bare value, not a sequence of one. Pass the task's output as an argument instead."
-        yield finding(site, "changes", message, dags=dags)
-    elif (key is None or key.constant == "return_value") and any(
-        s.is_branch or s.is_short_circuit for s in sources
-    ):
-        message = 'A task that skips others no longer stores its return value, so this is None. Pull key="skipmixin_key", or push the value yourself.'
-        yield finding(site, "changes", message, dags=dags)
-    elif default and not _is_none(default):
+    ids = {task.fact.task_id for task in sources}
+    is_plain = len(ids) == 1 and all(map(is_known, ids)) and not any(task.fact.mapped for task in sources)
+    edits = []
+    if is_plain and may_add:
+        arguments: dict[str, Code] = {"task_ids": (literal(ids.pop(), xcom.reading.access.quote),)}
+        if _has_default(xcom) and not xcom.get("map_indexes"):
+            arguments["map_indexes"] = ("-1",)
+        edits = _adding(xcom, arguments)
+    message = "Without task_ids, xcom_pull now looks only at the calling task, so it returns None."
+    yield xcom.finding(
+        "changes", message if edits else f"{message} Name the task that pushes the value.", *edits
+    )
+
+
+def _from_one_task(xcom: _XComCall, sources: list[TaskNode], key: str | None) -> Iterator[Finding]:
+    if any(task.fact.mapped for task in sources):
+        message = "A pull from a mapped task that ran once now gives the bare value, not a sequence of one."
+        yield xcom.finding("changes", f"{message} Pass the task's output as an argument instead.")
+    elif key == "return_value" and any(task.is_branch or task.is_short_circuit for task in sources):
+        message = "A task that skips others no longer stores its return value, so this is None."
+        yield xcom.finding("changes", f'{message} Pull key="skipmixin_key", or push the value yourself.')
+    elif _has_default(xcom):
         message = "xcom_pull now returns None, not its default, when there is no value."
-        edits = _adding(xcom, "map_indexes", ("-1",)) if sources and users.complete else []
-        yield finding(
-            site,
-            "changes",
-            message if edits else f"{message} Add map_indexes=-1 if the task is not mapped.",
-            *edits,
-            dags=dags,
-        )
+        edits = _adding(xcom, {"map_indexes": ("-1",)}) if sources and xcom.users.complete else []
+        advice = "" if edits else " Add map_indexes=-1 if the task is not mapped."
+        yield xcom.finding("changes", message + advice, *edits)
 
 
-def _sources(
-    key: Expr | None, users: Users, pushers: dict[object, list[tuple[_XComCall, TaskNode]]]
-) -> list[TaskNode] | None:
-    """The one task that pushes a key, in each DAG. Empty if there is no such task; None if it is the puller."""
+def _has_default(xcom: _XComCall) -> bool:
+    default = xcom.get("default")
+    return default is not None and not _is_none(default)
+
+
+def _adding(xcom: _XComCall, arguments: Mapping[str, Code]) -> list[Edit]:
+    reading, call = xcom.reading, xcom.call
+    if not reading.access.editable:
+        return []
+    if not (reading.template or reading.access.quote):
+        return [AddItem(reading.path, call.span, keyword, value) for keyword, value in arguments.items()]
+    # Inside a string, where the call keeps its layout.
+    added = (piece for keyword, value in arguments.items() for piece in (f", {keyword}=", *value))
+    return [Replace(reading.path, call.arguments[-1].value.span.end, tuple(added))]
+
+
+def _only_pushers(key: str | None, dags: list[DagNode], pushes: _Pushes) -> list[TaskNode]:
+    """The one task that pushes a key, in each DAG. Empty unless each has exactly one."""
     found = []
-    for dag in users.dags if key and key.kind == "constant" and key.constant != "return_value" else ():
-        pushed = [(each.get("key", 0), task) for each, task in pushers.get(dag, ())]
-        tasks = {
-            task
-            for name, task in pushed
-            if not name or name.kind != "constant" or (key and name.constant == key.constant)
-        }
-        sure = all(name and name.kind == "constant" for name, task in pushed if task in tasks)
-        if len(tasks) != 1 or not sure:
+    for dag in dags if key not in (None, "return_value") else ():
+        possible = {push for push in pushes.get(dag, ()) if push.key in (key, None)}
+        # Such a task pushes each key of the dict that it returns.
+        possible |= {_Push(None, task) for task in dag.tasks if task.value("multiple_outputs") is True}
+        tasks = {push.task for push in possible}
+        if len(tasks) != 1 or (task := tasks.pop()) is None or _Push(key, task) not in possible:
             return []
-        found.append(tasks.pop())
-    if found and set(found) >= {*users.tasks, *users.callback_tasks}:
-        return None
-    is_plain = all(is_known(task.fact.task_id) and not task.fact.mapped for task in found)
-    return found if is_plain and len({task.fact.task_id for task in found}) == 1 else []
+        found.append(task)
+    return found
