@@ -62,17 +62,24 @@ def count_sites(folder: Path) -> Counter[str]:
     return counts
 
 
+def run_tool(command: str, folder: Path) -> list[Finding]:
+    arguments = [sys.executable, "-m", "codemods", command, ".", "--no-cache", "--format", "json"]
+    result = subprocess.run(arguments, cwd=folder, capture_output=True, text=True, check=False)
+    if not result.stdout:
+        raise click.ClickException(f"{folder.name}: {result.stderr}")
+    findings: list[Finding] = json.loads(result.stdout)["findings"]
+    return findings
+
+
 def fix_a_copy(checkout: Path) -> tuple[list[Finding], Counter[str]]:
-    """What `fix` reports, and the sites that it leaves."""
+    """What `check` reports, and the sites that `fix` leaves."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, checkout.name)
         shutil.copytree(checkout, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
         (copy / ".git").mkdir()
-        command = [sys.executable, "-m", "codemods", "fix", ".", "--no-cache", "--format", "json"]
-        result = subprocess.run(command, cwd=copy, capture_output=True, text=True, check=False)
-        if not result.stdout:
-            raise click.ClickException(f"{checkout.name}: {result.stderr}")
-        return json.loads(result.stdout)["findings"], count_sites(copy)
+        findings = run_tool("check", copy)
+        run_tool("fix", copy)
+        return findings, count_sites(copy)
 
 
 def findings_about(label: Label, checkout: Path, findings: list[Finding]) -> Iterator[Finding]:

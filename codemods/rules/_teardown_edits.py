@@ -34,6 +34,9 @@ class Writer:
         if project.settings.teardown_failure == "fail" and not self.unmarkable:
             self._add_leaves()
 
+    def reach(self, task: TaskNode) -> Reach:
+        return self._markings[task].reach
+
     def edits(self, task: TaskNode) -> list[Edit]:
         marking, leaf = self._markings[task], self._leaves.get(task)
         if not leaf:

@@ -7,7 +7,7 @@ from codemods.facts.pipeline import Spot, is_known
 from codemods.model.graph import TaskNode
 from codemods.rewrite.edits import AddLines, Code, Edit, Use, Wrap, call, literal
 from codemods.rules._teardown_markers import Marking
-from codemods.rules._teardown_places import Place, Places, Reach, as_operand
+from codemods.rules._teardown_places import Place, Places, Reach, as_operand, is_factory
 from codemods.rules._teardown_plan import Plan
 
 LEAF = "work_done"
@@ -146,11 +146,8 @@ class Leaves:
         is_computed = (
             given and given.written and given.written.value and given.written.value.kind != "constant"
         )
-        dag = cleanup.dag and cleanup.dag.fact.site
-        holds_dag = dag and dag.path == place.spot.path and scope.span.holds(dag.span)
-        is_factory = scope.key and not holds_dag and not (dag and dag.span in scope.decorators)
-        is_alone = len(self._places.reached(place.reach)) == 1
-        return bool(is_computed and is_alone and (is_factory or cleanup.fact.placement.looped))
+        is_reusable = is_factory(place.spot.path, scope, cleanup) or cleanup.fact.placement.looped
+        return bool(is_computed and is_reusable and len(self._places.reached(place.reach)) == 1)
 
     def _options(self, place: Place, several: bool) -> Iterator[Code]:
         defaults, dag = self._cleanup.defaults, self._cleanup.given("dag")

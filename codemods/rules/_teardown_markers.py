@@ -46,6 +46,7 @@ class Markers:
         if all(names):
             yield at_call([name for name in names if name])
         yield from self._after_wiring(plan)
+        yield from self._on_factory_call(plan)
         if all(map(self._can_mark_alone, setups)) and all(map(cleanup.surely_follows, setups)):
             sites = (setup.fact.site for setup in setups if not setup.fact.role)
             yield at_call([], *(Wrap(each.path, each.span, (), (".as_setup()",)) for each in sites))
@@ -74,6 +75,14 @@ class Markers:
                 )
                 dropped = self._dropping_rule(cleanup) if len(reach) == 1 else ()
                 yield Marking(reach, (line, *dropped), spot.statement)
+
+    def _on_factory_call(self, plan: Plan) -> Iterator[Marking]:
+        """For `work >> make_task(...)`, where the factory also makes other tasks."""
+        for spot, reach, _ in self._places.after(plan.cleanup):
+            names = [self._places.variable(spot, setup, plan.cleanup) for setup in plan.setups]
+            if spot.operand == reach[0].span and all(names):
+                marker = self._marker([name for name in names if name])
+                yield Marking(reach, (Wrap(spot.path, reach[0].span, (), marker),))
 
     def _decorators(self, plan: Plan) -> Iterator[Marking]:
         cleanup, setups = plan.cleanup, plan.setups

@@ -48,7 +48,7 @@ class Places:
             scope = self._scope(spot.path, spot.statement)
             calls = [i for i, site in enumerate(task.route) if self._scope(site.path, site.span) is scope]
             reach = task.route[calls[-1] :] if calls else ()
-            if len(reach) == 1 or (reach and self._always_makes_it(task, reach, scope)):
+            if len(reach) == 1 or (reach and self._always_makes_it(task, reach)):
                 yield Place(spot, reach, scope)
 
     def _scope(self, path: str, span: Span) -> Definition:
@@ -60,20 +60,29 @@ class Places:
             self._scopes[path, span] = max(around, key=lambda each: each.span, default=definitions[""])
         return self._scopes[path, span]
 
+    def untraced_factory(self, task: TaskNode) -> Definition | None:
+        """A function that adds the task to its DAG, and that may have callers which no trace followed."""
+        for site in () if task.trace.orphan_of else reversed(task.route):
+            scope = self._scope(site.path, site.span)
+            if not is_factory(site.path, scope, task):
+                return None
+            if not self._project.is_fully_traced(f"{site.path}:{scope.key}"):
+                return scope
+        return None
+
     @cached_property
     def _by_call(self) -> dict[Site, list[tuple[Site, TaskNode]]]:
         pairs = ((site, task) for task in self._project.tasks for site in task.fact.stack)
         return grouped(pairs, lambda pair: pair[0])
 
-    def _always_makes_it(self, task: TaskNode, reach: Reach, scope: Definition) -> bool:
+    def _always_makes_it(self, task: TaskNode, reach: Reach) -> bool:
         """Whether the first call of `reach` leads to such a task every time that it runs."""
 
         def run_of(each: TaskNode) -> tuple[int, Reach]:
             return id(each.trace), each.route[: each.route.index(reach[0])]
 
-        is_traced = task.trace.orphan_of or self._project.is_fully_traced(f"{reach[0].path}:{scope.key}")
         runs = {run_of(each) for _, each in self._by_call[reach[0]]}
-        return bool(is_traced) and runs == set(map(run_of, self.reached(reach)))
+        return runs == set(map(run_of, self.reached(reach)))
 
     def variable(self, spot: Spot, task: TaskNode, cleanup: TaskNode) -> str | None:
         """The name that is sure to hold a task at one of the cleanup's spots."""
@@ -125,6 +134,13 @@ class Places:
         if span == statement:
             return Replace(path, span.start, (f"{name} = ",)), Replace(path, span, call, breakable=True)
         return AddLines(path, statement, ((f"{name} = ", *call),), order=order), Replace(path, span, (name,))
+
+
+def is_factory(path: str, scope: Definition, task: TaskNode) -> bool:
+    """Whether a scope is a function that adds to a DAG which is declared outside it."""
+    dag = task.dag.fact.site if task.dag else None
+    declares_it = dag and dag.path == path and (scope.span.holds(dag.span) or dag.span in scope.decorators)
+    return bool(scope.key) and not declares_it
 
 
 def _is_in_sight(task: TaskNode, path: str, statement: Span) -> bool:

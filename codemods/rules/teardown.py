@@ -58,7 +58,7 @@ def find(project: Project) -> Iterator[Finding]:
 
 
 class _Teardowns:
-    """The cleanups that come from the same code, their home, are decided and reported together."""
+    """The cleanups that come from the same code, their home, are rewritten or left together."""
 
     def __init__(self, project: Project, cleanups: dict[TaskNode, Cleanup]) -> None:
         self._project, self._cleanups, self._places = project, cleanups, Places(project)
@@ -69,6 +69,8 @@ class _Teardowns:
         for task, cleanup in cleanups.items():
             if cleanup.objection:
                 self._decline(task, cleanup.objection)
+            elif factory := self._places.untraced_factory(task):
+                self._decline(task, f"not every DAG that calls {factory.name} can be followed. {BY_HAND}")
 
     def _home(self, task: TaskNode) -> Reach:
         """The last calls on its way, from the one that asks for all_done. A general factory is no home."""
@@ -101,7 +103,18 @@ class _Teardowns:
             for task in writer.unmarkable:
                 self._unpair_or_decline(task, plans)
             for task in writer.without_leaf:
-                self._decline(task, _NO_PLACE_FOR_LEAF)
+                self._make_room_for_leaf(task, plans)
+
+    def _make_room_for_leaf(self, task: TaskNode, plans: list[Plan]) -> None:
+        """Another teardown's setup, directly upstream, can be what rules out a leaf."""
+        others = [
+            plan.cleanup
+            for plan in plans
+            if plan.cleanup is not task and set(plan.setups) & set(task.upstream)
+        ]
+        self._unpaired |= dict.fromkeys(others, f"its setup would also come before {task.name}")
+        if not others:
+            self._decline(task, _NO_PLACE_FOR_LEAF)
 
     def _unpair_or_decline(self, task: TaskNode, plans: list[Plan]) -> None:
         sharing = [plan for plan in plans if self._homes[plan.cleanup] == self._homes[task]]
@@ -113,23 +126,19 @@ class _Teardowns:
 
     def findings(self) -> Iterator[Finding]:
         plans, writer = self._settle()
-        by_task = {plan.cleanup: plan for plan in plans}
+        for home, (task, reason) in self._declined.items():
+            message = f"{task.name} does not become a teardown: {reason}"
+            yield finding(home[0], "modernize", message, dags=_dag_names(self._by_home[home]))
         edits = self._edits_by_home(plans, writer)
-        for home, tasks in self._by_home.items():
-            dags = tuple(sorted({name for task in tasks for name in task.dag_names}))
-            if home in self._declined:
-                task, reason = self._declined[home]
-                yield finding(
-                    home[0], "modernize", f"{task.name} does not become a teardown: {reason}", dags=dags
-                )
-                continue
-            plan = by_task[tasks[0]]
+        for reach, alike in grouped(plans, lambda plan: writer.reach(plan.cleanup)).items():
+            plan, dags = alike[0], _dag_names([each.cleanup for each in alike])
             name, effects = plan.cleanup.name, " ".join(self._effects(plan))
             paired = f", paired with {_names(plan.setups)}" if plan.setups else ""
             message = f"The cleanup {name} can be a teardown{paired}. {effects}"
             differs = f"{name} is a teardown. {effects}"
             self._project.notes[_NOTE] = None
-            yield finding(home[0], "modernize", message, *edits[home], differs=differs, dags=dags)
+            together = edits[self._homes[plan.cleanup]]
+            yield finding(reach[0], "modernize", message, *together, differs=differs, dags=dags)
 
     def _edits_by_home(self, plans: list[Plan], writer: Writer) -> dict[Reach, tuple[Edit, ...]]:
         """The teardowns of one DAG rely on each other, so each finding holds the edits of them all."""
@@ -174,3 +183,7 @@ class _Teardowns:
 
 def _names(tasks: list[TaskNode]) -> str:
     return " and ".join(task.name for task in tasks)
+
+
+def _dag_names(tasks: list[TaskNode]) -> tuple[str, ...]:
+    return tuple(sorted({name for task in tasks for name in task.dag_names}))

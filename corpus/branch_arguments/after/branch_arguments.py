@@ -45,7 +45,7 @@ def branch_arguments():
         task.branch(task_id="as_tuple")(route)(1, a=1).operator,
         task.branch(task_id="by_name")(route)(*SIZES).operator,
         task.branch(task_id="odd_keys")(route)(**{"a-b": 1, "class": 2}).operator,
-        task.branch(task_id="merged")(route)(**{**SHARED, "day": "{{ ds }}"}).operator,
+        task.branch(task_id="merged")(route)(**{**SHARED, "who": "{{ task.task_id }}"}).operator,
         task.branch(task_id="either")(route)(**((SHARED if os.getenv("HEAVY") else None) or {})).operator,
         gate("bare"),
         gate("given", {"size": 1}),

@@ -48,7 +48,7 @@ def branch_arguments():
         BranchPythonOperator(task_id="as_tuple", python_callable=route, op_args=(1,), op_kwargs=dict(a=1)),
         BranchPythonOperator(task_id="by_name", python_callable=route, op_args=SIZES, op_kwargs=None),
         BranchPythonOperator(task_id="odd_keys", python_callable=route, op_kwargs={"a-b": 1, "class": 2}),
-        BranchPythonOperator(task_id="merged", python_callable=route, op_kwargs={**SHARED, "day": "{{ ds }}"}),
+        BranchPythonOperator(task_id="merged", python_callable=route, op_kwargs={**SHARED, "who": "{{ task.task_id }}"}),
         BranchPythonOperator(
             task_id="either", python_callable=route, op_kwargs=SHARED if os.getenv("HEAVY") else None
         ),

@@ -19,3 +19,8 @@ with DAG("teardown_general_factory", start_date=datetime(2024, 1, 1), schedule=N
     # work_done fails the run when the work failed but its teardown succeeded.
     pack >> EmptyOperator(task_id="work_done")
     shell("count") >> shell("notify", trigger_rule="all_done")
+    # work_done_cleanup fails the run when the work failed but its teardown succeeded.
+    shell("print_labels") >> [
+        shell("cleanup", trigger_rule="all_done").as_teardown(on_failure_fail_dagrun=True),
+        EmptyOperator(task_id="work_done_cleanup"),
+    ]

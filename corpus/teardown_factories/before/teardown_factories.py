@@ -15,3 +15,4 @@ with DAG("teardown_general_factory", start_date=datetime(2024, 1, 1), schedule=N
     delete = shell("delete_box", trigger_rule="all_done")
     create >> pack >> delete
     shell("count") >> shell("notify", trigger_rule="all_done")
+    shell("print_labels") >> shell("cleanup", trigger_rule="all_done")
