@@ -143,7 +143,7 @@ class AccessReader:
 
     def _implied(self, chain: _Chain) -> Iterator[_Chain]:
         """The removed keys that `"key" in context` or `"{key}".format(**context)` look for."""
-        if self._in_template or any(step.kind not in ("alias", "fallback") for step in chain.steps):
+        if self._in_template or any(step.reads for step in chain.steps):
             return
         module = self._module
         parent = module.parents[chain.end]
@@ -194,9 +194,9 @@ class AccessReader:
             call = module.parents[parent]
             if type(call) is ast.Call and call.func is parent and _is_get(call):
                 return call, self._keyed("get", call, call.args[0])
-            if type(call) is ast.Call and parent.attr == "pop" and call.args:
-                if (key := string_of(call.args[0]) or "") in REMOVED_KEYS:
-                    return call, Step("implied", key, module.span(call))
+            popped = string_of(call.args[0]) if type(call) is ast.Call and call.args else None
+            if type(call) is ast.Call and parent.attr == "pop" and popped and popped in REMOVED_KEYS:
+                return call, Step("implied", popped, module.span(call))
             span = module.span(parent)
             name_span = replace(span.end, column=span.end_column - len(parent.attr))
             return parent, Step("attribute", parent.attr, span, name_span)
@@ -204,9 +204,9 @@ class AccessReader:
             return parent, self._keyed("item", parent, parent.slice)
         if type(parent) is ast.Call and parent.func is node:
             return parent, Step("call", "", module.span(parent), None, self._call(parent))
-        if type(parent) is ast.Call and dotted_name(parent.func) == "getattr" and len(parent.args) > 1:
-            if parent.args[0] is node and string_of(parent.args[1]):
-                return parent, self._keyed("attribute", parent, parent.args[1])
+        match parent:
+            case ast.Call(ast.Name("getattr"), [holder, ast.Constant(str()) as name, *_]) if holder is node:
+                return parent, self._keyed("attribute", parent, name)
         return None
 
     def _call(self, node: ast.Call) -> Call:

@@ -73,6 +73,10 @@ class Step(Fact, frozen=True):
     name_span: Span | None = None  # inside the quotes of a key; for an alias, the variable's assignment
     call: Call | None = None  # for get and call
 
+    @property
+    def reads(self) -> bool:
+        return self.kind not in ("alias", "fallback")
+
 
 class Passing(Fact, frozen=True):
     """A value handed to a call."""
@@ -125,7 +129,7 @@ class Access(Fact, frozen=True):
     @property
     def links(self) -> tuple[Step, ...]:
         """The steps that read something."""
-        return tuple(step for step in self.steps if step.kind not in ("alias", "fallback"))
+        return tuple(step for step in self.steps if step.reads)
 
     @property
     def end(self) -> Span:

@@ -76,7 +76,7 @@ class Context:
 
     @cached_property
     def readings(self) -> list[Reading]:
-        found = []
+        found: list[Reading] = []
         for path, file in self._files.items():
             sources = [(None, file.accesses), *((template, template.accesses) for template in file.templates)]
             for template, accesses in sources:

@@ -50,7 +50,8 @@ class Usage:
             for symbol in (*dag.fact.callbacks, *dag.fact.macros):
                 self._dags_by_code[symbol].append((dag, symbol in dag.fact.callbacks))
         for task in tasks:
-            for used in (*task.fact.code, *task.fact.templates):
+            everything: list[str | Site] = [*task.fact.code, *task.fact.templates]
+            for used in everything:
                 self._tasks_by_code[used].append((task, False))
             for symbol in task.fact.callbacks:
                 self._tasks_by_code[symbol].append((task, True))

@@ -7,8 +7,8 @@ from codemods.model.project import Project
 # What each object has, by the first version that has it.
 _PRESENT = {
     "dag_run": {
-        "3.0": """clear_number conf consumed_asset_events dag_id data_interval_end data_interval_start end_date
-            logical_date run_after run_id run_type start_date state""",
+        "3.0": """clear_number conf consumed_asset_events dag_id data_interval_end data_interval_start
+            end_date logical_date run_after run_id run_type start_date state""",
         "3.1": "triggering_user_name",
         "3.2": "note partition_key",
         "3.3": "partition_date team_name",
@@ -16,8 +16,9 @@ _PRESENT = {
     "ti": {
         "3.0": """bundle_instance context_carrier dag_id end_date get_dagrun_state get_dr_count
             get_first_reschedule_date get_previous_dagrun get_relevant_upstream_map_indexes get_task_states
-            get_template_context get_ti_count hostname id is_mapped log_url map_index max_tries render_templates
-            rendered_map_index run_id start_date state task task_id try_number xcom_pull xcom_push""",
+            get_template_context get_ti_count hostname id is_mapped log_url map_index max_tries
+            render_templates rendered_map_index run_id start_date state task task_id try_number
+            xcom_pull xcom_push""",
         "3.1": "dag_version_id mark_success_url",
         "3.2": "get_dag get_previous_ti get_task_breadcrumbs sentry_integration",
         "3.3": "axcom_pull axcom_push queue stats_tags",

@@ -18,7 +18,7 @@ _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list:
 
 
 class Slot(NamedTuple):
-    """A call that can take `params`, a `{...}` or `dict(...)` that can take more, or a value to merge with."""
+    """A call that can take `params`, a `{...}` or `dict(...)` to add to, or a value to merge with."""
 
     how: Literal["argument", "entry", "keyword", "replace", "merge"]
     path: str

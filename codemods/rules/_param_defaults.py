@@ -54,11 +54,13 @@ def _check_required(project: Project, reads: list[Read], dags: list[DagNode]) ->
         )
     if not all(any(_always_fails(project, read, dag) for read in reads) for dag in dags):
         raise Declined(
-            "it has no default, and a required Param would refuse runs that do without it. Give the read a default."
+            "it has no default, and a required Param would refuse runs that do without it. "
+            "Give the read a default."
         )
     if None in _sent(project, dags, reads[0].key):
         raise Declined(
-            "a TriggerDagRunOperator sends it as None, which a required Param refuses. Give the read a default."
+            "a TriggerDagRunOperator sends it as None, which a required Param refuses. "
+            "Give the read a default."
         )
 
 

@@ -29,7 +29,7 @@ ADVICE = {
     "prev_execution_date_success": (
         "Use prev_data_interval_start_success, which is the same only if that run was scheduled."
     ),
-    "triggering_dataset_events": "Use triggering_asset_events, whose keys are Asset objects, not URI strings.",
+    "triggering_dataset_events": "Use triggering_asset_events, whose keys are Asset objects, not URIs.",
     "conf": "Read the setting in Python, with `from airflow.configuration import conf`.",
     "test_mode": "It has no replacement.",
     "expanded_ti_count": "It has no replacement.",

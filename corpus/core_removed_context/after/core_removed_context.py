@@ -9,7 +9,9 @@ from airflow.sdk import DAG, DeltaDataIntervalTimetable
 
 def stamps(**context):
     execution_date = context["logical_date"]
-    return [execution_date.isoformat() if execution_date else "missing", str(context["logical_date"].add(days=1).strftime("%Y-%m-%d"))]
+    return [execution_date.isoformat() if execution_date else "missing", str(context["logical_date"].add(days=1).strftime(
+        "%Y-%m-%d",
+    ))]
 
 
 with DAG(
@@ -19,5 +21,5 @@ with DAG(
     catchup=False,
 ):
     PythonOperator(task_id="stamps", python_callable=stamps)
-    BashOperator(task_id="days", bash_command="echo {{ macros.ds_add(ds, -1).replace('-', '') }} {{ logical_date.strftime('%H%M') }}")
-    BashOperator(task_id="neighbours", bash_command="echo {{ prev_ds }} {{ ((data_interval_end if dag_run.run_type in ('scheduled', 'backfill') else logical_date) | ds) }}")
+    BashOperator(task_id="days", bash_command="echo {{ logical_date.subtract(days=1) | ds_nodash }} {{ logical_date.strftime('%H%M') }}")
+    BashOperator(task_id="neighbours", bash_command="echo {{ prev_ds }} {{ (data_interval_end if dag_run.run_type in ('scheduled', 'backfill') else logical_date) | ds }}")

@@ -21,7 +21,11 @@ with DAG(
         return [
             params["day"] if params["day"] is not None else ds,
             str(params["since"] if params["since"] is not None else date(2023, 5, 1)),
-            sorted(params["colours"] if params["colours"] is not None else {"blue", "green"}),
+            sorted((
+                params["colours"]
+                if params["colours"] is not None
+                else {"blue", "green"}
+            )),
             params["unit"],
         ]
 

@@ -1,0 +1,1 @@
+echo {{ params['loaf'] }} {% include 'crumb.sh' %}

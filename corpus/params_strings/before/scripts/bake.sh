@@ -1,0 +1,1 @@
+echo {{ dag_run.conf.get('loaf', 'white') }} {% include 'crumb.sh' %}

@@ -1,0 +1,1 @@
+{{ dag_run.conf.crumb | default('coarse') }}

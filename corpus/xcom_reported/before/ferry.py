@@ -1,0 +1,12 @@
+"""Pulls of a branch's return value and with key=None."""
+
+from datetime import datetime
+
+from airflow import DAG
+from airflow.operators.python import BranchPythonOperator, PythonOperator
+
+with DAG("ferry", start_date=datetime(2024, 1, 1), schedule=None):
+    choose = BranchPythonOperator(task_id="choose", python_callable=lambda: "chosen")
+    load = PythonOperator(task_id="load", python_callable=lambda: 3)
+    choose >> PythonOperator(task_id="chosen", python_callable=lambda ti: ti.xcom_pull("choose"))
+    load >> PythonOperator(task_id="any_key", python_callable=lambda ti: ti.xcom_pull("load", key=None))
