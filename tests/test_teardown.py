@@ -94,7 +94,8 @@ SAID = {
     "another cluster": (
         """
         up = dataproc.DataprocCreateClusterOperator(task_id="up", cluster_name="north")
-        up >> dataproc.DataprocDeleteClusterOperator(task_id="x", cluster_name="south", trigger_rule="all_done")
+        delete = dataproc.DataprocDeleteClusterOperator
+        up >> delete(task_id="down", cluster_name="south", trigger_rule="all_done")
         """,
         "no task upstream is clearly its creator",
     ),
@@ -106,10 +107,21 @@ SAID = {
         """
         fetch = PythonOperator(task_id="fetch", python_callable=print, op_args=["/tmp/maps"])
         make = PythonOperator(task_id="create_tiles", python_callable=print, op_args=["/tmp/maps"])
-        end = PythonOperator(task_id="cleanup", python_callable=print, op_args=["/tmp/maps"], trigger_rule="all_done")
+        end = PythonOperator(
+            task_id="cleanup", python_callable=print, op_args=["/tmp/maps"], trigger_rule="all_done"
+        )
         fetch >> make >> end
         """,
         "no task upstream is clearly its creator",
+    ),
+    "a table that one makes and the other drops": (
+        """
+        up = outside.SqlOperator(task_id="begin", sql=["CREATE TEMP TABLE t_{{ ds }} (a int)"])
+        end = outside.SqlOperator(task_id="finish", sql="drop table t_{{ ds }};", trigger_rule="all_done")
+        work = step("work")
+        up >> work >> end
+        """,
+        "paired with begin",
     ),
     "a wait in the creator": (
         'up = step("create_pool", wait_for_completion=True)\nend = last("delete_pool")\nup >> end',

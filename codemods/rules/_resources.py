@@ -21,13 +21,16 @@ _WAITS = re.compile(r"--wait\b|--timeout\b|\bwait\b|\btimeout \d")
 _WORD = r"(?:\{\{.*?\}\}|[^\s;&|<>])+"
 _MAKES_FOLDERS = re.compile(rf"\bmkdir((?: +{_WORD})+)")
 _REMOVES = re.compile(rf"\brm(?:dir)?((?: +{_WORD})+)")
+_TABLE = r"(?:table|schema|database|view)\s+(?:if\s+(?:not\s+)?exists\s+)?((?:\{\{.*?\}\}|[^\s;(,])+)"
+_MAKES_TABLE = re.compile(rf"\bcreate\s+(?:\w+\s+){{0,3}}{_TABLE}", re.IGNORECASE)
+_DROPS_TABLE = re.compile(rf"\bdrop\s+{_TABLE}", re.IGNORECASE)
 _CREATOR_COMMENT = re.compile(r"airflow-codemods:\s*setup=([\w.-]+(?:,\s*[\w.-]+)*)")
 
 
 class Evidence(NamedTuple):
     """What speaks for one task as the creator of what a cleanup frees."""
 
-    removes_its_folder: bool
+    removes_what_it_made: bool
     counterparts: bool
     same_noun: bool
     similar_noun: bool
@@ -38,7 +41,7 @@ class Evidence(NamedTuple):
     @property
     def is_telling(self) -> bool:
         """Whether it would show a doubtful task to be a cleanup."""
-        return self.removes_its_folder or self.counterparts or self.same_noun
+        return self.removes_what_it_made or self.counterparts or self.same_noun
 
     @property
     def score(self) -> int:
@@ -46,7 +49,7 @@ class Evidence(NamedTuple):
         hints = self.similar_noun + self.takes_its_result + self.shares_an_argument
         if not (self.is_telling or hints >= (1 if self.surely_creates else 2)):
             return 0
-        telling = self.removes_its_folder + self.counterparts + self.same_noun
+        telling = self.removes_what_it_made + self.counterparts + self.same_noun
         return 4 * telling + 2 * hints + self.surely_creates
 
 
@@ -75,11 +78,20 @@ class Resources:
             or (isinstance(value, Unknown) and value.identity)
         }
 
-    def paths_after(self, command: re.Pattern[str]) -> set[str]:
-        script = self._task.value("bash_command")
-        operands = " ".join(command.findall(script)) if isinstance(script, str) else ""
-        paths = (word.strip("\"'").rstrip("/*") for word in re.findall(_WORD, operands))
-        return {path for path in paths if path and not path.startswith("-")}
+    @cached_property
+    def made(self) -> set[str]:
+        """The folders and tables that its shell command or SQL makes."""
+        return self._operands("bash_command", _MAKES_FOLDERS) | self._operands("sql", _MAKES_TABLE)
+
+    @cached_property
+    def removed(self) -> set[str]:
+        return self._operands("bash_command", _REMOVES) | self._operands("sql", _DROPS_TABLE)
+
+    def _operands(self, keyword: str, command: re.Pattern[str]) -> set[str]:
+        scripts = (value for name, value in self.arguments if name == keyword and isinstance(value, str))
+        operands = " ".join(found for script in scripts for found in command.findall(script))
+        names = (word.strip("\"'`").rstrip("/*") for word in re.findall(_WORD, operands))
+        return {name for name in names if name and not name.startswith("-")}
 
     def names_another(self, other: "Resources") -> bool:
         """Whether the two give different names under the same keyword, as for two clusters."""
@@ -115,10 +127,10 @@ class Pairing:
     def _of(self, task: TaskNode) -> Resources:
         return self._resources.setdefault(task, Resources(task))
 
-    def removes_files(self, task: TaskNode) -> bool:
-        """Whether its shell command removes something and makes no folder in its place."""
+    def only_removes(self, task: TaskNode) -> bool:
+        """Whether its shell command or SQL removes something, and makes nothing in its place."""
         own = self._of(task)
-        return bool(own.paths_after(_REMOVES)) and not own.paths_after(_MAKES_FOLDERS)
+        return bool(own.removed) and not own.made
 
     def pulls_from(self, task: TaskNode, source: TaskNode) -> bool:
         """Whether a task takes the other's XCom, as an argument or by `xcom_pull` in Python or Jinja."""
@@ -140,22 +152,21 @@ class Pairing:
     def evidence(self, cleanup: TaskNode, candidates: Iterable[TaskNode]) -> dict[TaskNode, Evidence]:
         """For each candidate that could be the creator."""
         found, freed = {}, self._of(cleanup)
-        removed = freed.paths_after(_REMOVES)
         for task in filter(cleanups.could_create, candidates):
-            made = self._of(task)
-            same_folder = not removed.isdisjoint(made.paths_after(_MAKES_FOLDERS))
+            own = self._of(task)
+            removes_it = not freed.removed.isdisjoint(own.made)
             counterparts = cleanups.are_counterparts(task, cleanup)
             surely_creates = cleanups.surely_creates(task)
-            if counterparts and made.names_another(freed):
+            if counterparts and own.names_another(freed):
                 continue
-            if same_folder or counterparts or surely_creates or cleanups.may_create(task):
+            if removes_it or counterparts or surely_creates or cleanups.may_create(task):
                 found[task] = Evidence(
-                    same_folder,
+                    removes_it,
                     counterparts,
                     cleanups.mirror_exactly(task, cleanup),
                     cleanups.mirror_loosely(task, cleanup),
                     self.pulls_from(cleanup, task),
-                    not made.names.isdisjoint(freed.names),
+                    not own.names.isdisjoint(freed.names),
                     surely_creates and not cleanups.makes_a_description(task),
                 )
         return {task: evidence for task, evidence in found.items() if evidence.score}

@@ -39,7 +39,7 @@ def find_cleanups(project: Project) -> dict[TaskNode, Cleanup]:
         # One cleanup may free several things. It must run if any of them was made.
         if cleanup.creators and pairing.named_creators(task) is None:
             for other, evidence in _upstream_evidence(pairing, task).items():
-                is_freed = evidence.takes_its_result or evidence.removes_its_folder
+                is_freed = evidence.takes_its_result or evidence.removes_what_it_made
                 if is_freed and other not in claimed and other.ancestors.isdisjoint(cleanup.creators):
                     cleanup.creators.append(other)
     return found
@@ -54,10 +54,10 @@ def _examine(pairing: Pairing, task: TaskNode) -> Cleanup | None:
     if (names := pairing.named_creators(task)) is not None:
         return _as_named(task, names)
     verdict = cleanups.frees_something(task)
-    if verdict is Verdict.NO and not pairing.removes_files(task):
+    if verdict is Verdict.NO and not pairing.only_removes(task):
         return None
     earlier = _upstream_evidence(pairing, task)
-    if verdict is Verdict.NO and not any(evidence.removes_its_folder for evidence in earlier.values()):
+    if verdict is Verdict.NO and not any(evidence.removes_what_it_made for evidence in earlier.values()):
         return None
     creators = pairing.creators(task, earlier)
     if later := _later_creator(pairing, task, {creator: earlier[creator] for creator in creators}):

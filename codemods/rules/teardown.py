@@ -1,9 +1,10 @@
 """Turn an `all_done` cleanup into a teardown, paired with the task that created the resource.
 
-The creator is found from a provider's create and delete operators, a shared resource argument or folder,
-XCom flow, and mirrored names. Where we cannot tell, name it in a comment on or above the cleanup:
-`# airflow-codemods: setup=create_cluster`, or `setup=none`. The teardown stays unpaired if the creator
-can fail after allocating, or if a setup would overrule another task's trigger rule.
+The creator is found from a provider's create and delete operators, a shared resource argument, a folder or
+table that one makes and the other removes, XCom flow, and mirrored names. Where we cannot tell, name it in
+a comment on or above the cleanup: `# airflow-codemods: setup=create_cluster`, or `setup=none`. The teardown
+stays unpaired if the creator can fail after allocating, or if a setup would overrule another task's trigger
+rule.
 
 A failed cleanup still fails the run, and a no-op `work_done` leaf is added where failed work would
 otherwise be hidden by a good cleanup. `--teardown-failure ignore` gives Airflow's default instead, with no
