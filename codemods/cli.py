@@ -15,8 +15,17 @@ FORMATS = ("text", "concise", "json", "github", "gitlab", "sarif", "markdown", "
 
 
 class _Commands(click.Group):
+    """Exit code 1 means findings, so no other ending may use it, as Python and click would."""
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().__call__(*arguments, **options)
+        except Exception:
+            sys.excepthook(*sys.exc_info())
+            click.echo("error: this is a fault in airflow-codemods. Please report it.", err=True)
+            raise SystemExit(2) from None
+
     def invoke(self, ctx: click.Context) -> Any:
-        """Left to click, both of these would exit 1, which means findings."""
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:

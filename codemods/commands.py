@@ -45,7 +45,9 @@ def run(command: Command, **arguments: Any) -> int:
     """Carry a command out and return its exit code. The arguments are named like its options."""
     prepare_process()
     request = Request(command, **{name: arguments.pop(name) for name in Request._fields if name in arguments})
-    report = _on_stdin(request, arguments) if "-" in request.paths else _on_files(request, arguments)
+    options = {name: value for name, value in arguments.items() if value not in (None, ())}
+    report = _on_stdin(request, options) if "-" in request.paths else _on_files(request, options)
+    report = report._replace(has_options=bool(options))
     if request.baseline_use != "ignore":
         report = _with_baselines(request, report)
     _show(request, report)

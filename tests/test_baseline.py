@@ -23,6 +23,7 @@ def test_the_gate_fails_on_new_code_until_it_is_fixed(project):
     write_files(project, {"dags/new.py": FIXABLE})
     assert invoke(project, "check", ".").exit_code == 1
     assert [each["path"] for each in findings(project)] == ["dags/new.py"]
+    assert "airflow-codemods fix dags/new.py\n" in invoke(project, "check", ".").stdout
     invoke(project, "fix", ".")
     assert invoke(project, "check", ".").exit_code == 0
     assert invoke(project, "check", ".", "--no-baseline").exit_code == 1

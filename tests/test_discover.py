@@ -69,3 +69,9 @@ def test_a_submodule_belongs_to_its_repository_and_a_clone_does_not(tmp_path):
     assert str(project / "common/b.py") in tree.named and tree.repositories == (str(project / "clone"),)
     assert paths_found(project) == ["common/b.py", "clone/b.py"]
     assert paths_found(project, ".", "--exclude", "clone") == ["common/b.py"]
+
+
+def test_a_checkout_with_settings_may_be_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    repository(tmp_path, {"pyproject.toml": "[tool.airflow-codemods]", "dags/a.py": ""})
+    assert project_root(tmp_path / "dags/a.py") == tmp_path

@@ -76,7 +76,7 @@ def test_awkward_text_stays_text(open_report):
     expect(page.locator("#dags tbody button")).to_have_text(AWKWARD)
     expect(page.locator("#dags tbody .path")).to_have_text("dags/<b>x.py")
     expect(page.locator("#manual code")).to_contain_text(AWKWARD)
-    assert AWKWARD in page.locator("#graphs text").all_text_contents()
+    assert AWKWARD in page.locator("#graphs svg title").all_text_contents()
 
 
 def test_1500_dags_can_be_searched(open_report):

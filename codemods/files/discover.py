@@ -59,7 +59,7 @@ def discover(root: str, paths: list[str], exclude: tuple[str, ...] = ()) -> Tree
                     outward.append(link)
                 elif target not in wanted and target != root:
                     wanted.append(target)
-    named = {*_inside(wanted, walk.files), *walk.files.intersection(wanted)}
+    named = {*_inside(walk.folders.intersection(wanted), walk.files), *walk.files.intersection(wanted)}
     tree = Tree(
         root,
         files=tuple(sorted(walk.files)),

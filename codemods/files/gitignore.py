@@ -3,7 +3,6 @@
 import contextlib
 import fnmatch
 import re
-from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -33,15 +32,16 @@ def _last_part(line: str) -> str:
 
 
 @cache
-def patterns(lines: Iterable[str]) -> "GitIgnoreSpec":
+def patterns(lines: tuple[str, ...]) -> "GitIgnoreSpec":
     """Like git, pass over a malformed pattern."""
     from pathspec import GitIgnoreSpec
 
     valid = []
     for line in lines:
         with contextlib.suppress(ValueError, re.error):
-            valid += GitIgnoreSpec.from_lines([line]).patterns
-    return GitIgnoreSpec(valid)
+            GitIgnoreSpec.from_lines([line])
+            valid.append(line)
+    return GitIgnoreSpec.from_lines(valid)
 
 
 def below(folder: str, pattern: str) -> str:

@@ -14,7 +14,9 @@ def catch_all_folders() -> set[Path]:
     """Home and temporary folders and all above them. What lies there side by side is unrelated."""
     named = (*_CATCH_ALLS, *filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP"))))
     folders = (Path(os.path.realpath(os.path.expanduser(name))) for name in named)
-    return {each for folder in folders for each in (folder, *folder.parents)}
+    candidates = {each for folder in folders for each in (folder, *folder.parents)}
+    # Some containers make the checkout their home.
+    return {each for each in candidates if not (is_repository(each) and _has_settings(each))}
 
 
 def project_root(path: Path) -> Path:

@@ -28,6 +28,7 @@ class Run(NamedTuple):
     notes: list[str]
     jobs: int | None = None
     use_cache: bool = False
+    has_options: bool = False  # some that affect what is rewritten
 
     @property
     def outcomes(self) -> list[Outcome]:

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from codemods.findings import Finding
 from codemods.outcome import SiteSetting
@@ -21,15 +21,16 @@ def problems(run: Run) -> str:
 def render(run: Run) -> str:
     table = _aligned(project_table(run)) if len(run.results) > 1 else []
     steps = [f"  {step}" for step in _next_steps(run)]
-    blocks = (notes(run), table, list(totals(run)), ["Next:", *steps] if steps else [])
+    heading = "Next, with the same options:" if run.has_options else "Next:"
+    blocks = (notes(run), table, list(totals(run)), [heading, *steps] if steps else [])
     return "\n".join("".join(f"{printable(line)}\n" for line in block) for block in blocks if block)
 
 
 def notes(run: Run) -> list[str]:
-    settings = (_setting(setting) for outcome in run.outcomes for setting in outcome.site_settings)
-    return list(
-        dict.fromkeys([*settings, *(note for each in run.outcomes for note in each.notes), *run.notes])
-    )
+    # Where the baseline holds every finding, what was assumed for them is old news.
+    outcomes = [each.outcome for each in run.results if each.outcome.findings or not each.known]
+    settings = (_setting(setting) for outcome in outcomes for setting in outcome.site_settings)
+    return list(dict.fromkeys([*settings, *(note for each in outcomes for note in each.notes), *run.notes]))
 
 
 def _setting(setting: SiteSetting) -> str:
@@ -86,8 +87,7 @@ def totals(run: Run) -> Iterator[str]:
 
 
 def _next_steps(run: Run) -> Iterator[str]:
-    is_short = len(run.paths) <= _PATHS_WORTH_REPEATING
-    paths = shlex.join(map(shown, run.paths)) if is_short else "PATH..."
+    paths, has_baseline = _as_arguments(run.paths), any(result.baseline for result in run.results)
     fixable, manual = run.fixable, run.manual
     if run.problems:
         yield "Mend the files named after `error:`, or leave them out with --exclude."
@@ -98,7 +98,9 @@ def _next_steps(run: Run) -> Iterator[str]:
             yield f"The patch's paths start at {shown(folder)}, so run `git apply` there."
     if fixable and run.command != "fix":
         preview = " (diff shows the patch)" * (run.command == "check")
-        yield f"Rewrite what can be rewritten{preview}: airflow-codemods fix {paths}"
+        # `fix` knows no baseline, and whoever added one file does not want the rest rewritten.
+        files = _as_arguments(sorted({each.path for each in fixable})) if has_baseline else paths
+        yield f"Rewrite what can be rewritten{preview}: airflow-codemods fix {files}"
     if manual:
         rule = Counter(finding.rule for finding in manual).most_common(1)[0][0]
         yield f"Edit what is left, [breaks] first. To read up on a rule: airflow-codemods rules {rule}"
@@ -107,11 +109,15 @@ def _next_steps(run: Run) -> Iterator[str]:
         yield f"Review, then compare on real Airflow: airflow-codemods verify {paths} --before HEAD"
     if run.command == "check" and len(fixable) + len(manual) > _FINDINGS_WORTH_A_REPORT:
         yield f"See it all by DAG: airflow-codemods check {paths} --format html --output migration.html"
-        if not any(result.baseline for result in run.results):
+        if not has_baseline:
             yield f"Fail only on new findings from now on: airflow-codemods check {paths} --update-baseline"
     if settled := sum(result.settled for result in run.results):
         prune = f"airflow-codemods check {paths} --prune-baseline"
         yield f"Drop {count(settled, 'settled finding')} from the baseline: {prune}"
+
+
+def _as_arguments(paths: Sequence[str]) -> str:
+    return shlex.join(map(shown, paths)) if len(paths) <= _PATHS_WORTH_REPEATING else "PATH..."
 
 
 def count(number: int, noun: str) -> str:

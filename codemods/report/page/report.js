@@ -1,6 +1,7 @@
 "use strict";
 
 const TASKS_SHOWN_IN_FULL = 25;
+const LABEL_LENGTH = 28;
 const CHARACTER_WIDTH = 7.3;
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -50,8 +51,9 @@ function layOut(side, shown) {
   // The prefix keeps an id such as `constructor` from meeting a property of the library's own tables.
   const key = (id) => `task ${id}`;
   for (const [id, note] of side.tasks) {
-    const width = Math.max(id.length, note.length) * CHARACTER_WIDTH + 20;
-    if (shown.has(id)) graph.setNode(key(id), { id, note, width, height: note ? 42 : 28 });
+    const label = id.length > LABEL_LENGTH ? `…${id.slice(1 - LABEL_LENGTH)}` : id;
+    const width = Math.max(label.length, note.length) * CHARACTER_WIDTH + 20;
+    if (shown.has(id)) graph.setNode(key(id), { id, label, note, width, height: note ? 42 : 28 });
   }
   for (const edge of side.edges.filter((ends) => ends.every((id) => shown.has(id)))) {
     graph.setEdge(...edge.map(key), { name: JSON.stringify(edge) });
@@ -62,7 +64,8 @@ function layOut(side, shown) {
 
 function drawGraph(figure, graph, isChanged, otherSide) {
   const { width, height } = graph.graph();
-  const svg = addShape(figure, "svg", { width, height, role: "img" });
+  const svg = addShape(figure, "svg", { width, viewBox: `0 0 ${width} ${height}`, role: "img" });
+  svg.style.minWidth = `${width * 0.75}px`; // any smaller is unreadable, so scroll
   const otherEdges = new Set(otherSide.edges.map((edge) => JSON.stringify(edge)));
   for (const { points, name } of graph.edges().map((edge) => graph.edge(edge))) {
     const course = points.map(({ x, y }) => `${x},${y}`).join(" ");
@@ -72,10 +75,11 @@ function drawGraph(figure, graph, isChanged, otherSide) {
     const transform = `translate(${to.x} ${to.y}) rotate(${degrees})`;
     addShape(svg, "polygon", { points: "-1,0 -8,-3 -8,3", transform });
   }
-  for (const { id, note, x, y, width, height } of graph.nodes().map((node) => graph.node(node))) {
+  for (const { id, label, note, x, y, width, height } of graph.nodes().map((node) => graph.node(node))) {
     const group = addShape(svg, "g", { class: isChanged(id) ? "changed" : "" });
     addShape(group, "rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 5 });
-    addShape(group, "text", { x, y: y + (note ? -3 : 4) }, id);
+    addShape(group, "text", { x, y: y + (note ? -3 : 4) }, label);
+    if (label !== id) addShape(group, "title", {}, id);
     if (note) addShape(group, "text", { x, y: y + 13 }, note);
   }
 }
