@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from codemods.files.gitignore import GitIgnore, patterns
 from codemods.files.roots import catch_all_folders
-from codemods.files.roots import project_root as project_root
 from codemods.findings import Problem
 
 TEMPLATE_SUFFIXES = (

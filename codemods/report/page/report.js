@@ -64,7 +64,11 @@ function layOut(side, shown) {
 
 function drawGraph(figure, graph, isChanged, otherSide) {
   const { width, height } = graph.graph();
-  const svg = addShape(figure, "svg", { width, viewBox: `0 0 ${width} ${height}`, role: "img" });
+  // The library's bounds leave out edges that run above or below every task.
+  const levels = graph.edges().flatMap((edge) => graph.edge(edge).points.map(({ y }) => y));
+  const top = levels.reduce((least, y) => Math.min(least, y - 4), 0);
+  const bottom = levels.reduce((most, y) => Math.max(most, y + 4), height);
+  const svg = addShape(figure, "svg", { width, viewBox: `0 ${top} ${width} ${bottom - top}`, role: "img" });
   svg.style.minWidth = `${width * 0.75}px`; // any smaller is unreadable, so scroll
   const otherEdges = new Set(otherSide.edges.map((edge) => JSON.stringify(edge)));
   for (const { points, name } of graph.edges().map((edge) => graph.edge(edge))) {
