@@ -123,6 +123,13 @@ SAID = {
         """,
         "paired with begin",
     ),
+    "a later step with a closer name": (
+        """
+        up, more, end = step("create_gpu_cluster"), step("prepare_cluster"), last("delete_cluster")
+        up >> more >> end
+        """,
+        "paired with create_gpu_cluster",
+    ),
     "a wait in the creator": (
         'up = step("create_pool", wait_for_completion=True)\nend = last("delete_pool")\nup >> end',
         "create_pool has wait_for_completion",

@@ -61,9 +61,9 @@ class TaskNode:
     def defaults(self) -> Keyed:
         return self.trace.defaults[self.fact.defaults]
 
-    @property
+    @cached_property
     def upstream(self) -> list["TaskNode"]:
-        """Certain or not."""
+        """The certain ones first."""
         return [self.siblings[number] for number in (*self.fact.upstream, *self.fact.maybe_upstream)]
 
     def given(self, keyword: str) -> Given | None:
@@ -139,8 +139,8 @@ class TaskNode:
         found: dict[TaskNode, None] = {}
         pending = [self]
         for task in pending:
-            sure = (self.siblings[number] for number in task.fact.upstream)
-            for each in task.downstream if downwards else sure if certain else task.upstream:
+            relatives = task.downstream if downwards else task.upstream
+            for each in relatives[: len(task.fact.upstream)] if certain and not downwards else relatives:
                 if each not in found:
                     found[each] = None
                     pending.append(each)

@@ -72,6 +72,7 @@ def _names(task: TaskNode) -> Iterator[Words]:
         yield _split(task.fact.function.key.partition("#")[0])
 
 
+@cache
 def _nouns(words: Words) -> Words:
     verbs = (_FREES, _MAY_FREE, _SURELY_CREATES, _MAY_CREATE, _FILLER)
     return tuple(word for word in words if not any(word in kind for kind in verbs))
@@ -142,7 +143,7 @@ def makes_a_description(task: TaskNode) -> bool:
 
 def may_create(task: TaskNode) -> bool:
     """Its verb, such as "run" or "export", also names plain work."""
-    return _has(task, _MAY_CREATE)
+    return _has(task, _MAY_CREATE) or bool(_CREATING_CLASS.search(_class_name(task)))
 
 
 def are_counterparts(creator: TaskNode, cleanup: TaskNode) -> bool:

@@ -24,6 +24,7 @@ _REMOVES = re.compile(rf"\brm(?:dir)?((?: +{_WORD})+)")
 _TABLE = r"(?:table|schema|database|view)\s+(?:if\s+(?:not\s+)?exists\s+)?((?:\{\{.*?\}\}|[^\s;(,])+)"
 _MAKES_TABLE = re.compile(rf"\bcreate\s+(?:\w+\s+){{0,3}}{_TABLE}", re.IGNORECASE)
 _DROPS_TABLE = re.compile(rf"\bdrop\s+{_TABLE}", re.IGNORECASE)
+_QUOTED = re.compile(r"""(?<=["'])[^"'\s]+(?=["'])""")
 _CREATOR_COMMENT = re.compile(r"airflow-codemods:\s*setup=([\w.-]+(?:,\s*[\w.-]+)*)")
 
 
@@ -44,6 +45,12 @@ class Evidence(NamedTuple):
         return self.removes_what_it_made or self.counterparts or self.same_noun
 
     @property
+    def rests_on_its_noun(self) -> bool:
+        return not (
+            self.surely_creates or self.removes_what_it_made or self.counterparts or self.takes_its_result
+        )
+
+    @property
     def score(self) -> int:
         """Zero unless it is enough to pair the two."""
         hints = self.similar_noun + self.takes_its_result + self.shares_an_argument
@@ -56,8 +63,31 @@ class Evidence(NamedTuple):
 class Resources:
     """What one task's arguments say about the things that it touches."""
 
-    def __init__(self, task: TaskNode) -> None:
-        self._task = task
+    def __init__(self, project: Project, task: TaskNode) -> None:
+        self._project, self._task = project, task
+
+    @cached_property
+    def may_be_a_creator(self) -> bool:
+        task = self._task
+        sounds_like_one = cleanups.surely_creates(task) or cleanups.may_create(task)
+        return cleanups.could_create(task) and (sounds_like_one or bool(self.made))
+
+    @cached_property
+    def pulled(self) -> set[str]:
+        """The ids of the tasks whose XCom it takes, as an argument or by `xcom_pull` in Python or Jinja."""
+        ids = set()
+        for _, value in self.arguments:
+            if isinstance(value, Output):
+                ids.add(self._task.siblings[value.task].fact.task_id)
+            elif isinstance(value, str) and "xcom_pull" in value:
+                ids.update(_QUOTED.findall(value))
+        function = self._task.fact.function
+        if function and function.path in self._project.files:
+            accesses = self._project.files[function.path].accesses
+            steps = (step for each in accesses if each.scope == function.key for step in each.steps)
+            named = (step.call.get("task_ids", 0) for step in steps if step.call)
+            ids.update(str(each.constant) for each in named if each and each.kind == "constant")
+        return ids
 
     @cached_property
     def arguments(self) -> list[tuple[str, Value]]:
@@ -125,7 +155,9 @@ class Pairing:
         self._resources: dict[TaskNode, Resources] = {}
 
     def _of(self, task: TaskNode) -> Resources:
-        return self._resources.setdefault(task, Resources(task))
+        if task not in self._resources:
+            self._resources[task] = Resources(self._project, task)
+        return self._resources[task]
 
     def only_removes(self, task: TaskNode) -> bool:
         """Whether its shell command or SQL removes something, and makes nothing in its place."""
@@ -133,46 +165,41 @@ class Pairing:
         return bool(own.removed) and not own.made
 
     def pulls_from(self, task: TaskNode, source: TaskNode) -> bool:
-        """Whether a task takes the other's XCom, as an argument or by `xcom_pull` in Python or Jinja."""
-        quoted_id = re.compile(rf"""["']{re.escape(source.fact.task_id)}["']""")
-        for _, value in self._of(task).arguments:
-            if isinstance(value, Output) and task.siblings[value.task] is source:
-                return True
-            if isinstance(value, str) and "xcom_pull" in value and quoted_id.search(value):
-                return True
-        function = task.fact.function
-        if not function or function.path not in self._project.files:
-            return False
-        accesses = (
-            each for each in self._project.files[function.path].accesses if each.scope == function.key
-        )
-        pulled = (step.call.get("task_ids", 0) for each in accesses for step in each.steps if step.call)
-        return any(ids and ids.constant == source.fact.task_id for ids in pulled)
+        return source.fact.task_id in self._of(task).pulled
 
     def evidence(self, cleanup: TaskNode, candidates: Iterable[TaskNode]) -> dict[TaskNode, Evidence]:
         """For each candidate that could be the creator."""
         found, freed = {}, self._of(cleanup)
-        for task in filter(cleanups.could_create, candidates):
+        for task in candidates:
             own = self._of(task)
+            if not own.may_be_a_creator:
+                continue
             removes_it = not freed.removed.isdisjoint(own.made)
             counterparts = cleanups.are_counterparts(task, cleanup)
-            surely_creates = cleanups.surely_creates(task)
             if counterparts and own.names_another(freed):
                 continue
-            if removes_it or counterparts or surely_creates or cleanups.may_create(task):
-                found[task] = Evidence(
-                    removes_it,
-                    counterparts,
-                    cleanups.mirror_exactly(task, cleanup),
-                    cleanups.mirror_loosely(task, cleanup),
-                    self.pulls_from(cleanup, task),
-                    not own.names.isdisjoint(freed.names),
-                    surely_creates and not cleanups.makes_a_description(task),
-                )
+            found[task] = Evidence(
+                removes_it,
+                counterparts,
+                cleanups.mirror_exactly(task, cleanup),
+                cleanups.mirror_loosely(task, cleanup),
+                self.pulls_from(cleanup, task),
+                not own.names.isdisjoint(freed.names),
+                cleanups.surely_creates(task) and not cleanups.makes_a_description(task),
+            )
         return {task: evidence for task, evidence in found.items() if evidence.score}
 
     def creators(self, cleanup: TaskNode, found: dict[TaskNode, Evidence]) -> list[TaskNode]:
         """The likeliest of the tasks in `found`. Empty unless that is clear."""
+        # In `create_gpu_cluster >> prepare_cluster`, the closer name belongs to the later step.
+        makers = [
+            task for task, evidence in found.items() if evidence.surely_creates and evidence.similar_noun
+        ]
+        found = {
+            task: evidence
+            for task, evidence in found.items()
+            if not (makers and evidence.rests_on_its_noun) or task.ancestors.isdisjoint(makers)
+        }
         best = max((evidence.score for evidence in found.values()), default=0)
         tied = [task for task, evidence in found.items() if evidence.score == best]
         # A resource that was freed on the way has been made again.
@@ -183,7 +210,7 @@ class Pairing:
         first = [task for task in tied if len(tied) == 1 or task.ancestors.isdisjoint(tied)]
         first.sort(key=lambda task: task.route)
         is_vague = not any(found[task].is_telling or found[task].similar_noun for task in first)
-        return [] if is_vague and self._is_used_without(first, cleanup) else first
+        return [] if first and is_vague and self._is_used_without(first, cleanup) else first
 
     def _frees(self, task: TaskNode, creator: TaskNode) -> bool:
         return creator in task.ancestors and bool(self.evidence(task, [creator]))
@@ -191,10 +218,9 @@ class Pairing:
     def _is_used_without(self, creators: list[TaskNode], cleanup: TaskNode) -> bool:
         """Whether a task that need not wait for the creators also touches what the cleanup frees."""
         names = self._of(cleanup).names
-        return any(
-            not names.isdisjoint(self._of(task).names) and task.ancestors.isdisjoint(creators)
-            for task in cleanup.ancestors.difference(creators)
-        )
+        waiting = (each for creator in creators for each in creator.walk(downwards=True))
+        others = cleanup.ancestors.difference(creators, waiting)
+        return any(not names.isdisjoint(self._of(task).names) for task in others)
 
     def named_creators(self, cleanup: TaskNode) -> list[str] | None:
         """What a `# airflow-codemods: setup=...` comment on or above the cleanup says."""

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from codemods.facts.pipeline import options_of
+from codemods.facts.syntax import Site
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 from codemods.rules import _cleanups as cleanups
@@ -28,16 +29,20 @@ class Plan(NamedTuple):
 
 def find_cleanups(project: Project) -> dict[TaskNode, Cleanup]:
     pairing = Pairing(project)
-    ruled = (task for task in project.tasks if "all_done" in options_of(task.trigger_rule))
-    found = {
-        task: cleanup
-        for task in ruled
-        if not project.files[task.file].is_test and (cleanup := _examine(pairing, task))
-    }
+    found: dict[TaskNode, Cleanup] = {}
+    # One objection holds for every task that the same calls make, and a loop may make hundreds.
+    objected: dict[tuple[Site, ...], Cleanup] = {}
+    for task in project.tasks:
+        if "all_done" not in options_of(task.trigger_rule) or project.files[task.file].is_test:
+            continue
+        if cleanup := objected.get(task.route) or _examine(pairing, task):
+            found[task] = cleanup
+            if cleanup.objection:
+                objected[task.route] = Cleanup([], cleanup.objection)
     claimed = {creator for cleanup in found.values() for creator in cleanup.creators}
     for task, cleanup in found.items():
         # One cleanup may free several things. It must run if any of them was made.
-        if cleanup.creators and pairing.named_creators(task) is None:
+        if cleanup.creators and not cleanup.objection and pairing.named_creators(task) is None:
             for other, evidence in _upstream_evidence(pairing, task).items():
                 is_freed = evidence.takes_its_result or evidence.removes_what_it_made
                 if is_freed and other not in claimed and other.ancestors.isdisjoint(cleanup.creators):
