@@ -71,9 +71,10 @@ def test_templates_render_the_same_after_fix(tmp_path):
         chance.choice(SURROUNDINGS) + expression + chance.choice(SURROUNDINGS)
         for expression in EXPRESSIONS * 25
     ]
+    commands = (spelled(text.replace("K", f"k{n}"), chance) for n, text in enumerate(texts))
     tasks = "".join(
-        f"    BashOperator(task_id='t{n}', dag=dag, bash_command={spelled(text.replace('K', f'k{n}'), chance)}),\n"
-        for n, text in enumerate(texts)
+        f"    BashOperator(task_id='t{n}', dag=dag, bash_command={command}),\n"
+        for n, command in enumerate(commands)
     )
     before = (
         "from airflow import DAG\nfrom airflow.operators.bash import BashOperator\n"

@@ -121,8 +121,8 @@ class AccessReader:
         module, node, thing = self._module, chain.end, chain.thing
         # Past the context and its objects, only a method call on the value is of interest.
         is_holder = thing in (_CONF, chain.root_name) or thing in _OBJECTS or chain.origin == "unknown"
-        if is_holder and (uses := self._alias_uses(node)):
-            statement = module.span(module.statement(node))
+        if is_holder and (alias := self._alias(node)):
+            statement, uses = alias
             unseen = (use for use in uses if use not in self._seen)
             return [chain.extended(use, Step("alias", use.id, module.span(use), statement)) for use in unseen]
         if is_holder and (fallback := self._fallback(node)):
@@ -164,16 +164,24 @@ class AccessReader:
         assignment = self._module.parents[bindings[0]] if len(bindings) == 1 else None
         return assignment.value if type(assignment) is ast.Assign else node
 
-    def _alias_uses(self, node: ast.expr) -> list[ast.Name]:
-        """The uses of the variable that `node` is assigned to, if that is its only value."""
-        parent = self._module.parents[node]
+    def _alias(self, node: ast.expr) -> tuple[Span, list[ast.Name]] | None:
+        """The code that gives a variable `node` as its only value, and the uses of that variable."""
+        module, parent = self._module, self._module.parents[node]
         if not isinstance(parent, ast.Assign | ast.AnnAssign) or parent.value is not node:
-            return []
+            return None
         targets = parent.targets if isinstance(parent, ast.Assign) else [parent.target]
         if len(targets) > 1 or type(targets[0]) is not ast.Name:
-            return []
-        scope, name = self._module.scope_of(parent), targets[0].id
-        return scope.uses.get(name, []) if len(scope.bindings.get(name, ())) == 1 else []
+            return None
+        scope, name, span = module.scope_of(parent), targets[0].id, module.span(parent)
+        values = len(scope.bindings.get(name, ()))
+        block: list[ast.stmt] = getattr(module.parents[parent], "body", [])
+        if values == 2 and parent in block[:-1]:
+            following = block[block.index(parent) + 1]
+            both = span.through(module.span(following))
+            if _replaces_nothing(following, name) and "#" not in module.source(both):
+                span, values = both, 1
+        uses = [use for use in scope.uses.get(name, ()) if not span.holds(module.span(use))]
+        return (span, uses) if values == 1 and uses else None
 
     def _fallback(self, node: ast.expr) -> ast.expr | None:
         parent = self._module.parents[node]
@@ -271,8 +279,15 @@ class AccessReader:
             quote=quote,
             editable=editable and module.source(span).startswith(name),
             compared_with=compared,
+            hidden=tuple(self._inner_variables(chain)),
             tight=is_operand(module, chain.end),
         )
+
+    def _inner_variables(self, chain: _Chain) -> Iterator[str]:
+        scope = self._module.scope_of(chain.end)
+        while scope.parent and (scope.key != chain.owner or isinstance(scope.node, COMPREHENSIONS)):
+            yield from scope.bindings
+            scope = scope.parent
 
     def _ending(self, node: ast.expr) -> tuple[Ending, Passing | None, tuple[str, ...]]:
         module = self._module
@@ -319,6 +334,19 @@ def _is_empty_dict(node: ast.expr) -> bool:
     if type(node) is ast.Call:
         return dotted_name(node.func) == "dict" and not node.args and not node.keywords
     return type(node) is ast.Dict and not node.keys
+
+
+def _replaces_nothing(node: ast.stmt, name: str) -> bool:
+    """`if not x: x = {}`, or the same with `x is None`."""
+    match node:
+        case ast.If(
+            ast.UnaryOp(ast.Not(), ast.Name(tested))
+            | ast.Compare(ast.Name(tested), [ast.Is()], [ast.Constant(None)]),
+            [ast.Assign([ast.Name(assigned)], value)],
+            [],
+        ):
+            return tested == assigned == name and _is_empty_dict(value)
+    return False
 
 
 def _tested(test: ast.expr) -> ast.expr:

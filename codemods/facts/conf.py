@@ -191,7 +191,11 @@ class ConfReader:
         return False
 
     def _always_fails_if_missing(self, read: ast.expr) -> bool:
-        module = self._module
+        module, choice = self._module, self._module.parents[read]
+        if type(choice) is ast.IfExp and choice.body is read:
+            # `... if dag_run else ...` never takes its else.
+            tests = self._guards.conjuncts(choice.test, True)
+            read = choice if all(test and test.kind == "exists" for test in tests) else read
         if self._in_template and not _forces_value(read, module.parents[read]):
             return False
         for child, parent in module.ancestors(read):

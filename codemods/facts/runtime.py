@@ -124,6 +124,9 @@ class Access(Fact, frozen=True):
     quote: str = ""  # the quote to write here, if an enclosing string rules out the file's own
     editable: bool = True
     compared_with: tuple[str, ...] = ()
+    hidden: tuple[
+        str, ...
+    ] = ()  # variables of the comprehensions, lambdas and inner functions around its end
     tight: bool = True  # a conditional in place of the whole chain would need brackets
 
     @property

@@ -131,6 +131,11 @@ class Decider:
 
     def _check_params_reads(self, dag: DagNode, key: str, default: str, path: str) -> None:
         """Code that already reads `params` would see the new key."""
+        if site := dict(dag.fact.read_attributes).get("params"):
+            where = self._project.where(site, path)
+            raise Declined(
+                f"the DAG's params are read at {where}, and the new key would flow there. {_BY_HAND}"
+            )
         for reading in self._params_reads[dag]:
             step, access = reading.rest[0] if reading.rest else None, reading.access
             name = step and step.name

@@ -7,9 +7,9 @@ from codemods.facts.runtime import Step
 from codemods.facts.syntax import Span
 from codemods.model.context import Reading
 from codemods.model.project import Project, grouped
-from codemods.rewrite.edits import AddItem, Code, DropItem, Edit, Quote, Remove, Replace, Use, Value, literal
+from codemods.rewrite.edits import AddItem, Code, DropItem, Edit, Quote, Remove, Replace, Value
 from codemods.rules._conf_uses import Read
-from codemods.rules._removed_keys import reader
+from codemods.rules._removed_keys import current_reader, is_overwritten, reader
 
 _NAME = "params"
 
@@ -50,18 +50,12 @@ def source_for(project: Project, read: Read) -> Source | None:
         return None
     if found := reader(project, reading, (_NAME,)):
         return Source(found(_NAME), "at hand")
-    # An argument called params overwrites the context's.
-    is_overwritten = any(_NAME in getattr(task.value("op_kwargs"), "entries", ()) for task in users.tasks)
-    if reading.template or is_overwritten:
+    if reading.template or is_overwritten(users, (_NAME,)):
         return None
     if _can_take_parameter(project, read):
         return Source((_NAME,), "new parameter")
-    # Callbacks, macros and other interpreters have no current context.
-    has_macros = any(dag.fact.macros for dag in users.dags)
-    if users.callback_tasks or has_macros or any(task.is_isolated for task in users.tasks):
-        return None
-    key = literal(_NAME, reading.access.quote)
-    return Source((Use("airflow.sdk.get_current_context"), "()[", key, "]"), "current context")
+    current = current_reader(reading, users, (_NAME,))
+    return Source(current(_NAME), "current context") if current else None
 
 
 def _can_take_parameter(project: Project, read: Read) -> bool:

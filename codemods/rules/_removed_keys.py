@@ -132,19 +132,36 @@ def reader(project: Project, reading: Reading, keys: tuple[str, ...]) -> Read | 
     return lambda key: (own[key],) if key in own else (*context, "[", literal(key, access.quote), "]")
 
 
+def current_reader(reading: Reading, users: Users, keys: tuple[str, ...]) -> Read | None:
+    """How to read keys by `get_current_context()`, which callbacks, macros and other interpreters lack."""
+    is_in_a_task = users.tasks and not (reading.template or users.callback_tasks or users.callback_dags)
+    may_lack_it = any(dag.fact.macros for dag in users.dags) or any(task.is_isolated for task in users.tasks)
+    if not is_in_a_task or may_lack_it or is_overwritten(users, keys):
+        return None
+    return lambda key: (
+        Use("airflow.sdk.get_current_context"),
+        "()[",
+        literal(key, reading.access.quote),
+        "]",
+    )
+
+
+def is_overwritten(users: Users, keys: tuple[str, ...]) -> bool:
+    """A task's argument overwrites the context's entry of that name."""
+    arguments = (getattr(task.value("op_kwargs"), "entries", ()) for task in users.tasks)
+    return any(key in names for names in arguments for key in keys)
+
+
 def _parameters_in_reach(project: Project, reading: Reading) -> dict[str, Role]:
     """The parameters that surely hold the context or part of it, and that no inner function hides."""
     access, definitions = reading.access, project.files[reading.path].definitions
     if access.origin != "parameter":
         return {}
-    hidden: set[str] = set()
-    scope = access.scope
-    while scope and scope != access.owner:
-        hidden.update(definitions[scope].names)
-        scope = definitions[scope].parent
     visible = (each.name for each in definitions[access.owner].parameters if not each.rebound)
     roles = {name: project.context.role(f"{reading.path}:{access.owner}", name) for name in visible}
-    return {name: role for name, role in roles.items() if role.certainty == "yes" and name not in hidden}
+    return {
+        name: role for name, role in roles.items() if role.certainty == "yes" and name not in access.hidden
+    }
 
 
 def can_edit_signature(project: Project, path: str, function: Definition) -> bool:
@@ -163,7 +180,10 @@ def parameter_edits(project: Project, path: str, function: Definition) -> dict[s
     removed = [each for each in function.parameters if each.name in REMOVED_KEYS]
     at_hand = {each.name for each in function.parameters if each.name in filled and not each.rebound}
     # A new parameter would take its key out of `**context`, where other code may look for it.
-    rest = next((each.name for each in function.parameters if each.kind == "**"), None)
+    unpacked = [each for each in function.parameters if each.kind == "**" and not each.name.startswith("_")]
+    if any(each.rebound for each in unpacked):
+        return {}
+    rest = unpacked[0].name if unpacked else None
     taken = set(roles) if rest else _names_within(project, path, function)
 
     def read(key: str) -> Code:

@@ -18,7 +18,7 @@ from codemods.model.usage import Users
 from codemods.rewrite.edits import Edit, Replace
 from codemods.rules import _attributes
 from codemods.rules._conf_uses import unparsed_templates
-from codemods.rules._removed_keys import ADVICE, parameter_edits, reader, replacement
+from codemods.rules._removed_keys import ADVICE, current_reader, parameter_edits, reader, replacement
 
 BEFORE = """
 def report(**context):
@@ -44,6 +44,10 @@ def find(project: Project) -> Iterator[Finding]:
         elif reading.rest and (owner := _attributes.owner_of(reading.key)):
             yield from _attribute(project, reading, owner)
     yield from _parameters(project)
+    for file, reference, dotted in project.references("airflow.models"):
+        if "execution_date" in dotted.split(".") and not file.is_test:
+            message = "The database models no longer have execution_date. A run's is now logical_date."
+            yield finding(Site(file.path, reference.span), "breaks", message)
     for site, _, words in unparsed_templates(project):
         for key in sorted(words.intersection(REMOVED_KEYS).difference(_COMMON_WORDS)):
             message = f"This template cannot be parsed, and seems to use {key}, which is gone."
@@ -109,7 +113,7 @@ def _replacing(project: Project, reading: Reading, key: str, span: Span, users: 
     new = replacement(project, key, users, in_template=bool(reading.template))
     if not new or not access.editable or (step and step.kind == "implied"):
         return []
-    read = reader(project, reading, new.keys)
+    read = reader(project, reading, new.keys) or current_reader(reading, users, new.keys)
     if not read or (not new.keys and project.is_isolated(reading.path, access.scope)):
         return []
     needs_brackets = access.tight or span != access.end

@@ -1,7 +1,8 @@
 """Declare each key that is read from `dag_run.conf` as a Param, and read it from `params`.
 
 It decides per DAG and key, over Python, Jinja strings and template files, and rewrites every read of a
-key or none. A key may be a string or a constant that holds one.
+key or none. A key may be a string or a constant that holds one. A read that falls back on the same
+key of `params` becomes just that.
 
 A literal default becomes the Param's. A default that is computed stays where it was, behind
 `Param(None)`. `conf["k"]` that every run of an unscheduled DAG must reach becomes a required Param.

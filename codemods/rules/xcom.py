@@ -161,6 +161,8 @@ def _without_ids(xcom: _XComCall, sources: list[TaskNode], may_add: bool) -> Ite
 def _from_one_task(xcom: _XComCall, sources: list[TaskNode], key: str | None) -> Iterator[Finding]:
     if any(task.fact.mapped for task in sources):
         message = "A pull from a mapped task that ran once now gives the bare value, not a sequence of one."
+        if _has_default(xcom):
+            message += " With no value it gives None, not its default."
         yield xcom.finding("changes", f"{message} Pass the task's output as an argument instead.")
     elif key == "return_value" and any(task.is_branch or task.is_short_circuit for task in sources):
         message = "A task that skips others no longer stores its return value, so this is None."

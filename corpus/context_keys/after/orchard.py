@@ -6,7 +6,7 @@ from datetime import datetime
 from airflow.configuration import conf as airflow_conf
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.providers.standard.operators.python import PythonOperator
-from airflow.sdk import DAG, BaseOperator, CronDataIntervalTimetable, Param, task
+from airflow.sdk import DAG, BaseOperator, CronDataIntervalTimetable, Param, get_current_context, task
 
 
 class Prune(BaseOperator):
@@ -51,6 +51,7 @@ with DAG(
     Prune(task_id="prune")
     PythonOperator(task_id="named", python_callable=named)
     PythonOperator(task_id="looked_up", python_callable=looked_up)
+    PythonOperator(task_id="by_instance", python_callable=lambda ti: get_current_context()["logical_date"].month)
     PythonOperator(task_id="inline", python_callable=lambda logical_date: logical_date.year)
     BashOperator(
         task_id="strings",

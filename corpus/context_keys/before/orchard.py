@@ -39,6 +39,7 @@ with DAG("orchard", start_date=datetime(2024, 1, 1), schedule="@daily", catchup=
     Prune(task_id="prune")
     PythonOperator(task_id="named", python_callable=named)
     PythonOperator(task_id="looked_up", python_callable=looked_up)
+    PythonOperator(task_id="by_instance", python_callable=lambda ti: ti.execution_date.month)
     PythonOperator(task_id="inline", python_callable=lambda execution_date: execution_date.year)
     BashOperator(
         task_id="strings",

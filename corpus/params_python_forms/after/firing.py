@@ -11,7 +11,8 @@ SHELF = "shelf"
 
 class Stoke(BaseOperator):
     def execute(self, context):
-        return context["params"]["fuel"]
+        params = context["params"]
+        return params["fuel"]
 
 
 def note(context):

@@ -13,7 +13,10 @@ SHELF = "shelf"
 
 class Stoke(BaseOperator):
     def execute(self, context):
-        return context["dag_run"].conf.get("fuel", "wood")
+        given = context["dag_run"].conf
+        if not given:
+            given = {}
+        return given.get("fuel", "wood")
 
 
 def note(context):

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, Param, task
 
 with DAG(
@@ -12,6 +13,7 @@ with DAG(
         "parcel": Param(schema={"not": {"type": "null"}}),
         "weight": Param(1, type="integer"),
         "fragile": Param(False, type="boolean"),
+        "to": Param(schema={"not": {"type": "null"}}),
     },
 ):
 
@@ -20,3 +22,4 @@ with DAG(
         return [params["parcel"], params["weight"], params["fragile"]]
 
     label()
+    BashOperator(task_id="stamp", bash_command="echo {{ params['to'] if dag_run else '' }}")

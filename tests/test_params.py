@@ -1,0 +1,94 @@
+"""What the params rule declines, and why."""
+
+import textwrap
+
+import pytest
+from harness import findings, fixed, write_files
+
+HEAD = """
+from contextlib import suppress
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+from airflow.operators.python import PythonOperator
+from airflow.operators.trigger_dagrun import TriggerDagRunOperator
+"""
+
+
+def source(body="pass", arguments="", rest=""):
+    """A DAG whose one Python task runs `body`."""
+    return (
+        f"{HEAD}\ndef work(**context):\n{textwrap.indent(body, '    ')}\n\n"
+        f"with DAG('d', schedule=None, {arguments}) as dag:\n"
+        f"    PythonOperator(task_id='work', python_callable=work)\n{textwrap.indent(rest, '    ')}\n"
+    )
+
+
+def bash(command):
+    return f"BashOperator(task_id='b', bash_command={command!r})"
+
+
+GET = "return context['dag_run'].conf.get('k', 1)"
+DECLINED = {
+    "callback": (source(GET, "on_failure_callback=work"), "a DAG's callback"),
+    "unresolved params": (source(GET, "params=load()"), "cannot be resolved"),
+    "params used whole": (source(GET, rest=bash("{{ params | tojson }}")), "used as a whole"),
+    "the DAG's params used whole": (source(GET, "params={'a': 1}", "print(list(dag.params))"), "flow"),
+    "params read with another default": (source(GET, rest=bash("{{ params.get('k', 2) }}")), "agree"),
+    "broken template": (source(GET, rest=bash("{% if dag_run.conf %}")), "cannot be parsed"),
+    "key that is no constant": (source("return context['dag_run'].conf.get(context['ds'])"), "computed"),
+    "error suppressed": (source("with suppress(KeyError):\n    context['dag_run'].conf['k']"), "present"),
+    "only tested in Jinja": (source(rest=bash("{{ dag_run.conf.k is none }}")), "do without it"),
+    "native rendering": (
+        source(arguments="render_template_as_native_obj=True", rest=bash("{{ dag_run.conf.k }}")),
+        "do without it",
+    ),
+    "emptiness matters": (
+        source("if context['dag_run'].conf:\n    return context['dag_run'].conf.get('k', 1)"),
+        "emptiness",
+    ),
+    "emptiness reached through ti": (
+        source(f"print(len(context['ti'].get_dagrun().conf))\n{GET}"),
+        "used as a whole",
+    ),
+    "value of params": (
+        source(rest="BashOperator(task_id='b', params={'a': \"{{ dag_run.conf.get('k') }}\"})"),
+        "cannot be edited",
+    ),
+}
+
+
+@pytest.mark.parametrize(("code", "reason"), DECLINED.values(), ids=DECLINED)
+def test_declines_with_a_reason(tmp_path, code, reason):
+    write_files(tmp_path, {"dag.py": code})
+    found = findings(tmp_path, "--select", "params", ".")
+
+    assert not any(each["fixable"] for each in found)
+    assert any(reason in each["message"] for each in found), found
+
+
+def test_declines_where_the_site_keeps_conf_out_of_params(tmp_path):
+    write_files(tmp_path, {"airflow.cfg": "[core]\ndag_run_conf_overrides_params = False\n"})
+
+    assert "Param" not in fixed(tmp_path, source(GET), "--select", "params")
+
+
+def test_an_else_that_gives_the_default_blocks_nothing(tmp_path):
+    body = "conf = context['dag_run'].conf\nif conf:\n    k = conf.get('k', 1)\nelse:\n    k = 1\nreturn k"
+
+    assert "k = context['params']['k']" in fixed(tmp_path, source(body), "--select", "params")
+
+
+def test_an_inner_variable_called_params_is_not_mistaken_for_them(tmp_path):
+    code = source("return [dag_run.conf.get('k') for params in range(2)]")
+    after = fixed(tmp_path, code.replace("**context", "dag_run, params"), "--select", "params")
+
+    assert "[params['k'] for" not in after
+
+
+@pytest.mark.parametrize(
+    ("sent", "declared"), [("2", "Param(1, type='integer')"), ("'{{ ds }}'", "Param(1)")]
+)
+def test_a_type_is_declared_only_if_triggers_send_it(tmp_path, sent, declared):
+    trigger = f"TriggerDagRunOperator(task_id='t', trigger_dag_id='d', conf={{'k': {sent}}})"
+
+    assert declared in fixed(tmp_path, source(GET, rest=trigger), "--select", "params", "--typed-params")
