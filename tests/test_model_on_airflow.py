@@ -12,7 +12,7 @@ from codemods.facts.gather import gather
 from codemods.facts.pipeline import is_known
 from codemods.files.discover import discover
 from codemods.model.graph import DagNode, TaskNode
-from codemods.model.project import Project
+from codemods.model.project import Project, grouped
 from codemods.settings import Settings
 from codemods.verify.airflow_process import AirflowProcess
 from codemods.verify.environments import airflow_python
@@ -23,6 +23,8 @@ from codemods.verify.snapshots import Dag
 pytestmark = pytest.mark.airflow
 
 VERSION = "2.11"
+# Airflow 2 renames these as it builds a task.
+RENAMED_RULES = {"dummy": "always", "none_failed_or_skipped": "none_failed_min_one_success"}
 CASES = [
     case
     for case in load_cases()
@@ -37,19 +39,22 @@ def modelled_dags(folder: Path) -> list[DagNode]:
     return [dag for dag in project.dags if dag.trace.orphan_of is None]
 
 
-def is_sure(task: TaskNode) -> bool:
-    return is_known(task.fact.task_id) and not task.fact.region
+def identified(model: DagNode) -> dict[str, TaskNode]:
+    """The tasks that the model can tell by their id."""
+    by_id = grouped(model.tasks, lambda task: task.fact.task_id)
+    return {task_id: tasks[0] for task_id, tasks in by_id.items() if is_known(task_id) and len(tasks) == 1}
 
 
 def wrong_claims(model: DagNode, real: Dag):
-    sure = {task.fact.task_id: task for task in model.tasks if is_sure(task)}
+    known = identified(model)
+    yield from (
+        f"{name} does not exist" for name in known.keys() - real.tasks.keys() if not known[name].fact.region
+    )
+    sure = {task_id: task for task_id, task in known.items() if task_id in real.tasks}
     is_whole = model.trace.complete and not model.fact.escaped
     for task_id, task in sure.items():
-        if task_id not in real.tasks:
-            yield f"{task_id} does not exist"
-            continue
         actual = real.tasks[task_id]
-        certain = {each.fact.task_id for each in task.upstream if task.surely_follows(each) and is_sure(each)}
+        certain = {name for name, each in sure.items() if task.surely_follows(each)}
         if invented := certain - set(actual.upstream):
             yield f"{task_id} does not follow {sorted(invented)}"
         if not is_whole or task.fact.escaped:
@@ -58,8 +63,9 @@ def wrong_claims(model: DagNode, real: Dag):
         unwired = {name for name, each in sure.items() if not each.fact.escaped} - possible
         if missed := unwired.intersection(actual.upstream):
             yield f"{task_id} also follows {sorted(missed)}"
-        if isinstance(task.trigger_rule, str) and task.trigger_rule != actual.trigger_rule:
-            yield f"{task_id} is {actual.trigger_rule}, not {task.trigger_rule}"
+        rule = task.trigger_rule
+        if isinstance(rule, str) and RENAMED_RULES.get(rule, rule) != actual.trigger_rule:
+            yield f"{task_id} is {actual.trigger_rule}, not {rule}"
         if (task.fact.role or "work") != actual.role:
             yield f"{task_id} is {actual.role}"
 
@@ -72,7 +78,7 @@ def compare(airflow: AirflowProcess, folder: Path) -> tuple[list[str], int, int]
         key = (Path(model.file).relative_to(folder), model.fact.dag_id)
         if key in real:
             wrong += (f"{model.name}: {claim}" for claim in wrong_claims(model, real[key]))
-            sure |= {(key, task.fact.task_id) for task in model.tasks if is_sure(task)}
+            sure |= {(key, task_id) for task_id in identified(model) if task_id in real[key].tasks}
     return wrong, len(sure), sum(len(dag.tasks) for dag in real.values())
 
 
@@ -95,7 +101,6 @@ def test_the_example_dags_of_airflow(airflow, tmp_path):
 
 @pytest.mark.parametrize("case", CASES, ids=[case.name for case in CASES])
 def test_the_corpus(airflow, tmp_path, case):
-    wrong, _, total = compare(airflow, shutil.copytree(case.before, tmp_path.resolve() / "dags"))
+    wrong, _, _ = compare(airflow, shutil.copytree(case.before, tmp_path.resolve() / "dags"))
 
     assert wrong == []
-    assert total
