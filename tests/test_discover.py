@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -75,3 +76,13 @@ def test_a_checkout_with_settings_may_be_the_home_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     repository(tmp_path, {"pyproject.toml": "[tool.airflow-codemods]", "dags/a.py": ""})
     assert project_root(tmp_path / "dags/a.py") == tmp_path
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf8_costs_only_its_file(tmp_path):
+    name = os.fsdecode(b"caf\xe9.py")
+    write_files(tmp_path, {name: FIXABLE, "é.py": FIXABLE})
+    assert paths_found(tmp_path) == ["é.py"]
+    for path in (".", name):
+        result = invoke(tmp_path, "check", path)
+        assert result.exit_code == 2 and "rename it" in result.stderr

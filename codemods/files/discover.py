@@ -58,12 +58,13 @@ def discover(root: str, paths: list[str], exclude: tuple[str, ...] = ()) -> Tree
                     outward.append(link)
                 elif target not in wanted and target != root:
                     wanted.append(target)
+    walk.set_aside_undecodable_names()
     named = {*_inside(walk.folders.intersection(wanted), walk.files), *walk.files.intersection(wanted)}
     tree = Tree(
         root,
         files=tuple(sorted(walk.files)),
         named=frozenset(named),
-        problems=tuple(sorted(each for each in walk.problems if _inside(wanted, [each.path]))),
+        problems=tuple(sorted(walk.problems[path] for path in _inside(wanted, walk.problems))),
         repositories=tuple(_inside(wanted, walk.repositories)),
         outward_links=tuple(sorted(set(outward))),
     )
@@ -103,7 +104,7 @@ class _Walk:
         self.folders: set[str] = set()
         self.links: list[str] = []
         self.repositories: list[str] = []
-        self.problems: set[Problem] = set()
+        self.problems: dict[str, Problem] = {}  # by path
 
     def enter(self, top: str) -> None:
         pending: list[tuple[str, tuple[GitIgnore, ...]]] = [(top, ())]
@@ -121,10 +122,18 @@ class _Walk:
                     text = Path(folder, ".gitignore").read_text("utf-8-sig", "replace")
                     ignores = (GitIgnore(folder, text), *ignores)
             except OSError as error:
-                self.problems.add(Problem(folder, f"cannot list: {error.strerror}"))
+                self.problems[folder] = Problem(folder, f"cannot list: {error.strerror}")
                 continue
             self.folders.add(folder)
             pending += ((path, ignores) for path in self._sort(entries.values(), ignores))
+
+    def set_aside_undecodable_names(self) -> None:
+        """Facts and reports hold paths as UTF-8."""
+        for path in [path for path in self.files if not path.isascii()]:
+            if (readable := path.encode("utf-8", "surrogateescape").decode("utf-8", "replace")) != path:
+                self.files.remove(path)
+                if path.endswith(".py"):
+                    self.problems[path] = Problem(readable, "its path is not UTF-8; rename it")
 
     def _sort(self, entries: Iterable[os.DirEntry[str]], ignores: tuple[GitIgnore, ...]) -> list[str]:
         """Note the files and links, and return the folders to enter."""
