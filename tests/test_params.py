@@ -50,6 +50,20 @@ DECLINED = {
         source(f"print(len(context['ti'].get_dagrun().conf))\n{GET}"),
         "used as a whole",
     ),
+    "argument called params": (
+        source(GET).replace("callable=work", "callable=work, op_kwargs={'params': 1}"),
+        "hidden",
+    ),
+    "interpreter without Airflow": (
+        source(GET)
+        .replace("PythonOperator", "ExternalPythonOperator")
+        .replace("=work)", "=work, expect_airflow=False)"),
+        "without Airflow",
+    ),
+    "default that is no JSON": (
+        "from datetime import datetime" + source(arguments="params={'since': datetime(2024, 1, 1)}"),
+        "not JSON",
+    ),
     "value of params": (
         source(rest="BashOperator(task_id='b', params={'a': \"{{ dag_run.conf.get('k') }}\"})"),
         "cannot be edited",
@@ -92,3 +106,15 @@ def test_a_type_is_declared_only_if_triggers_send_it(tmp_path, sent, declared):
     trigger = f"TriggerDagRunOperator(task_id='t', trigger_dag_id='d', conf={{'k': {sent}}})"
 
     assert declared in fixed(tmp_path, source(GET, rest=trigger), "--select", "params", "--typed-params")
+
+
+def test_a_file_that_an_unseen_task_may_render_is_left_alone(tmp_path):
+    hidden = (
+        "from airflow import DAG\nfrom vendor import add\nadd(DAG('e', schedule=None), script='run.sh')\n"
+    )
+    files = {"dag.py": source(rest=bash("run.sh")), "run.sh": "echo {{ dag_run.conf.get('k') }}"}
+    write_files(tmp_path, files)
+    assert [each["fixable"] for each in findings(tmp_path, "--select", "params", ".")] == [True]
+
+    write_files(tmp_path, {"other.py": hidden})
+    assert [each["fixable"] for each in findings(tmp_path, "--select", "params", ".")] == [False]
