@@ -223,6 +223,7 @@ SAME = {
         sensor("TimeSensorAsync"),
         sensor("TimeSensor", "deferrable=True"),
     ),
+    "invalid_default": [dag(PRINT_DATE, 'schedule=None, params={"day": Param(None, type="string")}')] * 2,
     "helper_import": [dag(top="from shared.names import NAME")] * 2,
 }
 ON_PURPOSE = {

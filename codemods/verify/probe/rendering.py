@@ -156,8 +156,9 @@ def _label_airflow_objects(value: Any) -> Any:
 
 def _context(task: Any, run: SampleRun, conf: dict[str, Any]) -> Any:
     for name, param in (*declared_params(task.dag.params), *declared_params(task.params)):
-        if name not in conf and not has_default(param):
-            param.value, param.schema = str(Missing(name=name)), {}
+        if name not in conf:  # A real trigger would have to give what has no valid default.
+            param.schema = {}
+            param.value = param.value if has_default(param) else str(Missing(name=name))
     # Airflow 3 names a scheduled run after another date. The id is opaque, so both sides get one.
     fields = {"dag_id": task.dag_id, "run_id": "sample_run", "run_type": run.run_type, "conf": conf}
     context = (_context_on_3 if compat.AIRFLOW_3 else _context_on_2)(task, run, fields)
