@@ -57,7 +57,7 @@ def _work_out(tree: Tree, settings: Settings, rewrite: bool, jobs: int | None, c
         file_count=sum(file.path.endswith(".py") for file in named),
         findings=tuple(sorted(replace(finding, edits=(), evidence=None) for finding in findings)),
         problems=tuple(sorted([*tree.problems, *unread, *refused, *failures])),
-        site_settings=tuple(project.old_site.consulted.values()),
+        site_settings=tuple(project.old_site.consulted),
         notes=tuple(project.notes),
         dags=tuple(sorted({(dag.name, dag.file) for dag in project.dags if dag.file in tree.named})),
         changes=tuple(changes),

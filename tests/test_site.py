@@ -114,3 +114,19 @@ def test_equal_files_that_disagree_are_disputed(tmp_path):
 )
 def test_reads_the_target(tmp_path, name, text, target):
     assert pinned_target(read(tmp_path, {name: text}).values()) == target
+
+
+@pytest.mark.parametrize(
+    ("dag_file", "expected"),
+    [
+        ("shop/dags/a.py", ("False", False)),
+        ("farm/dags/a.py", ("True", False)),
+        ("mill/dags/a.py", ("True", True)),
+    ],
+)
+def test_each_deployment_has_its_own_settings_and_one_without_any_is_in_doubt(tmp_path, dag_file, expected):
+    files = {f"{team}/dags/a.py": "from airflow import DAG\nDAG('a')\n" for team in ("shop", "farm", "mill")}
+    files |= {"shop/deploy/.env": f"{CATCHUP}=False", "farm/.env": f"{CATCHUP}=True"}
+    site = OldSite(str(tmp_path), read(tmp_path, files), Settings())
+    found = site.setting("catchup_by_default", str(tmp_path / dag_file))
+    assert (found.value, found.disputed) == expected

@@ -19,6 +19,8 @@ class Locator:
         for file in self._files:
             while len(file := os.path.dirname(file)) >= len(root) and file not in self._folders:
                 self._folders.add(file)
+        self._names = {os.path.basename(path).removesuffix(".py") for path in self._files | self._folders}
+        self._homes: dict[tuple[str, str], list[str]] = {}
         self._search_paths: dict[str, list[str]] = {}
         self._found: dict[tuple[str, str], tuple[str, str] | None] = {}
 
@@ -47,18 +49,28 @@ class Locator:
             for _ in range(level - 1):
                 folder = os.path.dirname(folder)
             return self._descend(folder, parts) or (self._package(folder), ".".join(parts))
-        bases = self._search_path(folder)
-        matches = [match for base in bases if (match := self._descend(base, parts))]
-        for path, rest in matches:
+        for path, rest in filter(
+            None, (self._descend(base, parts) for base in self._holding(folder, parts[0]))
+        ):
             # A bare folder that lacks the rest merely shares its name with an installed package.
             if path.endswith(".py") or not rest:
                 return path, rest
         # A checkout is often deployed as a package, under a name of its own.
-        for base in bases if len(parts) > 2 else ():
+        for base in self._holding(folder, parts[1]) if len(parts) > 2 else ():
             match = self._descend(base, parts[1:])
             if match and match[0].endswith(".py") and match[1].count(".") == 0 and self._is_top(base):
                 return match
         return None
+
+    def _holding(self, folder: str, name: str) -> list[str]:
+        """The folders on the search path that hold a module or package of this name."""
+        if name not in self._names:
+            return []
+        if (folder, name) not in self._homes:
+            self._homes[folder, name] = [
+                base for base in self._search_path(folder) if self._descend(base, [name])
+            ]
+        return self._homes[folder, name]
 
     def _is_top(self, folder: str) -> bool:
         return self._root in (folder, os.path.dirname(folder))

@@ -39,7 +39,7 @@ class Source(Struct, frozen=True):
 
 def read_bytes(path: str) -> bytes:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             if os.fstat(file.fileno()).st_size > MAX_BYTES:
                 raise FileError(f"larger than the limit of {MAX_BYTES >> 20} MiB; split or --exclude it")
             return file.read()

@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import PurePath
 
 from msgspec.structs import replace
 
@@ -34,34 +36,52 @@ _LOWER_BOUND = re.compile(r"(?:^|,)(?:={1,3}|~=?|\^|>=?)?(\d+)(?:\.(\d+))?")
 
 
 class OldSite:
+    """A repository may hold several deployments. A file's settings hold for the nearest DAGs around it."""
+
     def __init__(self, root: str, files: Mapping[str, FileFacts], settings: Settings) -> None:
         self._root, self._files, self._settings = root, files, settings
-        self._known: dict[str, SiteSetting] = {}
-        self.consulted: dict[str, SiteSetting] = {}  # those that mattered to a finding
+        self._found: dict[str, list[tuple[str, SiteSetting]]] = {}
+        self.consulted: dict[SiteSetting, None] = {}  # those that mattered to a finding
 
-    def setting(self, name: str) -> SiteSetting:
-        """Look a setting up without counting it as one that mattered."""
-        if name not in self._known:
-            self._known[name] = self._find(name)
-        return self._known[name]
-
-    def consult(self, name: str) -> SiteSetting:
-        return self.consulted.setdefault(name, self.setting(name))
-
-    def _find(self, name: str) -> SiteSetting:
+    def setting(self, name: str, dag_file: str | None = None) -> SiteSetting:
+        """Look a setting up, for one DAG file or the whole project, without counting it as one that mattered."""
         if (chosen := getattr(self._settings, name, None)) is not None:
             return SiteSetting(name, _normal(str(chosen)), from_option=True)
-        found = [
-            SiteSetting(name, _normal(value), path, line)
-            for path, file in self._files.items()
-            for setting, value, line in file.site_settings
-            if setting == name and re.fullmatch(_VALID_VALUES.get(name, "True|False"), _normal(value))
-        ]
-        if not found:
-            return SiteSetting(name, _DEFAULTS[name])
-        best = min(map(self._rank, found))
-        first, *others = (each for each in found if self._rank(each) == best)
+        found = self._everywhere(name)
+        own = [(folder, each) for folder, each in found if not dag_file or dag_file.startswith(folder)]
+        if not own:
+            # The file beside those other DAGs may still be the one that these run under.
+            is_disputed = any(each.value != _DEFAULTS[name] for _, each in found)
+            return SiteSetting(name, _DEFAULTS[name], disputed=is_disputed)
+        ranked = [((-len(folder) if dag_file else 0, self._rank(each)), each) for folder, each in own]
+        best = min(rank for rank, _ in ranked)
+        first, *others = (each for rank, each in ranked if rank == best)
         return replace(first, disputed=any(each.value != first.value for each in others))
+
+    def consult(self, name: str, dag_file: str | None = None) -> SiteSetting:
+        setting = self.setting(name, dag_file)
+        self.consulted[setting] = None
+        return setting
+
+    def _everywhere(self, name: str) -> list[tuple[str, SiteSetting]]:
+        """Each place that sets `name`, with the folder that it holds for."""
+        if name not in self._found:
+            self._found[name] = [
+                (self._folder_served(path), SiteSetting(name, _normal(value), path, line))
+                for path, file in self._files.items()
+                for setting, value, line in file.site_settings
+                if setting == name and re.fullmatch(_VALID_VALUES.get(name, "True|False"), _normal(value))
+            ]
+        return self._found[name]
+
+    @cached_property
+    def _dag_files(self) -> list[str]:
+        real = (file for file in self._files.values() if not file.is_test)
+        return [file.path for file in real if any(trace.dags for trace in file.traces)]
+
+    def _folder_served(self, path: str) -> str:
+        folders = (f"{folder}{os.sep}" for folder in PurePath(path).parents)
+        return next((each for each in folders if any(dag.startswith(each) for dag in self._dag_files)), "")
 
     def _rank(self, setting: SiteSetting) -> tuple[bool, bool, bool]:
         """A test's file counts last and production's first. An environment variable overrides airflow.cfg."""

@@ -33,6 +33,9 @@ class Statement:
         self.code = file.source(self.span)
         above = file.lines[self.span.line - 2].lstrip() if self.span.line > 1 else ""
         self.has_heading = above.startswith("#") and self.span.line != first.run
+        self.section = file.lines[first.run - 1 : self.span.line].count(
+            ""
+        )  # blank lines before it in the run
         self.stays = len(gone) < len(names) and not any(each.local == "*" for each in gone)
         self.joining: list[Name] = []
         self.before: list[Added] = []
@@ -126,14 +129,16 @@ def _place_sorted(airflow: list[Statement], added: Added) -> None:
 
 
 def _place_outsider(statements: list[Statement], added: Added) -> None:
-    """The standard library comes first, then other packages, before Airflow."""
-    standard = [each for each in statements if each.package in sys.stdlib_module_names]
-    if added.module.partition(".")[0] not in sys.stdlib_module_names:
-        others = [each for each in statements if each not in standard]
-        (others[0].before if others else statements[-1].after).insert(0, added)
-    elif later := [each for each in standard if each.is_from and each.module > added.module]:
-        later[0].before.append(added)
-    elif standard:
-        standard[-1].after.append(added)
-    else:
-        statements[0].before[:0] = [added, Added("", [])]
+    """As isort would: with the standard library, or else with Airflow, and `import x` before `from x`."""
+    module = added.module or added.names[0][0]
+    is_standard = module.partition(".")[0] in sys.stdlib_module_names
+    peers = [each for each in statements if (each.package in sys.stdlib_module_names) == is_standard]
+    if not peers:
+        (statements[0].before if is_standard else statements[-1].after).insert(0, added)
+        statements[0].before[1:1] = [Added("", [])] if is_standard else []
+        return
+    section = next((each.section for each in peers if each.package == "airflow"), peers[0].section)
+    peers = [each for each in peers if each.section == section]
+    key = (bool(added.module), module)
+    later = next((each for each in peers if (each.is_from, each.module) > key), None)
+    (later.before if later else peers[-1].after).append(added)

@@ -10,19 +10,34 @@ from codemods.rewrite.style import Style, indentation
 _SPREADABLE = (cst.Call, cst.Dict, cst.List, cst.ImportFrom, cst.FunctionDef)
 
 
-def fit(node: Any, before: str, after: str, style: Style) -> Any:
-    """Spread the last brackets of `node` if need be, and so on inwards. It stands between the two texts."""
+def fit(node: Any, before: str, after: str, style: Style, hug: bool = False) -> Any:
+    """Spread the last brackets of `node` if need be, and so on inwards. It stands between the two texts.
+
+    With `hug`, items that fit on one line of their own share it.
+    """
     if isinstance(node, cst.IfExp):
         return _fit_conditional(node, before, after, style)
     if isinstance(node, cst.BinaryOperation):
         lead = before + code_of(node).rpartition(code_of(node.right))[0]
-        return node.with_changes(right=fit(node.right, lead.rpartition("\n")[2], after, style))
+        return node.with_changes(right=fit(node.right, lead.rpartition("\n")[2], after, style, hug))
+    if isinstance(node, cst.Call) and isinstance(receiver := getattr(node.func, "value", None), cst.IfExp):
+        tail = code_of(node).removeprefix(code_of(receiver)) + after
+        return node.with_deep_changes(node.func, value=fit(receiver, before, tail, style))
+    if isinstance(node, cst.Attribute):
+        return node.with_changes(value=fit(node.value, before, f".{node.attr.value}{after}", style, hug))
+    if isinstance(node, cst.Call) and isinstance(node.func, cst.Call):
+        node = node.with_changes(func=fit(node.func, before, "(" if node.args else f"(){after}", style, hug))
     if not isinstance(node, _SPREADABLE):
         return node
     head = code_of(node.func) if isinstance(node, cst.Call) else ""
     lines = (before + code_of(node) + after).split("\n")[head.count("\n") :]
     if not any(map(style.too_long, lines)) or not (row := Row(node)).items:
         return node
+    if hug and isinstance(node, cst.Call) and "\n" not in (listed := code_of(node)[len(head) :]):
+        outer = indentation(lines[0])
+        if not style.too_long(outer + style.unit + listed[1:-1]):
+            row.gaps[0], row.gaps[-1] = line_break(outer + style.unit), line_break(outer)
+            return row.build()
     if not all(map(is_break, row.gaps[1:-1])) or not (is_break(row.gaps[0]) or row.indent):
         row.spread(indentation(lines[0]), style.unit)
     for index, (item, gap) in enumerate(zip(row.items, row.gaps, strict=False)):

@@ -165,7 +165,7 @@ class Renderer:
         style = self._style
         if not any(map(style.too_long, (line + code + rest).split("\n"))):
             return code
-        return code_of(fit(parse_expression(code), line, rest, style))
+        return code_of(fit(parse_expression(code), line, rest, style, hug=True))
 
     def _edited(self, stretch: _Stretch, line: str) -> str:
         """The span's own text after the edits of its items and of everything inside it."""

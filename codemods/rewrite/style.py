@@ -6,7 +6,7 @@ from functools import cached_property
 
 from codemods.facts.positions import Positions
 
-_FIRST_INDENT = re.compile(r"^[^\s#].*[:(\[{]\n+([ \t]+)\S", re.MULTILINE)
+_FIRST_INDENT = re.compile(r"^[^\s#].*([:(\[{])\n+([ \t]+)\S", re.MULTILINE)
 _SHORTEST_LIMIT, _LONGEST_LIMIT = 88, 120
 
 
@@ -23,9 +23,10 @@ class Style:
 
     @cached_property
     def unit(self) -> str:
-        """One level of indentation."""
-        found = [match[1] for match in _FIRST_INDENT.finditer(self._file.text)]
-        return min(found, key=len, default="    ")
+        """One level of indentation within brackets, which may be deeper than that of a block."""
+        found = _FIRST_INDENT.findall(self._file.text)
+        continued = [indent for opening, indent in found if opening != ":"]
+        return min(continued or [indent for _, indent in found], key=len, default="    ")
 
     @cached_property
     def limit(self) -> int:

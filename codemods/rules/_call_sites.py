@@ -50,6 +50,8 @@ def obstacle(project: Project, file: FileFacts, reference: Reference) -> str | N
             return f"airflow.sdk.Variable has no {name.removeprefix(_VARIABLE + '.')}"
         if (call.unpacks or call.get("session")) if call else not file.is_test:
             return f"airflow.sdk.Variable.{member} takes other arguments, and these cannot be seen"
+        if member != "get" and (file.is_test or file.plugin_attributes):
+            return f"airflow.sdk.Variable.{member} works only in a task or a DAG file"
         if project.target == "3.0" and not reference.scope:
             return "on 3.0, airflow.sdk.Variable fails at import time outside a DAG processor"
     if owner in ("airflow.sdk.TriggerRule", "airflow.sdk.WeightRule") and member in _ENUM_HELPERS:

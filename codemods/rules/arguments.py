@@ -18,7 +18,7 @@ from codemods.facts.syntax import Site
 from codemods.facts.trace.objects import DAG_POSITIONS
 from codemods.findings import Finding, Severity, finding
 from codemods.model.graph import DagNode, TaskNode
-from codemods.model.project import Project
+from codemods.model.project import Project, grouped
 from codemods.rewrite.edits import NameItem, Replace, literal
 from codemods.rules._evidence import is_airflow2, statement_of
 from codemods.rules._keywords import drop, editable, rename
@@ -46,10 +46,10 @@ _EMAIL_NOTE = "email_on_failure now needs the smtp provider and the connection s
 def find(project: Project) -> Iterator[Finding]:
     members = list(_trigger_rule_members(project))
     yield from members
+    yield from _overlapping_runs(project)
     for dag in project.dags:
         yield from _dag(project, dag)
         yield from _positional(dag)
-        yield from _overlapping_runs(project, dag)
         is_plain = not any(
             task.fact.subclass or not task.fact.operator.startswith("airflow.") for task in dag.tasks
         )
@@ -87,18 +87,30 @@ def _dag(project: Project, dag: DagNode) -> Iterator[Finding]:
             yield drop(limit, at, "DAG no longer takes concurrency.", foreign=foreign)
 
 
-def _overlapping_runs(project: Project, dag: DagNode) -> Iterator[Finding]:
+def _limits_overlapping_runs(project: Project, dag: DagNode) -> bool:
     limit = dag.given("concurrency", "max_active_tasks")
     runs_alone = dag.value("max_active_runs") == 1 or (dag.schedule and dag.schedule.value == "@once")
-    if not (limit and limit.value) or runs_alone or project.files[dag.file].is_test:
-        return
-    if is_airflow2(project, dag, "arguments"):
-        message = (
-            "max_active_tasks now limits each run, not the whole DAG, so runs that overlap multiply the "
-            "load. Set max_active_runs=1, or put the tasks in a pool."
+    is_real = not project.files[dag.file].is_test
+    return (
+        bool(limit and limit.value) and not runs_alone and is_real and is_airflow2(project, dag, "arguments")
+    )
+
+
+def _place_of_limit(dag: DagNode) -> tuple[Site, Site]:
+    limit = dag.given("concurrency", "max_active_tasks")
+    return limit.written.site if limit and limit.written else dag.fact.site, statement_of(dag)
+
+
+def _overlapping_runs(project: Project) -> Iterator[Finding]:
+    message = (
+        "max_active_tasks now limits each run, not the whole DAG, so runs that overlap multiply the load. "
+        "Set max_active_runs=1, or put the tasks in a pool."
+    )
+    limited = (dag for dag in project.dags if _limits_overlapping_runs(project, dag))
+    for (site, statement), dags in grouped(limited, _place_of_limit).items():
+        yield finding(
+            site, "changes", message, dags=tuple(sorted({dag.name for dag in dags})), evidence=statement
         )
-        site = limit.written.site if limit.written else dag.fact.site
-        yield finding(site, "changes", message, dags=(dag.name,), evidence=statement_of(dag))
 
 
 def _positional(dag: DagNode) -> Iterator[Finding]:

@@ -111,7 +111,7 @@ def _timetable(project: Project, dags: list[DagNode]) -> Finding | None:
     schedules = [(dag, value) for dag in dags for value in schedules_of(dag)]
     kinds = {kind for dag in dags for kind in kinds_of(project, dag)}
     shifted: set[Kind] = {"delta"}
-    if "cron" in kinds and project.old_site.consult("create_cron_data_intervals").value == "True":
+    if "cron" in kinds and project.old_site.consult("create_cron_data_intervals", first.file).value == "True":
         shifted.add("cron")
     written = editable(first.schedule) if first.schedule else None
     is_told_apart = "interval" in kinds and written and written.value and written.value.kind == "choice"
@@ -128,7 +128,7 @@ def _timetable(project: Project, dags: list[DagNode]) -> Finding | None:
         problem = "The DAGs that are made here differ in time zone."
     elif first.fact.foreign:
         problem = "The DAG's class is not in the project."
-    elif written and (edits := wrapping(written, values, shifted, _zone_code(project, zones))):
+    elif written and (edits := wrapping(written, values, shifted, _zone_code(project, zones, first.file))):
         project.notes[_NOTE] = None
         return _change(site, dags, consequence, *edits)
     else:
@@ -137,10 +137,10 @@ def _timetable(project: Project, dags: list[DagNode]) -> Finding | None:
     return None if is_test else _change(site, dags, f"{problem} {consequence} {_BY_HAND}")
 
 
-def _zone_code(project: Project, zones: set[str | None]) -> Code:
+def _zone_code(project: Project, zones: set[str | None], dag_file: str) -> Code:
     zone = next(iter(zones), None)
     if zone == NAIVE:
-        setting = project.old_site.consult("default_timezone")
+        setting = project.old_site.consult("default_timezone", dag_file)
         if setting.disputed or setting.value == "system":
             return (Use("airflow.settings.TIMEZONE"),)
         zone = setting.value
@@ -180,7 +180,7 @@ def _catchup(project: Project, dags: list[DagNode]) -> Finding | None:
     lacking = [dag for dag in dags if not dag.given("catchup")]
     if not any(_is_started(dag) and kinds_of(project, dag) != {"none"} for dag in lacking):
         return None
-    site, setting = dags[0].fact.inlets[-1], project.old_site.consult("catchup_by_default")
+    site, setting = dags[0].fact.inlets[-1], project.old_site.consult("catchup_by_default", dags[0].file)
     message = "catchup was on by default and is off on Airflow 3, so missed runs would no longer be made."
     if setting.disputed:
         problem = (

@@ -84,10 +84,17 @@ def _call_blindly(scope: Scope, globals_: Frame, interpreter: Interpreter) -> No
         each.arg: Entry(Opaque()) for each in parameters_of(node) if each is not node.args.kwarg
     }
     keywords.open = True
-    arguments = []
+    arguments: list[object] = []
     holder = globals_.variables.get(getattr(scope.parent.node, "name", ""))
-    if type(holder) is Class and holder.node is scope.parent.node and not getattr(node, "decorator_list", ()):
-        function.holder, arguments = holder, [Instance(run, (), holder)]
+    method = holder.attributes.get(getattr(node, "name", "")) if type(holder) is Class else None
+    if (
+        type(holder) is Class
+        and type(method) is Closure
+        and method.node is node
+        and method.kind != "staticmethod"
+    ):
+        function.holder = holder
+        arguments = [holder if method.kind == "classmethod" else Instance(run, (), holder)]
     # No code makes this call, so it is placed at the definition.
     at = ast.copy_location(ast.Constant(None), node)
     globals_.module.parents[at] = node

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from airflow.decorators import *
 from airflow.models import *
-from airflow.operators.dummy import *
+from airflow.operators.empty import *
 
 with DAG("imports_star", start_date=datetime(2024, 1, 1), schedule=None):
 
@@ -12,4 +12,4 @@ with DAG("imports_star", start_date=datetime(2024, 1, 1), schedule=None):
     def colour():
         return Variable.get("case_unset_colour", default_var="ochre")
 
-    DummyOperator(task_id="start") >> colour()
+    EmptyOperator(task_id="start") >> colour()
