@@ -43,8 +43,7 @@ with DAG("teardown_classes", start_date=datetime(2024, 1, 1), schedule=None):
     start = BakeryStartOvenOperator(task_id="start_oven", oven_name="north")
     bake = echo("bake")
     stop = BakeryStopOvenOperator(task_id="stop_oven", oven_name="north").as_teardown(
-        setups=start,
-        on_failure_fail_dagrun=True,
+        setups=start, on_failure_fail_dagrun=True
     )
     start >> bake >> stop
     # work_done fails the run when the work failed but its teardown succeeded.
@@ -55,8 +54,7 @@ with DAG("teardown_evidence", start_date=datetime(2024, 1, 1), schedule=None):
 
     reset = BashOperator(task_id="reset", bash_command=f"rm -rf {SCRATCH} && mkdir -p {SCRATCH}")
     finish = BashOperator(task_id="finish", bash_command=f"rm -rf {SCRATCH}").as_teardown(
-        setups=reset,
-        on_failure_fail_dagrun=True,
+        setups=reset, on_failure_fail_dagrun=True
     )
 
     ticket = echo("create_ticket")
@@ -67,8 +65,7 @@ with DAG("teardown_evidence", start_date=datetime(2024, 1, 1), schedule=None):
 
     slot = echo("allocate_slot")
     by_python = PythonOperator(task_id="cleanup_python", python_callable=give_back).as_teardown(
-        setups=slot,
-        on_failure_fail_dagrun=True,
+        setups=slot, on_failure_fail_dagrun=True
     )
 
     provision = PythonOperator(task_id="provision", python_callable=touch, op_args=["shelf-9"])
@@ -79,8 +76,7 @@ with DAG("teardown_evidence", start_date=datetime(2024, 1, 1), schedule=None):
     borrow = echo("borrow")
     # airflow-codemods: setup=borrow
     hand_back = BashOperator(task_id="hand_back", bash_command="echo").as_teardown(
-        setups=borrow,
-        on_failure_fail_dagrun=True,
+        setups=borrow, on_failure_fail_dagrun=True
     )
 
     left, right = echo("create_left"), echo("create_right")

@@ -13,8 +13,7 @@ def render_on_farm(name):
     create = BashOperator(task_id=f"create_farm_{name}", bash_command="echo")
     render = BashOperator(task_id=f"render_{name}", bash_command="echo")
     delete = BashOperator(task_id=f"delete_farm_{name}", bash_command="echo").as_teardown(
-        setups=create,
-        on_failure_fail_dagrun=True,
+        setups=create, on_failure_fail_dagrun=True
     )
     create >> render >> delete
     # work_done fails the run when the work failed but its teardown succeeded.

@@ -11,6 +11,6 @@ with DAG("teardown_failure_ignored", start_date=datetime(2024, 1, 1), schedule=N
         create_vat
         >> BashOperator(task_id="dye", bash_command="echo")
         >> BashOperator(task_id="delete_vat", bash_command="echo").as_teardown(
-            setups=create_vat,
+            setups=create_vat
         )
     )

@@ -55,7 +55,7 @@ with DAG("teardown_own_group_class", start_date=datetime(2024, 1, 1), schedule=N
     create = BashOperator(task_id="create_kiln", bash_command="echo")
     with Phase("after") as after:
         delete = BashOperator(task_id="delete_kiln", bash_command="echo").as_teardown(
-            on_failure_fail_dagrun=True,
+            on_failure_fail_dagrun=True
         )
     # work_done fails the run when the work failed but its teardown succeeded.
     delete.upstream_list >> EmptyOperator(task_id="work_done", trigger_rule="none_failed")
@@ -68,13 +68,12 @@ with DAG("teardown_made_twice", start_date=datetime(2024, 1, 1), schedule=None):
     first = BashOperator(task_id="create_mould", bash_command="echo")
     cast = BashOperator(task_id="cast", bash_command="echo")
     between = BashOperator(task_id="delete_mould", bash_command="echo").as_teardown(
-        on_failure_fail_dagrun=True,
+        on_failure_fail_dagrun=True
     )
     second = BashOperator(task_id="create_mould__1", bash_command="echo")
     recast = BashOperator(task_id="recast", bash_command="echo")
     final = BashOperator(task_id="delete_mould__1", bash_command="echo").as_teardown(
-        setups=second,
-        on_failure_fail_dagrun=True,
+        setups=second, on_failure_fail_dagrun=True
     )
     first >> cast >> between >> second >> recast >> final
     # work_done fails the run when the work failed but its teardown succeeded.

@@ -14,8 +14,7 @@ with DAG("teardown_known_loop", start_date=datetime(2024, 1, 1), schedule=None):
         create = BashOperator(task_id=f"create_bin_{colour}", bash_command="echo")
         count = BashOperator(task_id=f"count_{colour}", bash_command="echo")
         delete = BashOperator(task_id=f"delete_bin_{colour}", bash_command="echo").as_teardown(
-            setups=create,
-            on_failure_fail_dagrun=True,
+            setups=create, on_failure_fail_dagrun=True
         )
         create >> count >> delete
         # work_done fails the run when the work failed but its teardown succeeded.
@@ -26,8 +25,7 @@ with DAG("teardown_unknown_loop", start_date=datetime(2024, 1, 1), schedule=None
         create = BashOperator(task_id=f"create_bin_{aisle}", bash_command="echo")
         count = BashOperator(task_id=f"count_{aisle}", bash_command="echo")
         delete = BashOperator(task_id=f"delete_bin_{aisle}", bash_command="echo").as_teardown(
-            setups=create,
-            on_failure_fail_dagrun=True,
+            setups=create, on_failure_fail_dagrun=True
         )
         create >> count >> delete
         # work_done fails the run when the work failed but its teardown succeeded.
@@ -36,15 +34,13 @@ with DAG("teardown_unknown_loop", start_date=datetime(2024, 1, 1), schedule=None
 with DAG("teardown_work_in_loop", start_date=datetime(2024, 1, 1), schedule=None):
     create = BashOperator(task_id="create_broom", bash_command="echo")
     delete = BashOperator(task_id="delete_broom", bash_command="echo").as_teardown(
-        setups=create,
-        on_failure_fail_dagrun=True,
+        setups=create, on_failure_fail_dagrun=True
     )
     for aisle in AISLES:
         create >> BashOperator(task_id=f"sweep_{aisle}", bash_command="echo") >> delete
     # work_done fails the run when the work failed but its teardown succeeded.
     [each for each in delete.upstream_list if not each.is_setup] >> EmptyOperator(
-        task_id="work_done",
-        trigger_rule="none_failed",
+        task_id="work_done", trigger_rule="none_failed"
     )
 
 with DAG("teardown_groups_in_loop", start_date=datetime(2024, 1, 1), schedule=None):
@@ -53,8 +49,7 @@ with DAG("teardown_groups_in_loop", start_date=datetime(2024, 1, 1), schedule=No
             create = BashOperator(task_id="create_queue", bash_command="echo")
             use = BashOperator(task_id="use", bash_command="echo")
             delete = BashOperator(task_id="delete_queue", bash_command="echo").as_teardown(
-                setups=create,
-                on_failure_fail_dagrun=True,
+                setups=create, on_failure_fail_dagrun=True
             )
             create >> use >> delete
             # work_done fails the run when the work failed but its teardown succeeded.

@@ -19,8 +19,7 @@ delete_cluster = BashOperator(
 create_table = BashOperator(task_id="create_table", bash_command="echo", dag=dag)
 loads = [BashOperator(task_id=f"load_{side}", bash_command="echo", dag=dag) for side in ("north", "south")]
 drop_table = BashOperator(task_id="drop_table", bash_command="echo", dag=dag).as_teardown(
-    setups=create_table,
-    on_failure_fail_dagrun=True,
+    setups=create_table, on_failure_fail_dagrun=True
 )
 wait = BashOperator(task_id="wait_for_cluster_start", bash_command="echo", dag=dag)
 create_cluster = BashOperator(task_id="create_cluster", bash_command="echo", dag=dag)

@@ -31,8 +31,7 @@ def teardown_unnamed():
     chain(create_mill_task, grind(), delete_mill_task)
     # work_done fails the run when the work failed but its teardown succeeded.
     [each for each in delete_mill_task.operator.upstream_list if not each.is_setup] >> EmptyOperator(
-        task_id="work_done",
-        trigger_rule="none_failed",
+        task_id="work_done", trigger_rule="none_failed"
     )
 
 
@@ -56,8 +55,7 @@ def teardown_data_flow():
     cleanup_task = cleanup(jug, pour(jug))
     # work_done fails the run when the work failed but its teardown succeeded.
     [each for each in cleanup_task.operator.upstream_list if not each.is_setup] >> EmptyOperator(
-        task_id="work_done",
-        trigger_rule="none_failed",
+        task_id="work_done", trigger_rule="none_failed"
     )
 
 

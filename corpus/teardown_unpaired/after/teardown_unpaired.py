@@ -10,7 +10,7 @@ from airflow.sdk import DAG, TaskGroup
 with DAG("teardown_unpaired", start_date=datetime(2024, 1, 1), schedule=None):
     slow = BashOperator(task_id="create_slow", bash_command="echo", execution_timeout=timedelta(minutes=5))
     slow >> BashOperator(task_id="delete_slow", bash_command="echo").as_teardown(
-        on_failure_fail_dagrun=True,
+        on_failure_fail_dagrun=True
     )
     # work_done fails the run when the work failed but its teardown succeeded.
     slow >> EmptyOperator(task_id="work_done")
@@ -18,13 +18,13 @@ with DAG("teardown_unpaired", start_date=datetime(2024, 1, 1), schedule=None):
     joined = EmptyOperator(task_id="join", trigger_rule="none_failed")
     BashOperator(task_id="create_joined", bash_command="echo") >> EmptyOperator(task_id="use") >> joined
     joined >> BashOperator(task_id="delete_joined", bash_command="echo").as_teardown(
-        on_failure_fail_dagrun=True,
+        on_failure_fail_dagrun=True
     )
     # work_done_delete_joined fails the run when the work failed but its teardown succeeded.
     joined >> EmptyOperator(task_id="work_done_delete_joined")
 
     followed = BashOperator(task_id="delete_followed", bash_command="echo").as_teardown(
-        on_failure_fail_dagrun=True,
+        on_failure_fail_dagrun=True
     )
     made = BashOperator(task_id="create_followed", bash_command="echo")
     made >> followed >> EmptyOperator(task_id="archive")
@@ -36,7 +36,7 @@ with DAG("teardown_unpaired", start_date=datetime(2024, 1, 1), schedule=None):
         optional = BashOperator(task_id="create_optional", bash_command="echo")
         optional >> survey
     survey >> BashOperator(task_id="delete_optional", bash_command="echo").as_teardown(
-        on_failure_fail_dagrun=True,
+        on_failure_fail_dagrun=True
     )
     # work_done_delete_optional fails the run when the work failed but its teardown succeeded.
     survey >> EmptyOperator(task_id="work_done_delete_optional")
@@ -44,7 +44,7 @@ with DAG("teardown_unpaired", start_date=datetime(2024, 1, 1), schedule=None):
     # The report is no creator: the cluster must go even if it fails.
     report = BashOperator(task_id="create_cluster_report", bash_command="echo")
     report >> BashOperator(task_id="delete_cluster", bash_command="echo").as_teardown(
-        on_failure_fail_dagrun=True,
+        on_failure_fail_dagrun=True
     )
     # work_done_delete_cluster fails the run when the work failed but its teardown succeeded.
     report >> EmptyOperator(task_id="work_done_delete_cluster")

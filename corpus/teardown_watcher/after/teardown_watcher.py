@@ -9,7 +9,7 @@ with DAG("teardown_watcher", start_date=datetime(2024, 1, 1), schedule=None) as 
     create = BashOperator(task_id="create_fixture", bash_command="echo create")
     check = BashOperator(task_id="check_fixture", bash_command="echo check")
     delete = BashOperator(task_id="delete_fixture", bash_command="echo delete").as_teardown(
-        on_failure_fail_dagrun=True,
+        on_failure_fail_dagrun=True
     )
     create >> check >> delete
 

@@ -10,7 +10,7 @@ with DAG("teardown_without_setup", start_date=datetime(2024, 1, 1), schedule=Non
     fetch = BashOperator(task_id="fetch_timetables", bash_command="echo fetch")
     merge = BashOperator(task_id="merge_timetables", bash_command="echo merge")
     cleanup = BashOperator(task_id="cleanup_tmp_files", bash_command="echo cleanup").as_teardown(
-        on_failure_fail_dagrun=True,
+        on_failure_fail_dagrun=True
     )
 
     fetch >> merge >> cleanup
