@@ -224,6 +224,7 @@ SAME = {
         sensor("TimeSensor", "deferrable=True"),
     ),
     "invalid_default": [dag(PRINT_DATE, 'schedule=None, params={"day": Param(None, type="string")}')] * 2,
+    "own_python": [dag('Bash(task_id="a", bash_command=sys.executable + " job.py")')] * 2,
     "helper_import": [dag(top="from shared.names import NAME")] * 2,
 }
 ON_PURPOSE = {

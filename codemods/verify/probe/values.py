@@ -7,6 +7,7 @@ import enum
 import math
 import os
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta, timezone
 from typing import Any
@@ -17,8 +18,8 @@ MAX_DEPTH = 25
 ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 DAG_MODULE = re.compile(r"unusual_prefix_[0-9a-f]+_")
 
-# Folders whose names differ between the sides, and what to call them.
-folder_labels = {os.environ["AIRFLOW_HOME"]: "<airflow home>"}
+# Paths whose names differ between the sides, and what to call them.
+folder_labels = {os.environ["AIRFLOW_HOME"]: "<airflow home>", sys.executable: "<python>"}
 
 
 def plain(value: Any, depth: int = 0) -> Any:
