@@ -1,5 +1,6 @@
 """What `fix`, `diff` and `check` do with the engine's result."""
 
+import gc
 import os
 import sys
 from collections.abc import Mapping
@@ -67,6 +68,8 @@ def _on_files(request: Request, options: Mapping[str, Any]) -> Run:
         raise Refusal("\n".join(notes))
     results = []
     for scope in find_scopes((path for path in request.paths if path not in unhandled), options):
+        if results:
+            gc.collect()  # the previous project's model
         outcome = engine.run(
             scope.tree, scope.settings, request.needs_rewrites, request.jobs, not request.no_cache
         )

@@ -1,5 +1,6 @@
 """Spreading the reading and the rewriting over processes."""
 
+import atexit
 import gc
 import os
 import signal
@@ -19,6 +20,7 @@ def prepare_process() -> None:
     """Trees are deep and short-lived, and hold no cycles worth a collector's passes."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     gc.disable()
+    atexit.register(gc.freeze)  # nor a last pass on the way out
 
 
 def _prepare_worker() -> None:

@@ -44,7 +44,7 @@ class OldSite:
         self.consulted: dict[SiteSetting, None] = {}  # those that mattered to a finding
 
     def setting(self, name: str, dag_file: str | None = None) -> SiteSetting:
-        """Look a setting up, for one DAG file or the whole project, without counting it as one that mattered."""
+        """Look a setting up, for one DAG file or for all, without counting it as one that mattered."""
         if (chosen := getattr(self._settings, name, None)) is not None:
             return SiteSetting(name, _normal(str(chosen)), from_option=True)
         found = self._everywhere(name)

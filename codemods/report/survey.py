@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from codemods.cache import Cache
 from codemods.facts.gather import gather
 from codemods.facts.locate import Locator
@@ -32,10 +34,6 @@ class SurveyedDag(NamedTuple):
 def survey(result: Result, jobs: int | None, use_cache: bool) -> Iterator[SurveyedDag]:
     tree, settings = result.scope.tree, result.scope.settings
     project = _model(tree, settings, jobs, use_cache)
-    before = after = _graphs(project)
-    if any(finding.differs for finding in result.outcome.fixable):
-        with drafted(tree, {change.path: change.after for change in result.outcome.changes}) as draft:
-            after = _graphs(_model(draft, settings, jobs, use_cache=False))
     locator = Locator(tree.root, tree.files)
 
     @cache
@@ -43,15 +41,31 @@ def survey(result: Result, jobs: int | None, use_cache: bool) -> Iterator[Survey
         imports = project.files[path].imports if path in project.files else ()
         return {found[0] for each in imports if (found := locator.find(path, each.target))}
 
-    for name, file in result.outcome.dags:
+    @cache
+    def files_behind(file: str) -> set[str]:
         uses, pending = {file}, [file]
         while pending:
             new = imported_by(pending.pop()) - uses
             uses |= new
             pending += new
+        return uses
+
+    # Only a teardown changes a graph, so only the files behind those DAGs are read again.
+    rewired = {name for each in result.outcome.fixable if each.rule == "teardown" for name in each.dags}
+    entries = {file for name, file in result.outcome.dags if name in rewired}
+    needed = {path for file in entries for path in (*files_behind(file), *project.files[file].depends_on)}
+    part = replace(
+        tree, files=tuple(path for path in tree.files if path in needed or path.endswith("__init__.py"))
+    )
+    before, after = _graphs(project, rewired), {}
+    if entries:
+        contents = {change.path: change.after for change in result.outcome.changes if change.path in needed}
+        with drafted(part, contents) as draft:
+            after = _graphs(_model(draft, settings, jobs, use_cache=False), rewired)
+    for name, file in result.outcome.dags:
         key = (name, os.path.relpath(file, tree.root))
         has_changed = key in before and key in after and before[key] != after[key]
-        yield SurveyedDag(name, file, uses, (before[key], after[key]) if has_changed else None)
+        yield SurveyedDag(name, file, files_behind(file), (before[key], after[key]) if has_changed else None)
 
 
 def _model(tree: Tree, settings: Settings, jobs: int | None, use_cache: bool) -> Project:
@@ -59,8 +73,9 @@ def _model(tree: Tree, settings: Settings, jobs: int | None, use_cache: bool) ->
         return Project(tree, gather(tree, jobs, store), settings, frozenset())
 
 
-def _graphs(project: Project) -> dict[tuple[str, str], Graph]:
-    return {(dag.name, os.path.relpath(dag.file, project.root)): _graph(dag) for dag in project.dags}
+def _graphs(project: Project, names: set[str]) -> dict[tuple[str, str], Graph]:
+    dags = (dag for dag in project.dags if dag.name in names)
+    return {(dag.name, os.path.relpath(dag.file, project.root)): _graph(dag) for dag in dags}
 
 
 def _graph(dag: DagNode) -> Graph:

@@ -33,9 +33,7 @@ class Statement:
         self.code = file.source(self.span)
         above = file.lines[self.span.line - 2].lstrip() if self.span.line > 1 else ""
         self.has_heading = above.startswith("#") and self.span.line != first.run
-        self.section = file.lines[first.run - 1 : self.span.line].count(
-            ""
-        )  # blank lines before it in the run
+        self.section = file.lines[first.run - 1 : self.span.line].count("")  # blank lines divide a run
         self.stays = len(gone) < len(names) and not any(each.local == "*" for each in gone)
         self.joining: list[Name] = []
         self.before: list[Added] = []

@@ -26,9 +26,11 @@ def named(logical_date=None):
 
 def looked_up(**kwargs):
     conf = airflow_conf
-    until = (kwargs["data_interval_end"] if kwargs["dag_run"].run_type in ("scheduled", "backfill") else kwargs["logical_date"]).strftime(
-        "%Y-%m-%d",
-    )
+    until = (
+        kwargs["data_interval_end"]
+        if kwargs["dag_run"].run_type in ("scheduled", "backfill")
+        else kwargs["logical_date"]
+    ).strftime("%Y-%m-%d")
     return [f"{kwargs['logical_date'].subtract(days=1).strftime('%Y%m%d')}", str(until), conf.getint("core", "parallelism") > 0]
 
 
@@ -42,9 +44,11 @@ with DAG(
 
     @task
     def both(dag_run=None, data_interval_end=None, logical_date=None, params=None):
-        next_ds = (data_interval_end if dag_run.run_type in ("scheduled", "backfill") else logical_date).strftime(
-            "%Y-%m-%d",
-        )
+        next_ds = (
+            data_interval_end
+            if dag_run.run_type in ("scheduled", "backfill")
+            else logical_date
+        ).strftime("%Y-%m-%d")
         return [next_ds, params["by"], dag_run.dag_id, dag_run.logical_date.day]
 
     both()

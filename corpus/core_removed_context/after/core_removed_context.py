@@ -10,7 +10,7 @@ from airflow.sdk import DAG, DeltaDataIntervalTimetable
 def stamps(**context):
     execution_date = context["logical_date"]
     return [execution_date.isoformat() if execution_date else "missing", str(context["logical_date"].add(days=1).strftime(
-        "%Y-%m-%d",
+        "%Y-%m-%d"
     ))]
 
 
