@@ -23,7 +23,7 @@ Finding = dict[str, Any]
 
 PATTERNS = {
     "branch": re.compile(r"\bBranchPythonOperator\("),
-    "params": re.compile(r"""dag_run(?:["'][\])])?\.conf\b"""),
+    "params": re.compile(r"""dag_run(?:["'][\])])?\.conf\b(?!: )"""),  # not the label of a log message
 }
 SUFFIXES = {".py", ".sql", ".sh", ".yaml", ".yml", ".j2"}
 TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$")

@@ -199,6 +199,8 @@ class Trace(Fact, frozen=True):
 
 def shown(text: str) -> str:
     """A partly known string, for a message."""
+    if text.isascii():
+        return text
     return "".join("…" if ord(character) >= FIRST_HOLE else character for character in text)
 
 

@@ -1,7 +1,7 @@
 """Which definition each name means, across files, and what mentions what. A symbol is "path:key"."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 
 from codemods.facts.file import FileFacts
@@ -9,6 +9,7 @@ from codemods.facts.locate import Locator
 from codemods.facts.syntax import Definition
 
 _MAX_HOPS = 20
+_NONE: Set[str] = frozenset()
 
 
 def split(symbol: str) -> tuple[str, str]:
@@ -21,6 +22,7 @@ class Symbols:
         self._files = files
         self._locator = locator
         self._taken: set[tuple[str, str]] = set()
+        self._tested: set[str] = set()
         self._above: dict[str, frozenset[str]] = {}
         self._resolved: dict[tuple[str, str], str | None] = {}
 
@@ -30,6 +32,8 @@ class Symbols:
 
     def resolve(self, path: str, mention: str, hops: int = 0) -> str | None:
         """The symbol behind a mention in the file `path`: the innermost definition on its way."""
+        if mention.startswith("@airflow."):
+            return None
         if not mention.startswith("@"):
             return self._local(path, mention, hops)
         found = self._locator.find(path, mention[1:])
@@ -59,11 +63,10 @@ class Symbols:
             return None
         member = mention[len(key) + 1 :].removeprefix("super.")
         if member and hops <= _MAX_HOPS:
-            # An inherited method, or one of the object that a variable holds.
-            owner = definitions[key]
-            for holder in owner.bases or (owner.calls if owner.kind == "variable" else ()):
-                found = holder and self.resolve(path, f"{holder}.{member}", hops + 1)
-                if found and found.endswith(f".{member}") and owner.kind == "class":
+            # It may be an inherited method.
+            for base in filter(None, definitions[key].bases):
+                found = self.resolve(path, f"{base}.{member}", hops + 1)
+                if found and found.endswith(f".{member}"):
                     return found
         return f"{path}:{key}"
 
@@ -74,7 +77,12 @@ class Symbols:
             for key, definition in file.definitions.items():
                 symbol = f"{path}:{key}"
                 for mention in definition.mentions:
-                    if (found := self.resolve(path, mention)) and found != symbol:
+                    found = (
+                        f"{path}:{mention}" if mention in file.definitions else self.resolve(path, mention)
+                    )
+                    if found and file.is_test and not found.startswith(f"{path}:"):
+                        self._tested.add(found)
+                    elif found and found != symbol:
                         referrers[found].add(symbol)
                 # Nothing names a lambda, and whatever holds an object may call its methods.
                 parent = file.definitions.get(definition.parent)
@@ -91,17 +99,13 @@ class Symbols:
                 return each.key
         return ""
 
-    def referrers(self, symbol: str) -> set[str]:
+    def referrers(self, symbol: str) -> Set[str]:
         """The definitions that mention a symbol, tests aside."""
-        path = split(symbol)[0]
-        return {
-            each
-            for each in self._referrers.get(symbol, ())
-            if (at := split(each)[0]) == path or not self._files[at].is_test
-        }
+        return self._referrers.get(symbol, _NONE)
 
     def is_tested(self, symbol: str) -> bool:
-        return len(self.referrers(symbol)) < len(self._referrers.get(symbol, ()))
+        _ = self._referrers
+        return symbol in self._tested
 
     def callers(self, symbol: str) -> Iterator[str]:
         for referrer in self.referrers(symbol):

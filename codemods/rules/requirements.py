@@ -3,8 +3,9 @@
 Declarations are read from requirements files, pyproject.toml, setup.py, Pipfile and install commands, with
 extras, the providers that other providers require, and what Airflow 3 and its official image bring along.
 A provider fails the check if the upgrade itself takes it away: Airflow 3 no longer brings the http, ftp,
-imap, sqlite and fab providers, nor extras such as `gcp` and `kubernetes`. Any other is advice, since the
-site must already get it from somewhere. A project that declares nothing gets one line in the summary.
+imap, sqlite and fab providers, nor extras such as `gcp` and `kubernetes`, nor pytz. Any other is advice,
+since the site must already get it from somewhere. Where a project declares nothing, the summary lists the
+providers to install.
 """
 
 from collections.abc import Iterator
@@ -25,16 +26,17 @@ _DECORATORS = {
     "airflow.sdk.task.kubernetes": f"{PROVIDER}cncf-kubernetes",
     "airflow.sdk.task.pyspark": f"{PROVIDER}apache-spark",
 }
-_PYTZ = "Airflow 3 no longer installs pytz. Require it unless something else does, or use zoneinfo."
+_PYTZ = "Airflow 3 no longer installs pytz. Add it to the requirements, or use zoneinfo."
 
 
 def find(project: Project) -> Iterator[Finding]:
     first_use: dict[str, Site] = {}
-    for name, site in _needs(project):
-        first_use.setdefault(name, site)
     installed = Installed(project)
-    if (pytz := first_use.pop("pytz", None)) and "pytz" not in installed.names:
-        yield finding(pytz, "modernize", _PYTZ)
+    for name, site in _needs(project):
+        if name != "pytz":
+            first_use.setdefault(name, site)
+        elif name not in installed.names:
+            yield finding(site, "breaks", _PYTZ)
     missing = [] if installed.has_everything else sorted(first_use.keys() - installed.providers)
     if installed.names - {"pytz"}:
         yield from (_undeclared(installed, name, first_use[name]) for name in missing)

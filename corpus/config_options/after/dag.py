@@ -1,0 +1,19 @@
+"""An option's old alias is replaced. One that is gone is reported, even where a fallback hides it."""
+
+from datetime import datetime
+
+from airflow.configuration import conf
+from airflow.sdk import DAG, task
+
+with DAG("config_options", start_date=datetime(2024, 1, 1), schedule=None):
+
+    @task
+    def aliased():
+        return [conf.get("logging", "logging_level"), conf.getint("core", "max_active_tasks_per_dag")]
+
+    @task
+    def gone():
+        return conf.getboolean("core", "donot_pickle", fallback=False)
+
+    aliased()
+    gone()
