@@ -176,3 +176,96 @@ def test_what_loads_on_airflow_3_and_fails_when_it_runs_is_found(tmp_path, rule,
 )
 def test_imports_in_awkward_places(tmp_path, source, expected):
     assert fixed(tmp_path, source) == expected
+
+
+@pytest.mark.parametrize("read", ['each["cron"]', 'each.get("cron")'])
+def test_a_schedule_looked_up_in_a_dict_may_be_none(tmp_path, read):
+    source = f"""
+        from airflow import DAG
+        for each in [{{"id": "a", "cron": "@daily"}}, {{"id": "b", "cron": None}}]:
+            DAG(each["id"], schedule_interval={read}, catchup=False)
+    """
+    assert f'CronDataIntervalTimetable({read}, timezone="UTC") if {read} else None' in " ".join(
+        fixed(tmp_path, source).split()
+    )
+
+
+@pytest.mark.parametrize(
+    ("argument", "is_reported"),
+    [('schedule_interval=Cron("x")', True), ('timetable=holidays("x")', False)],
+)
+def test_the_old_keyword_tells_whether_an_unknown_schedule_is_a_timetable(tmp_path, argument, is_reported):
+    source = f"""
+        from airflow import DAG
+        from elsewhere import Cron, holidays
+        DAG("a", {argument}, catchup=False)
+    """
+    fixed(tmp_path, source)
+    assert bool(findings(tmp_path)) == is_reported
+
+
+def test_with_catchup_off_a_dag_with_no_start_date_ran_daily(tmp_path):
+    source = """
+        from airflow import DAG
+        DAG("a")
+    """
+    assert "timedelta(days=1)" in fixed(tmp_path, source, "--no-catchup-by-default")
+
+
+def test_a_todo_does_not_reach_the_next_dag(tmp_path):
+    source = """
+        from airflow.sdk import DAG
+        from elsewhere import cron
+        # TODO(airflow3): schedule: write out Airflow 2's timetable and catchup, then delete this.
+        DAG("old", schedule=cron())
+        DAG("new", schedule="@daily")
+    """
+    assert 'DAG("new", schedule="@daily")' in fixed(tmp_path, source)
+
+
+def test_a_trigger_rule_in_a_variable_is_renamed_beside_one_from_the_enum(tmp_path):
+    source = """
+        from airflow.operators.empty import EmptyOperator
+        from airflow.utils.trigger_rule import TriggerRule
+        RULE = "none_failed_or_skipped"
+        EmptyOperator(task_id="a", trigger_rule=RULE)
+        EmptyOperator(task_id="b", trigger_rule=TriggerRule.NONE_FAILED_OR_SKIPPED)
+    """
+    text = fixed(tmp_path, source)
+    assert 'trigger_rule="none_failed_min_one_success"' in text
+    assert "trigger_rule=TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS" in text
+
+
+@pytest.mark.parametrize(("target", "member"), [("2.11", "DATASET_TRIGGERED"), ("3.0", "ASSET_TRIGGERED")])
+def test_the_run_type_of_a_dataset_is_renamed_for_airflow_3(tmp_path, target, member):
+    source = """
+        from airflow.utils.types import DagRunType
+        kind = DagRunType.DATASET_TRIGGERED
+    """
+    assert f"kind = DagRunType.{member}" in fixed(tmp_path, source, "--target", target)
+
+
+def test_a_helper_that_is_gone_is_reported_with_its_equivalent(tmp_path):
+    fixed(tmp_path, "from airflow.utils.timezone import make_aware\nmake_aware(start)\n")
+    assert "pendulum.instance" in findings(tmp_path)[0]["message"]
+
+
+def test_the_zone_of_a_formatted_start_date_is_kept(tmp_path):
+    source = """
+        import pendulum
+        from airflow import DAG
+        DAG("a", schedule="@daily", start_date=pendulum.from_format("2024", "YYYY", tz="Asia/Tokyo"))
+    """
+    assert 'timezone="Asia/Tokyo"' in fixed(tmp_path, source)
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "from airflow.sdk import Variable",
+        "try:\n    from airflow.sdk import Variable\n"
+        "except ImportError:\n    from airflow.models import Variable",
+    ],
+)
+def test_a_call_follows_an_import_that_was_moved_by_hand(tmp_path, imports):
+    assert 'get("a", default=1)' in fixed(tmp_path, f'{imports}\nVariable.get("a", default_var=1)\n')

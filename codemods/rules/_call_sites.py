@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from codemods.data.moves import canonical
 from codemods.facts.file import FileFacts
-from codemods.facts.syntax import Reference
+from codemods.facts.syntax import Reference, Site
+from codemods.findings import Finding, finding
 from codemods.model.project import Project
-from codemods.rewrite.edits import Edit, NameItem
+from codemods.rewrite.edits import Edit, NameItem, Replace
 
 _VARIABLE, _CONNECTION, _ASSET = "airflow.sdk.Variable", "airflow.sdk.Connection", "airflow.sdk.Asset"
 _RENAMED_KEYWORDS = {
@@ -68,3 +71,23 @@ def edits(project: Project, path: str, reference: Reference) -> Iterator[Edit]:
         # Asset's second parameter is the URI, where Dataset's was `extra`.
         if name == _ASSET and call.positional == 2:
             yield NameItem(path, call.span, 1, "extra")
+
+
+def renamed_members(project: Project, enum: str, names: dict[str, str]) -> Iterator[Finding]:
+    for old, new in names.items():
+        member = f"{enum}.{old}"
+        for file, reference, dotted in project.references(member):
+            end = reference.spans[member.count(".") - dotted.count(".") - 1].end
+            span = replace(end, column=end.column - len(old))
+            message = f"{enum.rpartition('.')[2]}.{old} is now {new}."
+            yield finding(Site(file.path, span), "breaks", message, Replace(file.path, span, (new,)))
+
+
+def left_behind(project: Project) -> Iterator[Finding]:
+    """Calls that kept an old keyword when someone else moved their import."""
+    for file, reference, name in project.references(*_RENAMED_KEYWORDS):
+        if (call := reference.call) and reference.dotted.startswith("airflow.sdk."):
+            for old, new in _RENAMED_KEYWORDS.get(name, {}).items():
+                if (index := call.index(old)) is not None:
+                    renaming = NameItem(file.path, call.span, index, new)
+                    yield finding(Site(file.path, call.span), "breaks", f"{old} is now {new}.", renaming)

@@ -21,7 +21,6 @@ _REMINDERS = {
     "schedule": "schedule: write out Airflow 2's timetable and catchup, then delete this.",
     "arguments": "arguments: max_active_tasks now limits each run; check it, then delete this.",
 }
-_LINES_ABOVE = 3
 
 
 def statement_of(dag: DagNode) -> Site:
@@ -29,11 +28,13 @@ def statement_of(dag: DagNode) -> Site:
 
 
 def _todo(project: Project, statement: Site, rule: str) -> Comment | None:
-    for comment in project.files[statement.path].comments:
-        is_near = 0 <= statement.span.line - comment.span.line <= _LINES_ABOVE
-        if is_near and comment.text.startswith(f"{MARKER} {rule}:"):
-            return comment
-    return None
+    """The TODO on a statement's first line or in the comments just above it, and not a neighbour's."""
+    comments = {each.span.line: each for each in project.files[statement.path].comments}
+    first = statement.span.line
+    while first - 1 in comments:
+        first -= 1
+    near = (comments[line] for line in range(first, statement.span.line + 1) if line in comments)
+    return next((each for each in near if each.text.startswith(f"{MARKER} {rule}:")), None)
 
 
 def is_airflow2(project: Project, dag: DagNode, rule: str) -> bool:

@@ -2,7 +2,7 @@
 
 from codemods.facts.pipeline import Value, Written, shown
 from codemods.facts.syntax import Expr, Span
-from codemods.rewrite.edits import Code, Edit, Fit, Use, Wrap, call, listed, literal
+from codemods.rewrite.edits import Code, Edit, Fit, Quote, Use, Wrap, call, listed, literal
 from codemods.rules._timing import Kind, kind_of
 
 _CRON, _DELTA = Use("airflow.sdk.CronDataIntervalTimetable"), Use("airflow.sdk.DeltaDataIntervalTimetable")
@@ -25,7 +25,7 @@ def wrapping(written: Written, values: list[Value], shifted: set[Kind], zone: Co
         wraps = [wrap(expr.span, min(kinds))]
     elif expr.kind == "choice" and (sides := _sides(expr, kinds)):
         wraps = [wrap(span, kind) for span, kind in sides if kind in shifted]
-    elif expr.kind == "name" and (rest := _telling_apart(str(expr.constant), values, shifted)):
+    elif _can_repeat(expr) and (rest := _telling_apart(Quote(expr.span, original=True), values, shifted)):
         wraps = [wrap(expr.span, min(kinds & shifted), rest)]
     return [*wraps, Fit(written.path, written.holder)] if wraps else []
 
@@ -40,20 +40,25 @@ def _sides(choice: Expr, kinds: set[Kind]) -> list[tuple[Span, Kind]]:
     return [(side.span, known.get(side.span) or min(others)) for side in sides]
 
 
-def _telling_apart(name: str, values: list[Value], shifted: set[Kind]) -> Code:
+def _can_repeat(expr: Expr) -> bool:
+    """Whether it is a variable or a look-up in one, such as `config["cron"]` or `crons.get(name)`."""
+    return expr.kind in ("name", "other") or (expr.kind == "call" and str(expr.constant).endswith(".get"))
+
+
+def _telling_apart(again: Quote, values: list[Value], shifted: set[Kind]) -> Code:
     """What follows the wrapped variable when it serves several kinds of schedule: `if ... else ...`."""
     kinds = {kind_of(value) for value in values}
     if len(kinds - {"none"}) == 1:
-        return (f" if {name} else None",)
+        return (" if ", again, " else None")
     if "cron" not in kinds & shifted:
         return ()
+    if_text: Code = (" if isinstance(", again, ", str)")
     if "delta" in kinds:
-        otherwise = (f"{name} and " if "none" in kinds else "", _DELTA, f"({name})")
-        return (
-            (f" if isinstance({name}, str) else ", *otherwise) if kinds <= {"cron", "delta", "none"} else ()
-        )
+        unless_none: Code = (again, " and ") if "none" in kinds else ()
+        otherwise = (" else ", *unless_none, *call(_DELTA, (again,)))
+        return (*if_text, *otherwise) if kinds <= {"cron", "delta", "none"} else ()
     fixed = sorted({shown(value) for value in values if isinstance(value, str) and kind_of(value) == "fixed"})
     if not fixed:
-        return (f" if isinstance({name}, str) else {name}",)
+        return (*if_text, " else ", again)
     unwrapped = listed(*((literal(each),) for each in fixed))
-    return (f" if isinstance({name}, str) and {name} not in [", *unwrapped, f"] else {name}")
+    return (*if_text, " and ", again, " not in [", *unwrapped, "] else ", again)

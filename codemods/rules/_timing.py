@@ -59,7 +59,11 @@ def schedules_of(dag: DagNode) -> list[Value]:
 def kinds_of(project: Project, dag: DagNode) -> set[Kind]:
     """The kinds of schedule that a DAG may have. On Airflow 2, none at all meant daily."""
     if given := dag.schedule:
-        return {*map(kind_of, schedules_of(dag))} if given.certain else {"unknown"}
+        kinds: set[Kind] = {*map(kind_of, schedules_of(dag))} if given.certain else {"unknown"}
+        # `timetable` took nothing but timetables, and `schedule_interval` took none.
+        if given is dag.given("timetable") and kinds == {"unknown"}:
+            return {"other"}
+        return {"unknown"} if given is dag.given("schedule_interval") and "other" in kinds else kinds
     if dag.fact.arguments.open:
         return {"unknown"}
     return {"delta" if is_airflow2(project, dag, "schedule") else "none"}

@@ -10,8 +10,6 @@ DAG, which is reported unless `max_active_runs` is 1.
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from codemods.data.moves import removed_arguments
 from codemods.facts.pipeline import Given, Keyed, options_of
 from codemods.facts.syntax import Site
@@ -20,6 +18,7 @@ from codemods.findings import Finding, Severity, finding
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project, grouped
 from codemods.rewrite.edits import NameItem, Replace, literal
+from codemods.rules._call_sites import renamed_members
 from codemods.rules._evidence import is_airflow2, statement_of
 from codemods.rules._keywords import drop, editable, rename
 
@@ -33,6 +32,7 @@ with DAG("ledger", max_active_tasks=4, max_active_runs=1):
 """
 
 _TRIGGER_RULES = {"dummy": "always", "none_failed_or_skipped": "none_failed_min_one_success"}
+_TRIGGER_RULE_MEMBERS = {old.upper(): new.upper() for old, new in _TRIGGER_RULES.items()}
 _STANDARD = "airflow.providers.standard."
 _RENAMED = {
     "execution_date": "logical_date",
@@ -44,7 +44,7 @@ _EMAIL_NOTE = "email_on_failure now needs the smtp provider and the connection s
 
 
 def find(project: Project) -> Iterator[Finding]:
-    members = list(_trigger_rule_members(project))
+    members = list(renamed_members(project, "airflow.sdk.TriggerRule", _TRIGGER_RULE_MEMBERS))
     yield from members
     yield from _overlapping_runs(project)
     for dag in project.dags:
@@ -165,16 +165,6 @@ def _task_concurrency(arguments: Keyed, defaults: Keyed, at: Site, severity: Sev
             yield rename(old, at, "task_concurrency", name, own, severity=severity)
 
 
-def _trigger_rule_members(project: Project) -> Iterator[Finding]:
-    for old, new in _TRIGGER_RULES.items():
-        member = f"airflow.sdk.TriggerRule.{old.upper()}"
-        for file, reference, dotted in project.references(member):
-            end = reference.spans[member.count(".") - dotted.count(".") - 1].end
-            span = replace(end, column=end.column - len(old))
-            message = f"TriggerRule.{old.upper()} is now {new.upper()}."
-            yield finding(Site(file.path, span), "breaks", message, Replace(file.path, span, (new.upper(),)))
-
-
 def _trigger_rule(arguments: Keyed, at: Site, may_be_a_member: bool) -> Iterator[Finding]:
     """A rule that is given as a string. A member of TriggerRule is traced as one too, and found apart."""
     given = arguments.entries.get("trigger_rule")
@@ -185,7 +175,9 @@ def _trigger_rule(arguments: Keyed, at: Site, may_be_a_member: bool) -> Iterator
         while written and written.outer and written.outer.value:
             written = written.outer
         value = written.value if written else None
-        if written and value and (value.kind == "constant" or (given.value == old and not may_be_a_member)):
+        is_variable = value and value.kind == "name" and not str(value.constant).endswith(f".{old.upper()}")
+        is_replaceable = given.value == old and (is_variable or not may_be_a_member)
+        if written and value and (value.kind == "constant" or is_replaceable):
             renaming = Replace(written.path, value.span, (literal(_TRIGGER_RULES[old]),))
             yield finding(written.site, "breaks", message, renaming)
         elif not may_be_a_member:

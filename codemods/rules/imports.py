@@ -37,6 +37,17 @@ region = Variable.get("region", default="north")
 
 _ALTERNATIVE = ("try", "except", "if")
 
+_RUN_TYPES = {"DATASET_TRIGGERED": "ASSET_TRIGGERED"}
+_BY_HAND = {
+    "airflow.utils.timezone.make_aware": "pendulum.instance(value, tz=...)",
+    "airflow.utils.timezone.is_localized": "value.utcoffset() is not None",
+    "airflow.utils.timezone.is_naive": "value.utcoffset() is None",
+    **{
+        f"airflow.configuration.{name}": f"airflow.configuration.conf.{name}"
+        for name in ("get", "getboolean", "getfloat", "getint", "getsection", "has_option")
+    },
+}
+
 _Moved = tuple[Reference, Move]
 
 
@@ -45,6 +56,9 @@ def find(project: Project) -> Iterator[Finding]:
     for path, file in project.files.items():
         if path in project.named and (file.imports or file.patches):
             yield from _File(project, file, handled).findings()
+    if project.reaches("3.0"):
+        yield from _call_sites.left_behind(project)
+        yield from _call_sites.renamed_members(project, "airflow.utils.types.DagRunType", _RUN_TYPES)
 
 
 def _severity(move: Move) -> Severity:
@@ -57,6 +71,8 @@ def _new_path(dotted: str, move: Move | None) -> str | None:
 
 def _gone(site: Site, dotted: str, move: Move) -> Finding:
     state = "does not exist on Airflow 3" if move.status == "fails" else "is deprecated"
+    if dotted in _BY_HAND:
+        return finding(site, _severity(move), f"{dotted} {state}. Write {_BY_HAND[dotted]} instead.")
     way_out = f"Its successor {move.hint} is no drop-in" if move.hint else "It has no replacement"
     return finding(site, _severity(move), f"{dotted} {state}. {way_out}: port the code that uses it by hand.")
 

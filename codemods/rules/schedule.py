@@ -72,7 +72,7 @@ def find(project: Project) -> Iterator[Finding]:
             yield found
     real = (dag for dag in dags if not project.files[dag.file].is_test)
     for group in grouped(real, lambda dag: dag.fact.inlets[-1]).values():
-        yield from filter(None, (_implicit_schedule(group), _catchup(project, group)))
+        yield from filter(None, (_implicit_schedule(project, group), _catchup(project, group)))
     yield from _sensors(project, unsettled)
 
 
@@ -132,7 +132,7 @@ def _timetable(project: Project, dags: list[DagNode]) -> Finding | None:
         project.notes[_NOTE] = None
         return _change(site, dags, consequence, *edits)
     else:
-        problem = "The schedule is shared with other code."
+        problem = "The schedule is shared with other code, or is not always of one kind."
     is_test = project.files[first.file].is_test
     return None if is_test else _change(site, dags, f"{problem} {consequence} {_BY_HAND}")
 
@@ -155,15 +155,23 @@ def _is_started(dag: DagNode) -> bool:
     return _has_start_date(dag) or any(task.given("start_date") for task in dag.tasks)
 
 
+def _finds_first_run(project: Project, dag: DagNode) -> bool:
+    """With no start date and catchup on, Airflow 2 never did."""
+    if _is_started(dag):
+        return True
+    if dag.given("catchup"):
+        return dag.value("catchup") is False
+    return project.old_site.setting("catchup_by_default", dag.file).value == "False"
+
+
 def _is_open(dags: list[DagNode]) -> bool:
     return any(dag.fact.arguments.open or dag.fact.foreign for dag in dags)
 
 
-def _implicit_schedule(dags: list[DagNode]) -> Finding | None:
+def _implicit_schedule(project: Project, dags: list[DagNode]) -> Finding | None:
     """For the DAGs that take their keywords from one call."""
     site, unscheduled = dags[0].fact.inlets[-1], [dag for dag in dags if not dag.schedule]
-    # With no start date and catchup on, Airflow 2 never found a first run.
-    if not any(_is_started(dag) or dag.value("catchup") is False for dag in unscheduled):
+    if not any(_finds_first_run(project, dag) for dag in unscheduled):
         return None
     message = "With no schedule, a DAG ran daily on Airflow 2 and never runs on Airflow 3."
     if _is_open(dags):

@@ -50,6 +50,12 @@ def _strptime(call: Invocation) -> When:
     return When(NAIVE if is_constant(pattern) and "%z" not in str(pattern) else None)
 
 
+def _from_format(call: Invocation) -> When:
+    pattern = call.given(1, "fmt")
+    has_no_zone = is_constant(pattern) and "z" not in str(pattern).lower()
+    return When(_zone(call.given(2, "tz"), UTC) if has_no_zone else None)
+
+
 def _combine(call: Invocation) -> When:
     time = call.given(1, "time")
     plain = not (type(time) is Made and "tzinfo" in time.keywords.entries)
@@ -87,6 +93,9 @@ FUNCTIONS: dict[str, Callable[[Invocation], Any]] = {
     "pendulum.DateTime": _dated(7, "tzinfo", NAIVE),
     "pendulum.naive": lambda call: When(NAIVE),
     "pendulum.instance": _instance,
+    "pendulum.from_timestamp": _dated(1, "tz", UTC),
+    "pendulum.from_format": _from_format,
+    "dateutil.tz.tzutc": lambda call: Zone(UTC),
     "pendulum.parse": lambda call: When(zone_of_text(call.given(0, "text"), _zone(call.given(1, "tz"), UTC))),
     **{f"pendulum.{name}": _dated(0, "tz", LOCAL) for name in ("now", "today", "yesterday", "tomorrow")},
     "airflow.utils.dates.days_ago": lambda call: When(UTC),
