@@ -1,7 +1,7 @@
 """Code that the context and xcom rules must report, and must not rewrite."""
 
 import pytest
-from harness import findings, write_files
+from harness import findings, fixed, write_files
 
 HEAD = """
 from airflow import DAG
@@ -46,6 +46,23 @@ def push(ti): ti.xcom_push('k', 1)
 def work(ti): return ti.xcom_pull(key='k')
 for name in 'ab': PythonOperator(task_id=name, python_callable=push, dag=dag)
 {TASK}""",
+    "the ids are a tuple": f"""
+IDS = ('a', 'b')
+def work(ti): return ti.xcom_pull(task_ids=IDS)
+{TASK}""",
+    "the source is in a mapped group": f"""
+from airflow.decorators import task_group
+@task_group
+def each(item): BashOperator(task_id='b', bash_command=item)
+with dag: each.expand(item=['a', 'b'])
+def work(ti): return ti.xcom_pull(task_ids='each.b', default=1)
+{TASK}""",
+    "the context fills a % format": f"""
+def work(**context): return '%(execution_date)s' % context
+{TASK}""",
+    "the context fills format_map": f"""
+def work(**context): return '{{next_ds}}'.format_map(context)
+{TASK}""",
     "the ids are a comprehension": f"""
 def work(ti): return ti.xcom_pull(task_ids=[f'part_{{n}}' for n in range(3)])
 {TASK}""",
@@ -74,3 +91,30 @@ def test_dates_in_asset_runs_are_reported_unless_there_is_a_fallback(tmp_path, e
     write_files(tmp_path, {"dag.py": f"{head}def work(**context): return {expression}\n{TASK}"})
 
     assert [each["severity"] for each in findings(tmp_path, "--select", "run-dates", ".")] == severities
+
+
+def test_a_function_on_one_line_is_rewritten_in_place(tmp_path):
+    code = f"def work(yesterday_ds): return yesterday_ds\n{TASK}"
+
+    assert "return (logical_date.subtract(days=1)" in fixed(tmp_path, HEAD + code, "--select", "context")
+
+
+@pytest.mark.parametrize(
+    ("value", "is_wrapped"),
+    [
+        *((each, True) for each in ("len(rows)", "total", "last + 1", "datetime.now()")),
+        *((each, False) for each in ("last", "text", "last + '!'", "datetime.now().isoformat()", "'%d' % 1")),
+    ],
+)
+def test_a_variable_is_given_a_string(tmp_path, value, is_wrapped):
+    code = f"""
+        from airflow.models import Variable
+        def work(rows, last):
+            total = 0
+            total += 1
+            text = 0
+            text = last.upper()
+            Variable.set('k', {value})
+    """
+
+    assert (f"str({value})" in fixed(tmp_path, code, "--select", "variables")) == is_wrapped

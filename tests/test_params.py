@@ -64,6 +64,19 @@ DECLINED = {
         "from datetime import datetime" + source(arguments="params={'since': datetime(2024, 1, 1)}"),
         "not JSON",
     ),
+    "declared by a group": (
+        source(
+            GET,
+            rest="from airflow.utils.task_group import TaskGroup\n"
+            "with TaskGroup('g', default_args={'params': {'k': 2}}):\n"
+            "    PythonOperator(task_id='inner', python_callable=work)",
+        ),
+        "already declared",
+    ),
+    "added to a task's params": (
+        source(GET, rest="dag.get_task('work').params['k'] = 2"),
+        "already declared",
+    ),
     "value of params": (
         source(rest="BashOperator(task_id='b', params={'a': \"{{ dag_run.conf.get('k') }}\"})"),
         "cannot be edited",

@@ -90,6 +90,25 @@ def test_provider_classes_pair(tmp_path, create, delete):
     assert "paired with up." in message
 
 
+@pytest.mark.parametrize(
+    ("create", "delete", "is_paired"),
+    [
+        ("setup_env", "cleanup", True),
+        ("setup", "cleanup_workspace", True),
+        ("create_tmp_dir", "cleanup", True),
+        ("scale_up_cluster", "scale_down_cluster", True),
+        ("create_table", "cleanup", False),
+        ("setup_invoices", "cleanup", False),
+    ],
+)
+def test_names_pair(tmp_path, create, delete, is_paired):
+    (message,) = messages(
+        tmp_path, f'up = step("{create}")\nend = last("{delete}")\nup >> step("work") >> end'
+    )
+
+    assert (f"paired with {create}." in message) == is_paired
+
+
 SAID = {
     "another cluster": (
         """

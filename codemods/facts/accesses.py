@@ -35,6 +35,8 @@ _TELLING_TEXT = re.compile(rf"\.(?:{'|'.join(_TELLING_ATTRIBUTES)})\b")
 _TELLING_KEYS = (REMOVED_KEYS - {"conf", "test_mode"}) | {"dag_run"}
 _TELLING_STEPS = {*OBJECT_KEYS, *REMOVED_KEYS, *DATE_KEYS, *_TELLING_ATTRIBUTES, *CONNECTION_METHODS}
 _FORMAT_FIELD = re.compile(r"(?<!\{)\{(\w+)")
+_PERCENT_FIELD = re.compile(r"%\((\w+)\)")
+_LISTS = (ast.List, ast.Tuple)
 _CONF = "the conf of a run"
 
 
@@ -150,12 +152,23 @@ class AccessReader:
         if type(parent) is ast.Compare and isinstance(parent.ops[0], ast.In | ast.NotIn):
             if (key := string_of(parent.left)) in REMOVED_KEYS:
                 yield chain.extended(parent, Step("implied", key or "", module.span(parent)), key)
-        elif type(parent) is ast.keyword and not parent.arg:
-            call = module.parents[parent]
-            if type(call) is ast.Call and type(call.func) is ast.Attribute and call.func.attr == "format":
-                fields = set(_FORMAT_FIELD.findall(string_of(self._value_of(call.func.value)) or ""))
-                for key in sorted(fields & REMOVED_KEYS - {keyword.arg for keyword in call.keywords}):
-                    yield chain.extended(call, Step("implied", key, module.span(call)), key)
+            return
+        is_unpacked = type(parent) is ast.keyword and not parent.arg
+        filling = module.parents[parent] if is_unpacked else parent
+        match filling:
+            case ast.Call(ast.Attribute(text, "format"), _, keywords) if is_unpacked:
+                fields = self._fields(_FORMAT_FIELD, text) - {keyword.arg for keyword in keywords}
+            case ast.Call(ast.Attribute(text, "format_map")):
+                fields = self._fields(_FORMAT_FIELD, text)
+            case ast.BinOp(text, ast.Mod()):
+                fields = self._fields(_PERCENT_FIELD, text)
+            case _:
+                return
+        for key in sorted(fields & REMOVED_KEYS):
+            yield chain.extended(filling, Step("implied", key, module.span(filling)), key)
+
+    def _fields(self, pattern: re.Pattern[str], text: ast.expr) -> set[str]:
+        return set(pattern.findall(string_of(self._value_of(text)) or ""))
 
     def _value_of(self, node: ast.expr) -> ast.expr:
         """For a variable that is assigned once, its value."""
@@ -224,7 +237,7 @@ class AccessReader:
         lists = {
             module.span(value)
             for value in values
-            if type(value) is not ast.List and isinstance(self._value_of(value), (ast.List, *COMPREHENSIONS))
+            if not isinstance(value, _LISTS) and isinstance(self._value_of(value), (*_LISTS, *COMPREHENSIONS))
         }
         arguments = (
             Argument(each.keyword, Expr(each.value.span, "list")) if each.value.span in lists else each

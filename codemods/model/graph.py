@@ -88,6 +88,11 @@ class TaskNode:
         return self.fact.operator.startswith("airflow.sdk.task")
 
     @property
+    def is_expanded(self) -> bool:
+        """Whether it is mapped, by itself or with its group."""
+        return bool(self.fact.mapped) or "map_index" in self.fact.assigned
+
+    @property
     def kind(self) -> str:
         """The operator's class name, or the decorator's last part."""
         return self.fact.operator.rpartition(".")[2]

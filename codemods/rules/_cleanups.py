@@ -19,12 +19,13 @@ _FREES = _words(
     "shutdown spindown rm rmdir"
 )
 _FREES_AT_THE_END = _words("drop remove revoke disable unmount unlock detach")
-_MAY_FREE = _FREES_AT_THE_END | _words("clean clear wipe stop release pause suspend close")
+_MAY_FREE = _FREES_AT_THE_END | _words("clean clear wipe stop release pause suspend close scaledown")
 _SETS_UP = _words("setup provision init initialize prepare")
+_SCAFFOLDS = _words("setup provision tmp temp temporary scratch")
 _SURELY_CREATES = _words("create make mk mkdir setup provision launch spin spinup allocate acquire")
 _MAY_CREATE = _SETS_UP | _words(
     "start apply run export build deploy open mount lock enable grant resume restore submit add attach "
-    "authorize upload download stage"
+    "authorize upload download stage scaleup"
 )
 _TELLS = _words(
     "notify notification alert report email mail slack send summary summarize summarise check verify "
@@ -58,7 +59,7 @@ class Verdict(Enum):
 def _split(name: str) -> Words:
     own = re.sub(r"__\d+$", "", name.rpartition(".")[2])
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_-]", " ", own).lower()
-    joined = re.sub(r"\b(clean|tear|shut|set|spin) (up|down)\b", r"\1\2", spaced)
+    joined = re.sub(r"\b(clean|tear|shut|set|spin|scale) (up|down)\b", r"\1\2", spaced)
     return tuple(
         word.removesuffix("s") if len(word) > 3 and not word.endswith(("ss", "us")) else word
         for word in joined.split()
@@ -161,7 +162,11 @@ def mirror_exactly(creator: TaskNode, cleanup: TaskNode) -> bool:
 def mirror_loosely(creator: TaskNode, cleanup: TaskNode) -> bool:
     """Like `create_spark_cluster` and `delete_cluster`, but not `create_cluster_report`."""
     shorter, longer = sorted((_nouns(_split(task.fact.task_id)) for task in (creator, cleanup)), key=len)
-    if not shorter or not set(shorter) < set(longer):
+    if not shorter:
+        # One of the two names nothing, as in `setup_env` and `cleanup`.
+        is_scaffolding = _has(creator, _SCAFFOLDS) and _RESOURCES.issuperset(longer)
+        return bool(longer) and is_scaffolding
+    if not set(shorter) < set(longer):
         return False
     last_shared = max(map(longer.index, shorter))
     return (_TELLS | _DIRT | _DESCRIPTIONS).isdisjoint(longer[last_shared + 1 :])

@@ -83,7 +83,12 @@ def declared(dag: DagNode, readers: Collection[TaskNode], key: str) -> Iterator[
     tables: list[tuple[Value, TaskNode | None]] = [(dag.value("params"), None)]
     if "params" in dag.default_args.entries:
         tables.append((value_in(dag.default_args, "params"), None))
-    tables += ((given.value, task) for task in dag.tasks if (given := task.given("params")))
+    for each in dag.tasks:
+        # Its default_args may be its own or its group's.
+        sources = (each.given("params"), each.defaults.entries.get("params"))
+        tables += ((given.value, each) for given in sources if given)
+        if "params" in each.fact.assigned:
+            tables.append((Unknown(), each))
     for table, task in tables:
         is_open = table is not None and (not isinstance(table, Keyed) or table.open)
         if isinstance(table, Keyed) and key in table.entries:

@@ -72,7 +72,7 @@ def _always_fails(project: Project, read: Read, dag: DagNode) -> bool:
     if any(task.trigger_rule != "all_success" or task.fact.escaped for task in dag.tasks):
         return False
     tasks = [
-        task for task in read.users.tasks if task.dag is dag and not task.fact.region and not task.fact.mapped
+        task for task in read.users.tasks if task.dag is dag and not task.fact.region and not task.is_expanded
     ]
     if not reading.template:
         direct = project.context.tasks_by_function.get(f"{reading.path}:{reading.access.scope}", ())
@@ -98,7 +98,7 @@ def _always_fails(project: Project, read: Read, dag: DagNode) -> bool:
 def _may_skip(task: TaskNode) -> bool:
     is_told_to = any(task.given(name) or name in task.defaults.entries for name in _SKIPPING_ARGUMENTS)
     exits_skipped = "exit 99" in str(task.value("bash_command"))
-    return task.is_branch or task.is_short_circuit or bool(task.fact.mapped) or is_told_to or exits_skipped
+    return task.is_branch or task.is_short_circuit or task.is_expanded or is_told_to or exits_skipped
 
 
 def may_type(project: Project, default: str, dags: list[DagNode], reads: list[Read]) -> bool:

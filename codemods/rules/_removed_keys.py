@@ -193,6 +193,8 @@ def parameter_edits(project: Project, path: str, function: Definition) -> dict[s
     for parameter in (each for each in removed if each.name in filled and roles[each.name].injected):
         index = function.parameters.index(parameter)
         edits: list[Edit] = [DropItem(path, function.signature, index, parameter.annotation)]
+        if parameter.rebound and _is_one_liner(function):
+            continue
         if parameter.uses:
             new = replacement(project, parameter.name, project.usage.of_code(symbol), in_template=False)
             if not new or (not new.keys and project.is_isolated(path, function.key)):
@@ -219,8 +221,13 @@ def _names_within(project: Project, path: str, function: Definition) -> set[str]
     return mentioned.union(*(each.names for each in related))
 
 
+def _is_one_liner(function: Definition) -> bool:
+    """Whether its body starts on the line of its signature, so that no line can go before it."""
+    return bool(function.body and function.signature and function.body.line == function.signature.end_line)
+
+
 def _substitute(path: str, function: Definition, parameter: Parameter, code: Code) -> list[Edit]:
     is_name = len(code) == 1
-    if function.body and (parameter.rebound or not is_name):
+    if function.body and (parameter.rebound or not (is_name or _is_one_liner(function))):
         return [AddLines(path, function.body, ((f"{parameter.name} = ", *code),))]
     return [Replace(path, use, code if is_name else ("(", *code, ")")) for use in parameter.uses]

@@ -1,6 +1,6 @@
 """Keep Variables and Connections working where Airflow 3 treats them differently.
 
-`Variable.set` no longer turns its value into a string, so a literal that is none gets `str(...)`. A
+`Variable.set` no longer turns its value into a string, so a number, date or list gets `str(...)`. A
 connection's `get_password()` and `get_extra()` become `password` and `extra`. Reported: `except KeyError`
 around `Variable.get`, since a missing Variable now raises AirflowRuntimeError whichever import is used;
 a connection's other removed methods; and `BaseHook.get_connections`.
@@ -9,7 +9,7 @@ a connection's other removed methods; and `BaseHook.get_connections`.
 from collections.abc import Iterator
 
 from codemods.facts.accesses import CONNECTION_METHODS
-from codemods.facts.syntax import Expr, Site
+from codemods.facts.syntax import Site
 from codemods.findings import Finding, finding
 from codemods.model.project import Project
 from codemods.rewrite.edits import Replace, Wrap
@@ -47,17 +47,11 @@ def _stored_values(project: Project) -> Iterator[Finding]:
         if not call or call.unpacks or not (value := call.get("value", 1)):
             continue
         as_json = call.get("serialize_json", 3)
-        if _is_no_string(value) and (as_json is None or as_json.constant is False):
+        if value.span in file.strings.missing and (as_json is None or as_json.constant is False):
             message = "Variable.set now refuses a value that is no string, where it stored its str()."
             yield finding(
                 Site(file.path, value.span), "breaks", message, Wrap(file.path, value.span, ("str(",), (")",))
             )
-
-
-def _is_no_string(value: Expr) -> bool:
-    return value.kind in ("dict", "list") or (
-        value.kind == "constant" and not isinstance(value.constant, str)
-    )
 
 
 def _connections(project: Project) -> Iterator[Finding]:

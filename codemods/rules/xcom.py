@@ -145,7 +145,7 @@ def _without_ids(xcom: _XComCall, sources: list[TaskNode], may_add: bool) -> Ite
     if sources and set(sources) >= {*xcom.users.tasks, *xcom.users.callback_tasks}:
         return
     ids = {task.fact.task_id for task in sources}
-    is_plain = len(ids) == 1 and all(map(is_known, ids)) and not any(task.fact.mapped for task in sources)
+    is_plain = len(ids) == 1 and all(map(is_known, ids)) and not any(task.is_expanded for task in sources)
     edits = []
     if is_plain and may_add:
         arguments: dict[str, Code] = {"task_ids": (literal(ids.pop(), xcom.reading.access.quote),)}
@@ -159,7 +159,7 @@ def _without_ids(xcom: _XComCall, sources: list[TaskNode], may_add: bool) -> Ite
 
 
 def _from_one_task(xcom: _XComCall, sources: list[TaskNode], key: str | None) -> Iterator[Finding]:
-    if any(task.fact.mapped for task in sources):
+    if any(task.is_expanded for task in sources):
         message = "A pull from a mapped task that ran once now gives the bare value, not a sequence of one."
         if _has_default(xcom):
             message += " With no value it gives None, not its default."

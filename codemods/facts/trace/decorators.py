@@ -120,8 +120,11 @@ class Decorators:
             first_group = len(self._run.groups)
             result = self.call(value, call._replace(arguments=[], keywords=keywords))
             if value.by.dotted == GROUP:
+                group = self._run.groups[first_group]
+                for member in group.tasks:
+                    member.assigned.append("map_index")
                 # The whole group also waits for what it is mapped over.
-                for root in wiring.ends_of(self._run.groups[first_group], last=False):
+                for root in wiring.ends_of(group, last=False):
                     wiring.wire_arguments(self._run, root, call.keywords)
         task = result.task if type(result) is OutputRef else result
         if type(task) is TaskState and (isinstance(value, PartialOperator) or value.by.dotted != GROUP):

@@ -311,6 +311,8 @@ def _task_attribute(run: Run, task: TaskState, name: str) -> Any:
         return run.seq([each.task_id for each in edges], is_open, set)
     if name in ("is_setup", "is_teardown"):
         return name == f"is_{task.role}"
+    if name == "params":
+        task.assigned.append(name)  # code reaches for them in order to add to them
     if name in task.arguments.entries:
         return task.arguments.value(name)
     return Opaque(task) if name.startswith(("get_", "add_", "set_")) else Opaque()
