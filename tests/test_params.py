@@ -77,6 +77,13 @@ DECLINED = {
         source(GET, rest="dag.get_task('work').params['k'] = 2"),
         "already declared",
     ),
+    "the task may be skipped": (
+        source(
+            rest="from airflow.decorators import task\n@task.skip_if(is_holiday)\n@task\n"
+            "def read(dag_run=None): return dag_run.conf['k']\nread()"
+        ),
+        "do without it",
+    ),
     "value of params": (
         source(rest="BashOperator(task_id='b', params={'a': \"{{ dag_run.conf.get('k') }}\"})"),
         "cannot be edited",

@@ -9,7 +9,7 @@ from codemods.rules._conf_uses import Read
 from codemods.rules._declarations import REQUIRED, as_json, type_of
 from codemods.rules._timing import kinds_of
 
-_SKIPPING_ARGUMENTS = ("soft_fail", "skip_on_exit_code", "skip_when_already_exists")
+_SKIPPING_ARGUMENTS = ("soft_fail", "skip_on_exit_code", "skip_when_already_exists", "pre_execute")
 
 
 class Declined(Exception):
@@ -89,7 +89,7 @@ def _always_fails(project: Project, read: Read, dag: DagNode) -> bool:
     }
     return any(
         task not in skipping
-        and not task.given("soft_fail")
+        and not (task.given("soft_fail") or task.given("pre_execute"))
         and not any(each in skipping or _may_skip(each) for each in task.walk(downwards=False))
         for task in tasks
     )

@@ -66,13 +66,21 @@ class Decorators:
         if name.endswith(".partial") and "task_id" in call.keywords.entries:
             return self.partial(External(name.removesuffix(".partial"), callee.spelled), call, None)
         if name in _CONDITIONS:
-            return Native(lambda inner: inner.given(0, ""))
+            return Native(lambda inner: self._conditional(inner.given(0, "")))
         if name in _ROLES:
             return Native(lambda inner: self._mark(name, inner)) if first is None else self._mark(name, call)
         if name not in (TASK, DAG, GROUP) and not name.startswith(f"{TASK}."):
             return None
         is_function = first is not None and (unwrap(first) or name.startswith(TASK))
         return Decorated(callee, call, call.keywords, first if is_function else None)
+
+    def _conditional(self, target: Any) -> Any:
+        """`run_if` and `skip_if` work by giving the task a `pre_execute`."""
+        if type(target) is not Decorated:
+            return target
+        options = self._joined(target.options)
+        options.entries.setdefault("pre_execute", Entry(Opaque()))
+        return target._replace(options=options)
 
     def _mark(self, marker: str, call: Invocation) -> Decorated:
         target = call.given(0, "")
