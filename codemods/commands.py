@@ -66,7 +66,7 @@ def _on_files(request: Request, options: Mapping[str, Any]) -> Run:
     notes = [f"Skipped {shown(path)}: it is no Python, template or configuration file." for path in unhandled]
     if len(unhandled) == len(request.paths):
         raise Refusal("\n".join(notes))
-    results = []
+    results: list[Result] = []
     for scope in find_scopes((path for path in request.paths if path not in unhandled), options):
         if results:
             gc.collect()  # the previous project's model

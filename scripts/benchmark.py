@@ -56,13 +56,18 @@ class Bench:
 
     def _run(self, command: Command) -> None:
         quiet = subprocess.DEVNULL
-        result = subprocess.run(command, cwd=self._tree, env=self._environment, stdout=quiet, stderr=subprocess.PIPE)
+        result = subprocess.run(
+            command, cwd=self._tree, env=self._environment, stdout=quiet, stderr=subprocess.PIPE
+        )
         if b"Traceback" in result.stderr or b"Usage:" in result.stderr:
             sys.exit(f"{' '.join(command)} failed:\n{result.stderr.decode()}")
 
 
 def row(name: str, seconds: float, baseline_name: str, baseline: float) -> None:
-    print(f"| {name} | {seconds:.2f} s | {baseline_name}, {baseline:.2f} s | {seconds / baseline:.1f} |", flush=True)
+    print(
+        f"| {name} | {seconds:.2f} s | {baseline_name}, {baseline:.2f} s | {seconds / baseline:.1f} |",
+        flush=True,
+    )
 
 
 def large(bench: Bench) -> None:

@@ -60,6 +60,11 @@ def test_stays_an_operator_for_code_that_may_need_one(tmp_path, code):
     assert "choose().operator" in fixed(tmp_path, source(code=code), "--select", "branch")
 
 
+def test_stays_an_operator_for_its_own_callback(tmp_path):
+    code = source(arguments=", on_failure_callback=lambda context: print(pick.task_id)")
+    assert ".operator\n" in fixed(tmp_path, code, "--select", "branch")
+
+
 def test_unknown_keys_may_go_to_a_function_that_takes_any(tmp_path):
     code = source("ti, **rest", ', op_kwargs={"size": 1, **outside.MORE}')
 

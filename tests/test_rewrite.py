@@ -269,3 +269,22 @@ def test_the_zone_of_a_formatted_start_date_is_kept(tmp_path):
 )
 def test_a_call_follows_an_import_that_was_moved_by_hand(tmp_path, imports):
     assert 'get("a", default=1)' in fixed(tmp_path, f'{imports}\nVariable.get("a", default_var=1)\n')
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("Dataset(*spec)", "pass extra= by keyword"),
+        ("class Table(Dataset): pass", "pass extra= by keyword"),
+        ("with suppress(KeyError): Variable.get('region')", "AirflowRuntimeError"),
+        ("dag.tags.append('daily')", "dag.tags is now a set"),
+        ("dag.tags += ['daily']", "dag.tags is now a set"),
+        ("print(dag.tags[0])", "dag.tags is now a set"),
+    ],
+)
+def test_reports_a_use_that_a_moved_import_would_break(tmp_path, code, said):
+    header = "from contextlib import suppress\nfrom airflow import DAG, Dataset\n"
+    header += "from airflow.models import Variable\ndag = DAG('a', schedule=None, tags=['x'])\n"
+    (tmp_path / "dag.py").write_text(f"{header}{code}\n")
+
+    assert any(said in each["message"] and not each["fixable"] for each in findings(tmp_path))

@@ -191,7 +191,15 @@ def key_error_handlers(module: Module, node: ast.AST) -> list[ast.expr]:
             break
         if caught.keys() & {"KeyError", "LookupError"} and handler.type:
             return [handler.type]
-    return []
+    return [
+        error
+        for _, parent in module.ancestors(node)
+        if isinstance(parent, ast.With) and module.scope_of(parent) is module.scope_of(node)
+        for manager in (item.context_expr for item in parent.items)
+        if isinstance(manager, ast.Call) and (dotted_name(manager.func) or "").endswith("suppress")
+        for error in manager.args
+        if dotted_name(error) in ("KeyError", "LookupError") and len(manager.args) == 1
+    ]
 
 
 def read_patches(module: Module) -> tuple[Patch, ...]:

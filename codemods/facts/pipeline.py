@@ -8,6 +8,8 @@ from codemods.facts.syntax import Call, Expr, Fact, Site, Span
 
 # Stands for each stretch of a string that is not known. Equal characters stand for equal stretches.
 FIRST_HOLE = 0xF0000
+# Among a DAG's `read_attributes`: a use of `tags` that only a list allows.
+TAGS_AS_LIST = "tags as a list"
 
 
 class _Value(Struct, frozen=True, array_like=True, gc=False, tag=True):

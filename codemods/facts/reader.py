@@ -126,6 +126,8 @@ def _is_test(module: Module, imports: tuple[Import, ...]) -> bool:
     """The name alone does not tell: many a real DAG is called test_something.py."""
     if "test" not in "".join(module.path.split(os.sep)[-4:]).lower():
         return False
+    if os.path.basename(module.path) == "conftest.py":
+        return True
     if any(each.target.partition(".")[0] in _TEST_FRAMEWORKS for each in imports):
         return True
     names = (getattr(each, "name", "") for each in module.tree.body)

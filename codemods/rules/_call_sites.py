@@ -57,6 +57,9 @@ def obstacle(project: Project, file: FileFacts, reference: Reference) -> str | N
             return f"airflow.sdk.Variable.{member} works only in a task or a DAG file"
         if project.target == "3.0" and not reference.scope:
             return "on 3.0, airflow.sdk.Variable fails at import time outside a DAG processor"
+    is_starred = call is not None and call.index("*") is not None
+    if name == _ASSET and reference.dotted.endswith(".Dataset") and (is_starred or reference.role == "base"):
+        return "Asset's second parameter is the URI: pass extra= by keyword, then change to Asset"
     if owner in ("airflow.sdk.TriggerRule", "airflow.sdk.WeightRule") and member in _ENUM_HELPERS:
         return f"{owner} has no {member}"
     return None

@@ -9,6 +9,7 @@ such as `prev_ds` or `dag_run.get_task_instances()`, is reported.
 
 from collections.abc import Iterator
 
+from codemods.facts.pipeline import TAGS_AS_LIST
 from codemods.facts.runtime import REMOVED_KEYS, Step
 from codemods.facts.syntax import Site, Span
 from codemods.findings import Finding, Severity, finding
@@ -56,6 +57,8 @@ def find(project: Project) -> Iterator[Finding]:
         for name, site in dag.fact.read_attributes:
             if name in _attributes.GONE_FROM_DAG and not project.files[site.path].is_test:
                 yield finding(site, "breaks", _attributes.gone("dag", name))
+            elif name == TAGS_AS_LIST:
+                yield finding(site, "breaks", "dag.tags is now a set. Use add or update, or pass tags=.")
 
 
 def _is_proven(reading: Reading, users: Users) -> bool:

@@ -18,7 +18,12 @@ def placement_of(module: Module, call: ast.expr) -> Placement:
     if type(statement) is ast.Assign and statement.value is call and len(statement.targets) == 1:
         variable = getattr(statement.targets[0], "id", "")
         if owner := scope.owner(variable):
-            uses = [use for use in owner.uses.get(variable, ()) if not _is_within(use, call)]
+            # Within the call, the name still has its old value, except in a lambda, which runs later.
+            uses = [
+                use
+                for use in owner.uses.get(variable, ())
+                if not _is_within(use, call) or module.scope_of(use).key != scope.key
+            ]
     hoistable, looped, in_statement = isinstance(statement, ast.Expr | ast.Assign), False, True
     block = None
     for child, parent in module.ancestors(call):
