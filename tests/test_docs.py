@@ -15,6 +15,12 @@ def test_the_rule_reference_is_current():
     assert (ROOT / "docs/rules.md").read_text("utf-8") == page, "run python scripts/document_rules.py"
 
 
+def test_the_readme_shows_a_corpus_case():
+    shown = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    case = ROOT / "corpus/readme_example"
+    assert shown == [(case / side / "prices.py").read_text("utf-8") for side in ("before", "after")]
+
+
 def test_every_setting_and_format_is_documented():
     settings, reports = ((ROOT / "docs" / name).read_text("utf-8") for name in ("settings.md", "reports.md"))
     assert [

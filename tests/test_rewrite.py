@@ -280,11 +280,26 @@ def test_a_call_follows_an_import_that_was_moved_by_hand(tmp_path, imports):
         ("dag.tags.append('daily')", "dag.tags is now a set"),
         ("dag.tags += ['daily']", "dag.tags is now a set"),
         ("print(dag.tags[0])", "dag.tags is now a set"),
+        ("dag.concurrency = 4", "dag.max_active_tasks"),
+        ("from airflow.utils.state import State\nprint(State.SHUTDOWN)", "State.SHUTDOWN is gone"),
     ],
 )
-def test_reports_a_use_that_a_moved_import_would_break(tmp_path, code, said):
+def test_reports_a_use_that_the_new_class_does_not_support(tmp_path, code, said):
     header = "from contextlib import suppress\nfrom airflow import DAG, Dataset\n"
     header += "from airflow.models import Variable\ndag = DAG('a', schedule=None, tags=['x'])\n"
     (tmp_path / "dag.py").write_text(f"{header}{code}\n")
 
     assert any(said in each["message"] and not each["fixable"] for each in findings(tmp_path))
+
+
+def test_a_timetable_subclass_is_a_known_schedule(tmp_path):
+    source = """
+        from airflow import DAG
+        from airflow.timetables.interval import CronDataIntervalTimetable
+
+        class Nightly(CronDataIntervalTimetable):
+            pass
+
+        DAG("a", schedule=Nightly("@daily", "UTC"), catchup=False)
+    """
+    assert "TODO" not in fixed(tmp_path, source)

@@ -17,6 +17,10 @@ _RENAMED_KEYWORDS = {
     "airflow.sdk.AssetOrTimeSchedule": {"datasets": "assets"},
     "airflow.sdk.Metadata": {"target": "asset"},
 }
+_GONE_STATES = tuple(
+    f"airflow.utils.state.{name}"
+    for name in ("State.SHUTDOWN", "State.terminating_states", "TaskInstanceState.SHUTDOWN")
+)
 _ENUM_HELPERS = ("is_valid", "all_triggers", "all_weight_rules")
 
 # Their callers in other files would have to change too.
@@ -84,6 +88,11 @@ def renamed_members(project: Project, enum: str, names: dict[str, str]) -> Itera
             span = replace(end, column=end.column - len(old))
             message = f"{enum.rpartition('.')[2]}.{old} is now {new}."
             yield finding(Site(file.path, span), "breaks", message, Replace(file.path, span, (new,)))
+
+
+def gone_states(project: Project) -> Iterator[Finding]:
+    for file, reference, name in project.references(*_GONE_STATES):
+        yield finding(Site(file.path, reference.span), "breaks", f"{name} is gone. Remove this use of it.")
 
 
 def left_behind(project: Project) -> Iterator[Finding]:

@@ -56,6 +56,7 @@ def find(project: Project) -> Iterator[Finding]:
     for path, file in project.files.items():
         if path in project.named and (file.imports or file.patches):
             yield from _File(project, file, handled).findings()
+    yield from _call_sites.gone_states(project)
     if project.reaches("3.0"):
         yield from _call_sites.left_behind(project)
         yield from _call_sites.renamed_members(project, "airflow.utils.types.DagRunType", _RUN_TYPES)

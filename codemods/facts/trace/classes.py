@@ -11,6 +11,7 @@ from codemods.facts.trace.values import (
     Bound,
     Class,
     Closure,
+    External,
     Frame,
     Instance,
     Invocation,
@@ -51,7 +52,7 @@ class Classes(Executor):
         if of.find("__init__") is MISSING:
             if objects.airflow_base(of):
                 objects.initialise(self.run, instance, call)
-            elif not self._fill_fields(instance, call):
+            elif not (self._fill_fields(instance, call) or _is_timetable(of)):
                 return call.unknown(of)
         elif _is_plain_data(of, call):
             # Most such objects are only passed along, so __init__ waits until one is looked into.
@@ -160,6 +161,10 @@ def _may_rewire(of: Class) -> bool:
     if of.find("add") is not MISSING and objects.may_rewire(of.find("add")):
         return True
     return any(of.find(hook) is not MISSING for hook in _WIRING_HOOKS)
+
+
+def _is_timetable(of: Class) -> bool:
+    return any(type(base) is External and base.dotted.endswith("Timetable") for base in of.outside_bases)
 
 
 def _makes_dag(of: Class) -> bool:

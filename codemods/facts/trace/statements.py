@@ -9,7 +9,7 @@ from codemods.facts.module import local_name
 from codemods.facts.names import bound_path
 from codemods.facts.trace import library, operations
 from codemods.facts.trace.evaluator import Evaluator
-from codemods.facts.trace.run import SpotState
+from codemods.facts.trace.run import DagState, SpotState
 from codemods.facts.trace.values import (
     MAX_OPTIONS,
     MISSING,
@@ -97,7 +97,10 @@ class Executor(Evaluator):
                     element, each = element.value, Opaque(value)
                 self.assign(element, each, frame)
         elif type(target) is ast.Attribute:
-            self.set_attribute(self.evaluate(target.value, frame), target.attr, value)
+            holder = self.evaluate(target.value, frame)
+            self.set_attribute(holder, target.attr, value)
+            if target.attr == "concurrency" and type(dag := getattr(holder, "core", holder)) is DagState:
+                dag.read_attributes.setdefault(target.attr, (frame.module, target))
         elif type(target) is ast.Subscript:
             self._store(self.evaluate(target.value, frame), self.evaluate(target.slice, frame), value, True)
 
