@@ -33,6 +33,14 @@ DECLINED = {
     "unresolved params": (source(GET, "params=load()"), "cannot be resolved"),
     "params used whole": (source(GET, rest=bash("{{ params | tojson }}")), "used as a whole"),
     "the DAG's params used whole": (source(GET, "params={'a': 1}", "print(list(dag.params))"), "flow"),
+    "an operator's own params used whole": (
+        source(
+            GET,
+            rest="class Post(BashOperator):\n    def execute(self, context):\n        print(self.params)\n"
+            "Post(task_id='post', bash_command='true')",
+        ),
+        "used as a whole",
+    ),
     "params read with another default": (source(GET, rest=bash("{{ params.get('k', 2) }}")), "agree"),
     "broken template": (source(GET, rest=bash("{% if dag_run.conf %}")), "cannot be parsed"),
     "key that is no constant": (source("return context['dag_run'].conf.get(context['ds'])"), "computed"),

@@ -100,10 +100,19 @@ class AccessReader:
                 yield parent
             elif type(parent) is ast.Call and _is_get(parent) and parent.args[0] is key:
                 yield parent.func
+        if "self.params" in module.text:
+            yield from self._params_of_operators()
         if _TELLING_TEXT.search(module.text):
             yield from (
                 n for n in module.parents if type(n) is ast.Attribute and n.attr in _TELLING_ATTRIBUTES
             )
+
+    def _params_of_operators(self) -> Iterator[ast.expr]:
+        """An operator's `self.params` holds its DAG's params too."""
+        for scope in self._module.scopes.values():
+            if scope.parent and not {"execute", "poke"}.isdisjoint(scope.parent.bindings):
+                holders = (self._module.parents[use] for use in scope.uses.get("self", ()))
+                yield from (each for each in holders if type(each) is ast.Attribute and each.attr == "params")
 
     def follow(self, origin: Origin, owner: str, root: ast.expr) -> None:
         pending = [_Chain(origin, owner, root, (), root, root.id if type(root) is ast.Name else "")]

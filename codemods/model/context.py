@@ -96,7 +96,9 @@ class Context:
         steps = access.links
         if access.origin == "unknown":
             for index, step in enumerate(steps):
-                if step.name in WATCHED_KEYS and (step.kind != "attribute" or step.name == "dag_run"):
+                is_own_params = (access.root, index, step.name) == ("self", 0, "params")
+                is_key = step.kind != "attribute" or step.name == "dag_run" or is_own_params
+                if step.name in WATCHED_KEYS and is_key:
                     return Reading(path, access, None, Role("maybe"), step.name, step, steps[index + 1 :])
             return Reading(path, access, None, Role("maybe", "?"), access.root, None, steps)
         if access.origin == "connection" or not (steps or template or access.root == "params"):
