@@ -24,8 +24,8 @@ class Intent:
             return "teardown"
         if difference.aspect == "param" and difference.before is None:
             return "params"
-        if difference.aspect == "operator" and self._became_decorated_branch(difference):
-            return "branch"
+        if difference.aspect == "operator":
+            return self._decorating_rule(difference)
         if self.airflow3_schedules and self._follows_from_new_schedule(difference):
             return "schedule"
         return None
@@ -120,9 +120,15 @@ class Intent:
             param.required and name not in self.before.params for name, param in self.after.params.items()
         )
 
-    def _became_decorated_branch(self, difference: Difference) -> bool:
-        new = self.after.tasks[difference.task or ""]
-        return new.skips_others and "DecoratedOperator" in new.classes and difference.before in new.classes
+    def _decorating_rule(self, difference: Difference) -> str | None:
+        task_id = difference.task or ""
+        old, new = self.before.tasks[task_id], self.after.tasks[task_id]
+        is_its_task_form = "DecoratedOperator" in new.classes and difference.before in new.classes
+        if not is_its_task_form or old.skips_others != new.skips_others:
+            return None
+        if "ShortCircuitOperator" in new.classes:
+            return "short-circuit"
+        return "branch" if new.skips_others else "python-task"
 
     def _follows_from_new_schedule(self, difference: Difference) -> bool:
         if difference.aspect == "schedule":
