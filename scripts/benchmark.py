@@ -91,6 +91,30 @@ def small(bench: Bench) -> None:
     row("`--help`", bench.seconds([*OURS, "--help"]), *start_up)
 
 
+def outsized_files() -> dict[str, str]:
+    head = (
+        "from airflow import DAG\nfrom airflow.operators.dummy import DummyOperator\n"
+        "dag = DAG('big', schedule_interval='@daily')\n"
+    )
+    tasks = [f"t{i} = DummyOperator(task_id='t{i}', dag=dag)\n" for i in range(2000)]
+    functions = (f"def f{i}(**context):\n    return context['execution_date']\n\n\n" for i in range(5000))
+    return {
+        "20,000 lines": head + "".join(functions),
+        "2,000 tasks": head + "".join(tasks),
+        "a chain of 1,000 `>>`": head + "".join(tasks[:1001]) + " >> ".join(f"t{i}" for i in range(1001)),
+    }
+
+
+def outsized(scratch: Path, runs: int) -> None:
+    source = scratch / "outsized"
+    source.mkdir()
+    for name, text in outsized_files().items():
+        (source / "dag.py").write_text(text)
+        bench = Bench(source, scratch, runs)
+        recipe = ("ruff's recipe", bench.seconds(*RUFF_RECIPE, before=bench.restore))
+        row(f"`fix`, {name}", bench.seconds([*OURS, "fix", ".", "--no-cache"], before=bench.restore), *recipe)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path)
@@ -100,6 +124,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         large(Bench(arguments.tree, Path(scratch), arguments.runs))
         small(Bench(SMALL_PROJECT, Path(scratch), arguments.runs * 4))
+        outsized(Path(scratch), arguments.runs)
 
 
 if __name__ == "__main__":

@@ -195,7 +195,8 @@ class _File:
                 for one in unhandled
             )
         elif reason := self._obstacle(each, references):
-            yield finding(site, _severity(move), f"{move.old} stays, because {reason}.")
+            for one in references:
+                yield finding(Site(path, one.span), _severity(move), f"{move.old} stays, because {reason}.")
         else:
             edits: list[Edit] = [Replace(path, span, (Use(move.new, index),)) for span in spans]
             yield self._moving(site, move.old, move.new, move, edits + self._at_call_sites(references))
