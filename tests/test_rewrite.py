@@ -280,6 +280,10 @@ def test_a_call_follows_an_import_that_was_moved_by_hand(tmp_path, imports):
         ("dag.tags.append('daily')", "dag.tags is now a set"),
         ("dag.tags += ['daily']", "dag.tags is now a set"),
         ("print(dag.tags[0])", "dag.tags is now a set"),
+        (
+            "from airflow.providers.google.cloud.operators.bigquery import *\nBigQueryExecuteQueryOperator()",
+            "BigQueryExecuteQueryOperator does not exist",
+        ),
         ("dag.concurrency = 4", "dag.max_active_tasks"),
         ("from airflow.utils.state import State\nprint(State.SHUTDOWN)", "State.SHUTDOWN is gone"),
     ],

@@ -208,6 +208,7 @@ class _File:
         del names[index]
         moves = list(filter(None, (move, *(self._lookup(each.target) for each in names.values()))))
         if not moves:
+            yield from self._gone_behind(star)
             return
         severity = min(map(_severity, moves))
         message = f"The names in {star.target.removesuffix('.*')} have moved."
@@ -230,6 +231,15 @@ class _File:
             if found and not new and not self._is_handled(each.target):
                 yield _gone(site, each.target, found)
         yield finding(site, severity, message, *edits)
+
+    def _gone_behind(self, star: Import) -> Iterator[Finding]:
+        """Not all that a surviving provider module exports is known, so its star has to stay."""
+        for name in self._file.definitions[""].names if star.target.startswith("airflow.providers.") else ():
+            dotted = star.target.removesuffix("*") + name
+            is_imported = any(each.local == name for each in self._file.imports)
+            if (move := self._lookup(dotted)) and move.status == "fails" and not is_imported:
+                message = f"{dotted} does not exist on Airflow 3. Import it by name, then run fix again."
+                yield finding(Site(self._path, star.statement), "breaks", message)
 
     def _patch(self, patch: Patch) -> Finding | None:
         site, move = Site(self._path, patch.span), self._lookup(patch.dotted)
