@@ -41,6 +41,13 @@ DECLINED = {
         ),
         "used as a whole",
     ),
+    "params that may come through expand_kwargs": (
+        source(
+            rest="BashOperator.partial(task_id='b', bash_command='echo {{ dag_run.conf.get(\"k\", 1) }}')"
+            ".expand_kwargs([{'params': {'k': 2}}])"
+        ),
+        "already declared",
+    ),
     "params read with another default": (source(GET, rest=bash("{{ params.get('k', 2) }}")), "agree"),
     "broken template": (source(GET, rest=bash("{% if dag_run.conf %}")), "cannot be parsed"),
     "key that is no constant": (source("return context['dag_run'].conf.get(context['ds'])"), "computed"),

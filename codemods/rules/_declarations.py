@@ -87,7 +87,7 @@ def declared(dag: DagNode, readers: Collection[TaskNode], key: str) -> Iterator[
         # Its default_args may be its own or its group's.
         sources = (each.given("params"), each.defaults.entries.get("params"))
         tables += ((given.value, each) for given in sources if given)
-        if "params" in each.fact.assigned:
+        if "params" in each.fact.assigned or each.given("*"):  # the latter is `expand_kwargs`
             tables.append((Unknown(), each))
     for table, task in tables:
         is_open = table is not None and (not isinstance(table, Keyed) or table.open)
