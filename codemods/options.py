@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-TARGETS = ("2.11", "3.0", "3.1", "3.2", "3.3")
+from codemods.data import TARGETS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 

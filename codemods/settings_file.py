@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from codemods import rules
+from codemods.data import TARGETS
 from codemods.errors import Refusal
 from codemods.files.gitignore import below
-from codemods.options import TARGETS
 from codemods.report.paths import printable, shown
 from codemods.settings import Settings
 from codemods.spelling import no_such

@@ -8,8 +8,7 @@ from inventory.operators import Hierarchy
 from inventory.outcomes import Advisor
 from inventory.paths import PROVIDER_DISTRIBUTION, leaf, parent
 
-from codemods.data import table
-from codemods.data.moves import TARGETS
+from codemods.data import TARGETS, table
 
 # Drop-in replacements that no redirect in Airflow reveals. Paths are under `airflow.`, and a pair of
 # modules stands for the names that they share.

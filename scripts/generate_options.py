@@ -8,7 +8,8 @@ from typing import Any
 
 from inventory import tables
 
-from codemods.data.moves import NOTHING, TARGETS
+from codemods.data import TARGETS
+from codemods.data.moves import NOTHING
 from codemods.verify.environments import airflow_python
 
 # Each runs inside an Airflow, and prints JSON on its last line.

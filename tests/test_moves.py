@@ -2,10 +2,9 @@
 
 import pytest
 
-from codemods.data import table
+from codemods.data import TARGETS, table
 from codemods.data.moves import (
     PREINSTALLED,
-    TARGETS,
     Move,
     canonical,
     distribution,

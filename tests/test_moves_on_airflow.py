@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from codemods.data import table
-from codemods.data.moves import NOTHING, TARGETS, is_operator, lookup, removed_arguments
+from codemods.data import TARGETS, table
+from codemods.data.moves import NOTHING, is_operator, lookup, removed_arguments
 from codemods.verify.environments import airflow_python
 
 pytestmark = pytest.mark.airflow

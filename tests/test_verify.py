@@ -14,9 +14,10 @@ from textwrap import dedent, indent
 import pytest
 from click.testing import CliRunner
 
+from codemods.data import TARGETS
 from codemods.verify import environments
 from codemods.verify.command import verify
-from codemods.verify.environments import VERSIONS, airflow_python
+from codemods.verify.environments import airflow_python
 
 pytestmark = pytest.mark.airflow
 
@@ -502,7 +503,7 @@ with DAG("nightly", start_date=datetime(2024, 3, 4), schedule_interval="@daily")
 """
 
 
-@pytest.mark.parametrize("target", VERSIONS[1:])
+@pytest.mark.parametrize("target", TARGETS[1:])
 def test_migrates_a_copy_and_runs_it_on_each_airflow(tmp_path, monkeypatch, target):
     write(tmp_path, {"dags/nightly.py": OLD_STYLE})
     monkeypatch.chdir(tmp_path)

@@ -6,9 +6,7 @@ from typing import Literal, cast
 
 import msgspec
 
-from codemods.data import table
-
-TARGETS = ("2.11", "3.0", "3.1", "3.2", "3.3")
+from codemods.data import TARGETS, table
 
 Status = Literal["works", "warns", "fails"]
 

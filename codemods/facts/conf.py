@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from codemods.facts.guards import DEFAULT, DEFINED, FILLED_IN_LATER, OUTPUT, Guards, Lookup, is_same
-from codemods.facts.imports import caught_by, handlers_around
+from codemods.facts.imports import caught_by, handlers_around, managers_around
 from codemods.facts.module import COMPREHENSIONS, FUNCTIONS, Module, dotted_name
 from codemods.facts.runtime import ConfUse
 from codemods.facts.syntax import Span
@@ -171,12 +171,7 @@ class ConfReader:
     def _is_caught(self, read: ast.expr) -> bool:
         module = self._module
         caught = (caught_by(handler) for handler in handlers_around(module, read))
-        managers = (
-            _callee(item.context_expr)
-            for _, parent in module.ancestors(read)
-            if type(parent) is ast.With
-            for item in parent.items
-        )
+        managers = map(_callee, managers_around(module, read))
         return any(not names or names.keys() & _CATCHES_KEY_ERROR for names in caught) or (
             "suppress" in managers
         )

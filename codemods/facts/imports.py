@@ -178,6 +178,13 @@ def handlers_around(module: Module, node: ast.AST) -> Iterator[ast.ExceptHandler
             yield from parent.handlers
 
 
+def managers_around(module: Module, node: ast.AST) -> Iterator[ast.expr]:
+    """What each `with` around `node` enters, innermost statement first."""
+    for _, parent in module.ancestors(node):
+        if isinstance(parent, ast.With):
+            yield from (item.context_expr for item in parent.items)
+
+
 def caught_by(handler: ast.ExceptHandler) -> dict[str, ast.expr]:
     types = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
     return {(dotted_name(each) or "").rpartition(".")[2]: each for each in types if each}
@@ -191,15 +198,15 @@ def key_error_handlers(module: Module, node: ast.AST) -> list[ast.expr]:
             break
         if caught.keys() & {"KeyError", "LookupError"} and handler.type:
             return [handler.type]
-    return [
-        error
-        for _, parent in module.ancestors(node)
-        if isinstance(parent, ast.With) and module.scope_of(parent) is module.scope_of(node)
-        for manager in (item.context_expr for item in parent.items)
-        if isinstance(manager, ast.Call) and (dotted_name(manager.func) or "").endswith("suppress")
-        for error in manager.args
-        if dotted_name(error) in ("KeyError", "LookupError") and len(manager.args) == 1
-    ]
+    suppressed = (
+        manager.args[0]
+        for manager in managers_around(module, node)
+        if isinstance(manager, ast.Call)
+        and (dotted_name(manager.func) or "").endswith("suppress")
+        and len(manager.args) == 1
+        and module.scope_of(manager) is module.scope_of(node)
+    )
+    return [error for error in suppressed if dotted_name(error) in ("KeyError", "LookupError")]
 
 
 def read_patches(module: Module) -> tuple[Patch, ...]:

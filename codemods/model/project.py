@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TypeVar
 
-from codemods.data.moves import TARGETS, canonical
+from codemods.data import TARGETS
+from codemods.data.moves import canonical
 from codemods.facts.file import FileFacts
 from codemods.facts.locate import Locator
 from codemods.facts.syntax import Reference, Site

@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from codemods.data.moves import TARGETS
+from codemods.data import TARGETS
 from codemods.facts.deployment import FULL_IMAGE, OTHER_SITE, SLIM_IMAGE
 from codemods.facts.file import FileFacts
 from codemods.outcome import SiteSetting

@@ -234,10 +234,12 @@ class _File:
 
     def _gone_behind(self, star: Import) -> Iterator[Finding]:
         """Not all that a surviving provider module exports is known, so its star has to stay."""
-        for name in self._file.definitions[""].names if star.target.startswith("airflow.providers.") else ():
+        if not star.target.startswith("airflow.providers."):
+            return
+        imported = {each.local for each in self._file.imports}
+        for name in self._file.definitions[""].names:
             dotted = star.target.removesuffix("*") + name
-            is_imported = any(each.local == name for each in self._file.imports)
-            if (move := self._lookup(dotted)) and move.status == "fails" and not is_imported:
+            if (move := self._lookup(dotted)) and move.status == "fails" and name not in imported:
                 message = f"{dotted} does not exist on Airflow 3. Import it by name, then run fix again."
                 yield finding(Site(self._path, star.statement), "breaks", message)
 

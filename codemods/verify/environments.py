@@ -15,9 +15,9 @@ from pathlib import Path
 import platformdirs
 import uv
 
+from codemods.data import TARGETS
 from codemods.verify.errors import VerifyError
 
-VERSIONS = ("2.11", "3.0", "3.1", "3.2", "3.3")
 REQUIREMENTS = Path(__file__).with_name("requirements")
 SUPPORTED_PYTHONS = ">=3.10,<3.13"  # Airflow 2 stops at 3.12, and both sides should match.
 
@@ -36,8 +36,8 @@ def airflow_python(
     `requirements` are lines of a requirements file. They may move any pin except those that
     Airflow needs in order to work.
     """
-    if version not in VERSIONS:
-        raise VerifyError(f"no pinned Airflow {version}; choose from {', '.join(VERSIONS)}")
+    if version not in TARGETS:
+        raise VerifyError(f"no pinned Airflow {version}; choose from {', '.join(TARGETS)}")
     pins, needs = REQUIREMENTS / f"{version}.txt", REQUIREMENTS / f"{version}.in"
     base_python = _base_python()
     extras = sorted(set(requirements))

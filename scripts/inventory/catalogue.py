@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from codemods.data.moves import TARGETS, Status
+from codemods.data import TARGETS
+from codemods.data.moves import Status
 from codemods.data.table import prefixes
 from inventory.paths import (
     STANDARD,

@@ -19,10 +19,11 @@ def placement_of(module: Module, call: ast.expr) -> Placement:
         variable = getattr(statement.targets[0], "id", "")
         if owner := scope.owner(variable):
             # Within the call, the name still has its old value, except in a lambda, which runs later.
+            whole = module.span(call)
             uses = [
                 use
                 for use in owner.uses.get(variable, ())
-                if not _is_within(use, call) or module.scope_of(use).key != scope.key
+                if not whole.holds(module.span(use)) or module.scope_of(use).key != scope.key
             ]
     hoistable, looped, in_statement = isinstance(statement, ast.Expr | ast.Assign), False, True
     block = None
@@ -37,11 +38,6 @@ def placement_of(module: Module, call: ast.expr) -> Placement:
             break
     wiring_only = all(_is_wiring(module, use) for use in uses)
     return Placement(module.span(statement), variable, wiring_only, scope.key, hoistable, looped, block)
-
-
-def _is_within(node: ast.expr, holder: ast.expr) -> bool:
-    start, end = (holder.lineno, holder.col_offset), (holder.end_lineno or 0, holder.end_col_offset or 0)
-    return start <= (node.lineno, node.col_offset) < end
 
 
 def _is_wiring(module: Module, node: ast.AST) -> bool:
