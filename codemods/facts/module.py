@@ -304,8 +304,9 @@ _BINDERS = {
 def parts_of(node: ast.expr) -> list[tuple[str, ast.expr]]:
     """A call's arguments, a display's entries or a choice's results, in the order they are written."""
     if isinstance(node, ast.Call):
-        parts = [_unstarred(argument) for argument in node.args]
-        parts += [(keyword.arg or "**", keyword.value) for keyword in node.keywords]
+        parts = list(map(_unstarred, node.args))
+        for keyword in node.keywords:
+            parts.append((keyword.arg or "**", keyword.value))
         if node.keywords and node.args and type(node.args[-1]) is ast.Starred:
             parts.sort(key=lambda part: (part[1].lineno, part[1].col_offset))
         return parts

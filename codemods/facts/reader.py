@@ -58,6 +58,7 @@ class Reader:
 
     def read(self, path: str) -> FileFacts:
         if self._kept_text > _MOST_KEPT_TEXT:
+            self._tracer.release()
             self._forget()
             gc.collect()
         content_digest = text = ""

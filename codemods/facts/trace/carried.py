@@ -2,26 +2,30 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from codemods.facts.syntax import Site
 from codemods.facts.trace.decorators import Decorated
 from codemods.facts.trace.values import (
-    CONSTANTS,
+    HOLDERS,
     Bound,
     Class,
     Closure,
     Instance,
+    Openers,
     TemplateMark,
+    Text,
     Wrapped,
-    members,
+    reachable,
 )
 from codemods.files.discover import TEMPLATE_SUFFIXES
 
 _FILE_NAME = re.compile(r"[^\s{}]{1,300}")
 
 
-class Carried(NamedTuple):
+class Carried(Struct, frozen=True):
     code: tuple[str, ...]  # definitions, as "path:key"
     templates: tuple[Site, ...]
     files: tuple[str, ...]  # strings that look like the name of a template file
@@ -34,35 +38,28 @@ def symbol_of(definition: Closure | Class) -> str:
 
 def carried_by(values: Iterable[Any]) -> Carried:
     code, templates, files = set(), set(), set()
-    pending, seen = list(values), {}
-    while pending:
-        value = pending.pop()
+    for value in reachable(values, _CARRIERS):
         kind = type(value)
-        if isinstance(value, str) and value.endswith(TEMPLATE_SUFFIXES) and _FILE_NAME.fullmatch(value):
-            files.add(str(value))
-        if kind in CONSTANTS or id(value) in seen:
-            continue
-        seen[id(value)] = value
-        if kind is TemplateMark:
-            templates.add(Site(value.module.path, value.module.span(value.node)))
+        if kind is str or kind is Text:
+            if value.endswith(TEMPLATE_SUFFIXES) and _FILE_NAME.fullmatch(value):
+                files.add(str(value))
         elif kind is Closure or kind is Class:
             code.add(symbol_of(value))
-        pending += _inside(value) if kind in _HOLDERS else members(value)
+        elif kind is TemplateMark:
+            templates.add(Site(value.module.path, value.module.span(value.node)))
     return Carried(tuple(sorted(code)), tuple(sorted(templates)), tuple(sorted(files)))
 
 
-_HOLDERS = {Closure, Bound, Wrapped, Instance, Decorated}
+def _inside_function(function: Closure) -> list[Any]:
+    frame = function.frame
+    captured = map(frame.variables.get, function.scope.loads) if frame.parent else ()
+    return [function.wraps, *function.defaults.values(), *captured]
 
 
-def _inside(value: Any) -> list[Any]:
-    if isinstance(value, Closure):
-        frame = value.frame
-        captured = [frame.variables.get(name) for name in value.scope.loads] if frame.parent else []
-        return [value.wraps, *value.defaults.values(), *captured]
-    if isinstance(value, Bound):
-        return [value.function, getattr(value.receiver, "of", None)]
-    if isinstance(value, Wrapped):
-        return [value.function, *value.arguments, value.keywords]
-    if isinstance(value, Instance):
-        return [value.of, value.unknown, *value.attributes.values()]
-    return [value.function]
+_CARRIERS: Openers = HOLDERS | {
+    Closure: _inside_function,
+    Bound: lambda method: (method.function, getattr(method.receiver, "of", None)),
+    Wrapped: lambda wrapped: (wrapped.function, *wrapped.arguments, wrapped.keywords),
+    Instance: lambda instance: (instance.of, instance.unknown, *instance.attributes.values()),
+    Decorated: lambda decorated: (decorated.function,),
+}

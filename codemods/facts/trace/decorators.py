@@ -1,7 +1,10 @@
 """TaskFlow's decorators and mapped tasks, as a trace sees them."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from codemods.facts.module import parameters_of
 from codemods.facts.trace import objects, wiring
@@ -25,7 +28,7 @@ _ROLES = {"airflow.sdk.setup": "setup", "airflow.sdk.teardown": "teardown"}
 _CONDITIONS = (f"{TASK}.run_if", f"{TASK}.skip_if")
 
 
-class Decorated(NamedTuple):
+class Decorated(Struct, frozen=True):
     """A function under `@task`, `@dag` or `@task_group`, or that decorator waiting for its function."""
 
     by: External
@@ -36,7 +39,7 @@ class Decorated(NamedTuple):
     fixed: Table | None = None  # the keywords given to `.partial()`
 
 
-class PartialOperator(NamedTuple):
+class PartialOperator(Struct, frozen=True):
     operator: External
     call: Invocation
     instance: Instance | None
@@ -80,13 +83,13 @@ class Decorators:
             return target
         options = self._joined(target.options)
         options.entries.setdefault("pre_execute", Entry(Opaque()))
-        return target._replace(options=options)
+        return replace(target, options=options)
 
     def _mark(self, marker: str, call: Invocation) -> Decorated:
         target = call.given(0, "")
         if type(target) is not Decorated:
             target = Decorated(External(TASK, TASK), call, self._run.table(), target)
-        return Decorated._replace(target, role=_ROLES[marker])
+        return replace(target, role=_ROLES[marker])
 
     def partial(self, operator: External, call: Invocation, instance: Instance | None) -> PartialOperator:
         return PartialOperator(operator, call, instance)
@@ -102,9 +105,9 @@ class Decorators:
             return Native(lambda call: self._expand(value, name, call), value)
         if isinstance(value, Decorated):
             if name == "override":
-                return Native(lambda call: value._replace(options=self._joined(value.options, call.keywords)))
+                return Native(lambda call: replace(value, options=self._joined(value.options, call.keywords)))
             if name == "partial":
-                return Native(lambda call: value._replace(fixed=self._joined(value.fixed, call.keywords)))
+                return Native(lambda call: replace(value, fixed=self._joined(value.fixed, call.keywords)))
             if name in ("function", "__wrapped__"):
                 return value.function
         return Opaque(value)
@@ -126,7 +129,7 @@ class Decorators:
             if value.by.dotted == GROUP:
                 keywords.entries = {k: Entry(_element(e.value)) for k, e in keywords.entries.items()}
             first_group = len(self._run.groups)
-            result = self.call(value, call._replace(arguments=[], keywords=keywords))
+            result = self.call(value, replace(call, arguments=[], keywords=keywords))
             if value.by.dotted == GROUP:
                 group = self._run.groups[first_group]
                 for member in group.tasks:
@@ -143,11 +146,11 @@ class Decorators:
         if isinstance(value, PartialOperator):
             return Opaque()
         if value.function is None:
-            return value._replace(function=call.given(0, "", Opaque()))
+            return replace(value, function=call.given(0, "", Opaque()))
         run, closure = self._run, unwrap(value.function)
         name = getattr(closure.node, "name", None) if closure else None
         if value.fixed:
-            call = call._replace(keywords=self._joined(value.fixed, call.keywords))
+            call = replace(call, keywords=self._joined(value.fixed, call.keywords))
         if value.by.dotted == DAG:
             return self._build_dag(value, call, closure, name)
         if value.by.dotted == GROUP:
@@ -178,7 +181,7 @@ class Decorators:
     ) -> Any:
         run, decoration = self._run, value.decoration
         if decoration.given(0, "") is value.function:
-            decoration = decoration._replace(arguments=[])
+            decoration = replace(decoration, arguments=[])
         dag = objects.make_dag(run, decoration, value.by.spelled, _site(call))
         dag.dag_id = dag.dag_id or name or Opaque()
         # Inside the function, each parameter is a placeholder for the run's value.
@@ -187,7 +190,7 @@ class Decorators:
         keywords.entries = {each: Entry(Opaque()) for each in dag.function_params}
         run.open_dags.append(dag)
         try:
-            self._call(value.function, call._replace(arguments=[], keywords=keywords))
+            self._call(value.function, replace(call, arguments=[], keywords=keywords))
         finally:
             run.open_dags.pop()
         return dag

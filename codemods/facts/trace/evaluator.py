@@ -57,12 +57,14 @@ class Evaluator(ABC):
     def shift(self, left: Any, right: Any, frame: Frame, node: ast.expr, rightwards: bool) -> Any: ...
 
     def evaluate(self, node: ast.expr, frame: Frame) -> Any:
+        # Most expressions are a local variable or a plain string.
         if type(node) is ast.Name:
             value = frame.variables.get(node.id, MISSING)
             if value is not MISSING and type(value) is not Lazy and type(value) is not OneOf:
                 return value
-        evaluator: _Evaluate = _EVALUATORS.get(type(node), Evaluator._other)
-        return evaluator(self, node, frame)
+        elif type(node) is ast.Constant and type(value := node.value) is str and "{" not in value:
+            return value if value.isascii() or is_storable(value) else Opaque()
+        return _EVALUATORS[type(node)](self, node, frame)
 
     def lookup(self, name: str, frame: Frame) -> Any:
         """The value of a variable, or MISSING."""
@@ -95,11 +97,8 @@ class Evaluator(ABC):
 
     def _constant(self, node: ast.Constant, frame: Frame) -> Any:
         value = node.value
-        if type(value) is str:
-            if "{" in value and ("{{" in value or "{%" in value):
-                return text(value, [TemplateMark(frame.module, whole_string(frame.module, node))])
-            if value.isascii():
-                return value
+        if type(value) is str and ("{{" in value or "{%" in value):
+            return text(value, [TemplateMark(frame.module, whole_string(frame.module, node))])
         return value if value is None or is_storable(value) else Opaque()
 
     def _joined(self, node: ast.JoinedStr, frame: Frame) -> Any:
@@ -150,7 +149,10 @@ class Evaluator(ABC):
             key = self.evaluate(key_node, frame)
             keyword = key if type(key_node) is ast.Constant and type(key) is str else "?"
             place = Place(frame.module, node, position, keyword, value_node, _source(value_node, frame))
-            operations.store(table, key, Entry(value, place))
+            if keyword != "?":
+                table.entries[keyword] = Entry(value, place)
+            else:
+                operations.store(table, key, Entry(value, place))
         table.display = (frame.module, node)
         return table
 
@@ -324,6 +326,7 @@ def _source(node: ast.expr, frame: Frame) -> Place | None:
 
 _Evaluate = Callable[[Evaluator, Any, Frame], Any]
 _EVALUATORS: dict[type, _Evaluate] = {
+    **dict.fromkeys(ast.expr.__subclasses__(), Evaluator._other),
     ast.Name: Evaluator._name,
     ast.Constant: Evaluator._constant,
     ast.JoinedStr: Evaluator._joined,

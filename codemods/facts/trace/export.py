@@ -1,6 +1,7 @@
 """Turning a finished trace into plain facts."""
 
 import ast
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -38,6 +39,7 @@ class _Exporter:
         self._defaults: dict[Table, int] = {}
         self._identities: dict[int, int] = {}
         self._longest_text = _LONGEST_TEXT[_DEEP]
+        self._with_cleanups = {task.dag for task in run.touched if task.role != "teardown"}
         # A call in a loop or a factory makes many tasks.
         self._site, self._placement, self._written = cache(_site), cache(placement_of), cache(self._place)
 
@@ -72,8 +74,8 @@ class _Exporter:
             escaped=dag.escaped,
             inspected=dag.inspected,
             read_attributes=tuple((name, _site(at)) for name, at in dag.read_attributes.items()),
-            callbacks=_callbacks(arguments.entries),
-            macros=carried_by(map(arguments.value, ("user_defined_macros", "user_defined_filters"))).code,
+            callbacks=_code_in(_callbacks(arguments.entries).values()),
+            macros=_code_in(map(arguments.value, ("user_defined_macros", "user_defined_filters"))),
         )
 
     def _task(self, task: TaskState) -> facts.Task:
@@ -81,9 +83,8 @@ class _Exporter:
         given = task.defaults.entries | task.arguments.entries
         if instance and instance.made:
             given |= instance.made.keywords.entries
-        used = [
-            entry.value for name, entry in given.items() if name not in _NOT_RUN and not _is_callback(name)
-        ]
+        callbacks = _callbacks(given)
+        used = [entry.value for name, entry in given.items() if not (name in _NOT_RUN or name in callbacks)]
         carried = carried_by([*used, *task.arguments.rest, instance])
         module, inner = task.inner
         has_callable = task.function is not None and not task.operator.startswith(TASK)
@@ -104,7 +105,7 @@ class _Exporter:
             defaults=self._defaults.setdefault(task.defaults, len(self._defaults)),
             function=_callee(task.function),
             code=carried.code,
-            callbacks=_callbacks(given),
+            callbacks=_code_in(callbacks.values()),
             templates=carried.templates,
             files=carried.files,
             upstream=tuple(number for number, sure in edges if sure),
@@ -122,7 +123,8 @@ class _Exporter:
         """Finding a cleanup's creator takes its DAG's arguments in full, as does porting an operator."""
         has_changed = not task.arguments.entries.keys().isdisjoint(removed_arguments(task.operator))
         is_provided = task.operator.startswith("airflow.providers.") and ".standard." not in task.operator
-        return bool(self._run.touched or (is_provided and (has_changed or lookup(task.operator, "3.3"))))
+        is_ported = is_provided and (has_changed or lookup(task.operator, "3.3"))
+        return bool(is_ported or task.dag in self._with_cleanups)
 
     def _identity(self, serial: int) -> int:
         return self._identities.setdefault(serial, len(self._identities) + 1)
@@ -135,6 +137,7 @@ class _Exporter:
         variables = {
             name: numbers[each] for name, each in held.items() if type(each) is TaskState and each in numbers
         }
+        lists = ((name, each) for name, each in held.items() if type(each) is values.Seq)
         statement = module.span(spot.statement)
         operand = module.span(spot.operand) if spot.operand and type(spot.statement) is ast.Expr else None
         return facts.Spot(
@@ -146,12 +149,12 @@ class _Exporter:
             upstream=spot.upstream,
             group=numbers.get(spot.group),
             operand=operand if operand and statement.holds(operand) else None,
-            collections={name: tasks for name, value in held.items() if (tasks := self._members(value))},
+            collections={name: tasks for name, each in lists if (tasks := self._members(each))},
         )
 
-    def _members(self, value: Any) -> tuple[int, ...]:
+    def _members(self, value: values.Seq) -> tuple[int, ...]:
         """The tasks of a list or tuple that holds nothing else."""
-        items = value.items if type(value) is values.Seq and value.kind is not set else []
+        items = value.items if value.kind is not set else []
         tasks = [each.task if type(each) is OutputRef else getattr(each, "core", each) for each in items]
         is_tasks = all(type(each) is TaskState and each in self._numbers for each in tasks)
         return tuple(self._numbers[each] for each in tasks) if is_tasks else ()
@@ -162,24 +165,24 @@ class _Exporter:
 
     def _table(self, table: Table, depth: int, placed: bool) -> facts.Keyed:
         entries = {}
-        for key, (value, place, certain) in table.entries.items():
+        for key, entry in table.entries.items():
             if isinstance(key, str):
                 inner = _DEEP - 1 if placed and key in _ALWAYS_DEEP and depth <= _SHALLOW + 1 else depth - 1
-                written = self._written(place) if place and placed else None
-                entries[str(key)] = facts.Given(self._value(value, inner), written, certain)
+                written = self._written(entry.place) if placed and entry.place else None
+                entries[str(key)] = facts.Given(self._value(entry.value, inner), written, entry.certain)
         display = self._site(table.display) if table.display and placed else None
         return facts.Keyed(entries, table.open or len(entries) < len(table.entries), display)
 
     def _place(self, place: Place) -> facts.Written:
-        module, holder, position, keyword, node, outer = place
+        module, holder, keyword = place.module, place.holder, place.keyword
         return facts.Written(
             path=module.path,
             holder=module.span(holder),
-            index=position,
+            index=place.position,
             keyword=keyword,
-            value=module.expr(node, depth=keyword in _WITH_PARTS) if node else None,
-            pinned=(holder, position) in self._run.asked_for,
-            outer=self._written(outer) if outer else None,
+            value=module.expr(place.node, depth=keyword in _WITH_PARTS) if place.node else None,
+            pinned=(holder, place.position) in self._run.asked_for,
+            outer=self._written(place.outer) if place.outer else None,
         )
 
     def _value(self, value: Any, depth: int) -> facts.Value:
@@ -217,13 +220,13 @@ class _Exporter:
         return _callee(value) or facts.Unknown()
 
 
-def _is_callback(keyword: object) -> bool:
-    return isinstance(keyword, str) and keyword.endswith("_callback")
+def _callbacks(entries: dict[Any, Entry]) -> dict[str, Any]:
+    return {name: entry.value for name, entry in entries.items() if str(name).endswith("_callback")}
 
 
-def _callbacks(entries: dict[Any, Entry]) -> tuple[str, ...]:
-    callbacks = [entry.value for name, entry in entries.items() if _is_callback(name)]
-    return carried_by(callbacks).code if callbacks else ()
+def _code_in(arguments: Iterable[Any]) -> tuple[str, ...]:
+    given = [each for each in arguments if each is not None]
+    return carried_by(given).code if given else ()
 
 
 def _callee(value: Any) -> facts.Callee | None:

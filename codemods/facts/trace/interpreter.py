@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol
 
+from msgspec.structs import replace
+
 from codemods.facts.locate import Locator
 from codemods.facts.module import Module
 from codemods.facts.trace import dates, library, objects, wiring
@@ -75,7 +77,7 @@ class Interpreter(Classes):
     def resolve(self, name: Lazy) -> Any:
         if name in self._imported:
             return Opaque() if (known := self._imported[name]) is MISSING else known
-        found = self._modules.locator.find(*name)
+        found = self._modules.locator.find(name.importer, name.dotted)
         self._imported[name] = MISSING
         try:
             value: Any = Namespace(found[0]) if found else external(name.dotted)
@@ -184,7 +186,7 @@ class Interpreter(Classes):
             keywords.merge(call.keywords)
             keywords.inlets = call.keywords.inlets
             arguments = [*callee.arguments, *call.arguments]
-            return self.call(callee.function, call._replace(arguments=arguments, keywords=keywords))
+            return self.call(callee.function, replace(call, arguments=arguments, keywords=keywords))
         if kind in DECORATED:
             return self._decorators.call(callee, call)
         if kind is OneOf:
@@ -216,7 +218,7 @@ class Interpreter(Classes):
         if name.startswith(_HARMLESS):
             return call.unknown()
         if name.endswith(".__init__") and arguments and type(arguments[0]) is Instance:
-            return objects.initialise(run, arguments[0], call._replace(arguments=arguments[1:]))
+            return objects.initialise(run, arguments[0], replace(call, arguments=arguments[1:]))
         if name not in DURATIONS:
             built = self._decorators.external(callee, call) or objects.construct(run, callee, call)
             if built is not None:

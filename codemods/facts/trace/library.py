@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from codemods.facts.trace import operations
 from codemods.facts.trace.operations import MAX_ITEMS, attempt, entry_of, field, fill, iterate
 from codemods.facts.trace.run import DagState, GroupState, OutputRef, Run, TaskState
@@ -121,7 +123,7 @@ def forget(table: Table, key: Any, certain: bool) -> None:
     """`del table[key]`."""
     for name in [key] if is_constant(key) else list(table.entries):
         if name in table.entries:
-            table.entries[name] = table.entries[name]._replace(certain=False)
+            table.entries[name] = replace(table.entries[name], certain=False)
             if certain and is_constant(key):
                 del table.entries[name]
 
@@ -138,7 +140,7 @@ def copied(run: Run, value: Any, deep: bool = False) -> Any:
     table.inlets = value.inlets
     if deep:
         table.entries = {
-            key: e._replace(value=copied(run, e.value, deep)) for key, e in table.entries.items()
+            key: replace(e, value=copied(run, e.value, deep)) for key, e in table.entries.items()
         }
     return table
 

@@ -3,6 +3,8 @@
 import ast
 from typing import Any
 
+from msgspec.structs import replace
+
 from codemods.data.moves import is_operator
 from codemods.facts.pipeline import TAGS_AS_LIST
 from codemods.facts.trace import library, wiring
@@ -11,6 +13,7 @@ from codemods.facts.trace.statements import visible
 from codemods.facts.trace.values import (
     Class,
     Closure,
+    Combined,
     Entry,
     External,
     Instance,
@@ -114,7 +117,7 @@ def make_dag(run: Run, call: Invocation, spelled: str, site: Node) -> DagState:
         if type(table := arguments.value(name)) is Table:
             snapshot = library.copied(run, table)
             snapshot.display = table.display
-            arguments.entries[name] = arguments.entries[name]._replace(value=snapshot)
+            arguments.entries[name] = replace(arguments.entries[name], value=snapshot)
     run.dags.append(dag)
     return dag
 
@@ -282,7 +285,7 @@ def _by_id(run: Run, tasks: list[TaskState]) -> Table:
 
 def _derive(output: OutputRef, call: Invocation) -> Any:
     """`.map`, `.zip` or `.concat`: whatever takes the result depends on all that went in."""
-    return wiring.Combined(output, *call.arguments)
+    return Combined(output, *call.arguments)
 
 
 def _mark(run: Run, task: TaskState, name: str, call: Invocation, receiver: Any) -> Any:

@@ -187,7 +187,7 @@ def _key(value: Any) -> Any:
 def store(table: Table, key: Any, entry: Entry) -> None:
     if (known := _key(key)) is MISSING:
         table.open = True
-        table.rest = [*table.rest, entry.value]
+        table.rest += (entry.value,)
     else:
         table.put(known, entry)
 

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from msgspec.structs import replace
+
 from codemods.facts.module import Function, Module, Scope, parameters_of
 from codemods.facts.names import outside_name
 from codemods.facts.trace.decorators import DAG, Decorated
@@ -58,7 +60,7 @@ def _is_dag_function(value: object) -> bool:
 
 
 def _call_dag_function(function: Decorated, interpreter: Interpreter) -> None:
-    interpreter.call(function, function.decoration._replace(arguments=[]))
+    interpreter.call(function, replace(function.decoration, arguments=[]))
 
 
 def _blind_frame(interpreter: Interpreter, scope: Scope | None, globals_: Frame) -> Frame:
@@ -106,4 +108,4 @@ def _call_blindly(scope: Scope, globals_: Frame, interpreter: Interpreter) -> No
 def _evaluate_alone(call: ast.Call, scope: Scope, globals_: Frame, interpreter: Interpreter) -> None:
     result = interpreter.evaluate(call, _blind_frame(interpreter, scope, globals_))
     if type(result) is Decorated and result.function is None:
-        _call_dag_function(result._replace(function=Opaque()), interpreter)
+        _call_dag_function(replace(result, function=Opaque()), interpreter)

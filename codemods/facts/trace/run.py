@@ -2,7 +2,9 @@
 
 import ast
 from copy import copy
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from codemods.facts.module import Module, Scope
 from codemods.facts.trace.values import Frame, Instance, Invocation, Mutable, Region, Seq, Table, serial
@@ -40,7 +42,7 @@ class GroupState:
         self.followed = False
 
 
-class SpotState(NamedTuple):
+class SpotState(Struct, frozen=True):
     frame: Frame
     statement: ast.stmt
     during: bool
@@ -74,7 +76,7 @@ class TaskState:
         self.operand: ast.expr | None = None
 
 
-class OutputRef(NamedTuple):
+class OutputRef(Struct, frozen=True):
     """An XComArg."""
 
     task: TaskState

@@ -9,7 +9,7 @@ from codemods.facts.pipeline import Trace
 from codemods.facts.trace.export import export
 from codemods.facts.trace.interpreter import Interpreter
 from codemods.facts.trace.orphans import Action, orphans
-from codemods.facts.trace.run import LimitReached
+from codemods.facts.trace.run import LimitReached, Run
 from codemods.facts.trace.values import Frame
 
 
@@ -22,6 +22,13 @@ class Tracer:
         self._shared: dict[str, tuple[Frame | None, set[str]]] = {}  # with the files that each depends on
         self._builders: dict[str, Module] = {}  # modules that make DAGs or tasks, so cannot be shared
         self._loading: dict[str, Interpreter] = {}
+        self._kept: list[Run] = []
+
+    def release(self) -> None:
+        """Let go of the imported modules. The tracer is of no use after this."""
+        for run in self._kept:
+            run.release()
+        vars(self).clear()
 
     def load(self, path: str, importer: Interpreter) -> Frame | None:
         run = importer.run
@@ -48,6 +55,7 @@ class Tracer:
         module = self._parse(path)
         self._loading[path] = interpreter = Interpreter(self)
         run = interpreter.run
+        self._kept.append(run)
         try:
             finished = module is not None and _attempt(interpreter, partial(_import, module))
         finally:

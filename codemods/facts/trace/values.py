@@ -1,10 +1,14 @@
 """The values that a trace computes with. Plain constants stand for themselves."""
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from codemods.facts.module import Function, Module, Scope
 from codemods.facts.pipeline import FIRST_HOLE
@@ -35,16 +39,20 @@ class Opaque:
         return self.parts[name]
 
 
+class Combined(Opaque):
+    """An XComArg derived from others."""
+
+
 class Text(str):
     """A string that is partly unknown, or that was made from a template or a task's output."""
 
-    carries: tuple[Any, ...]
+    carries: list[Any]
     partial: bool
 
 
 def text(value: str, sources: Iterable[Any]) -> str:
     """`value`, remembering which of `sources` went into it."""
-    carries = tuple(source for source in sources if type(source) not in CONSTANTS)
+    carries = [source for source in sources if type(source) not in CONSTANTS]
     if not carries:
         return value
     result = Text(value)
@@ -65,14 +73,14 @@ def is_constant(value: Any) -> bool:
     return type(value) in CONSTANTS or (type(value) is Text and not value.partial)
 
 
-class TemplateMark(NamedTuple):
+class TemplateMark(Struct, frozen=True):
     """Carried by every string that a Jinja literal went into."""
 
     module: Module
     node: ast.expr
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True):
     """Where an argument or entry is written, or could be added."""
 
     module: Module
@@ -83,7 +91,7 @@ class Place(NamedTuple):
     outer: "Place | None" = None
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True):
     value: Any
     place: Place | None = None
     certain: bool = True  # false if the key may be absent
@@ -106,13 +114,14 @@ class Seq(Mutable):
 class Table(Mutable):
     """A dict, or the keywords of a call. If open, it may have other keys, with the values in `rest`."""
 
+    open = False
+    rest: tuple[Any, ...] = ()
+    display: tuple[Module, ast.expr] | None = None
+    inlets: tuple[tuple[Module, ast.expr], ...] = ()  # calls whose keywords end up here
+
     def __init__(self, owner: object, region: Region) -> None:
         self.owner, self.region = owner, region
         self.entries: dict[Any, Entry] = {}
-        self.open = False
-        self.rest: list[Any] = []
-        self.display: tuple[Module, ast.expr] | None = None
-        self.inlets: tuple[tuple[Module, ast.expr], ...] = ()  # calls whose keywords end up here
 
     def value(self, key: str, default: Any = None) -> Any:
         entry = self.entries.get(key)
@@ -131,12 +140,12 @@ class Table(Mutable):
                 self.entries.update(other.entries)
             else:
                 for key, entry in other.entries.items():
-                    self.put(key, entry if certain else entry._replace(certain=False))
+                    self.put(key, entry if certain else replace(entry, certain=False))
             self.open |= other.open
-            self.rest = self.rest + other.rest
+            self.rest += other.rest
         elif other is not None:
             self.open = True
-            self.rest = [*self.rest, other]
+            self.rest += (other,)
 
     def put(self, key: Any, entry: Entry) -> None:
         old = self.entries.get(key)
@@ -146,11 +155,11 @@ class Table(Mutable):
         self.entries[key] = entry
 
 
-class OneOf(NamedTuple):
+class OneOf(Struct, frozen=True):
     options: tuple[Any, ...]
 
 
-class External(NamedTuple):
+class External(Struct, frozen=True):
     """A name from outside the project."""
 
     dotted: str  # canonical
@@ -165,15 +174,15 @@ class Made:
         self.unknown = Opaque(*arguments, keywords)
 
 
-class When(NamedTuple):
+class When(Struct, frozen=True):
     zone: str | None  # as in `Moment`
 
 
-class Zone(NamedTuple):
+class Zone(Struct, frozen=True):
     name: str | None
 
 
-class Lazy(NamedTuple):
+class Lazy(Struct, frozen=True):
     """An import, followed only when its name is used."""
 
     importer: str
@@ -193,7 +202,7 @@ class Frame(Mutable):
         self.method: tuple[Class, Any] | None = None  # for super()
 
 
-class Namespace(NamedTuple):
+class Namespace(Struct, frozen=True):
     """A module or package of the project."""
 
     path: str
@@ -211,12 +220,12 @@ class Closure:
         return self.frame.module.scopes[self.node]
 
 
-class Bound(NamedTuple):
+class Bound(Struct, frozen=True):
     function: Closure
     receiver: Any
 
 
-class Wrapped(NamedTuple):
+class Wrapped(Struct, frozen=True):
     """A function behind a decorator from outside the project, or behind `functools.partial`."""
 
     function: Any
@@ -225,7 +234,7 @@ class Wrapped(NamedTuple):
     keywords: Table | None = None
 
 
-class Native(NamedTuple):
+class Native(Struct, frozen=True):
     """A method that the trace carries out itself."""
 
     run: Callable[["Invocation"], Any]
@@ -274,12 +283,12 @@ class Instance(Mutable):
         self.is_deferred = False  # its __init__ has yet to run
 
 
-class Super(NamedTuple):
+class Super(Struct, frozen=True):
     after: Class
     receiver: Any
 
 
-class Invocation(NamedTuple):
+class Invocation(Struct, frozen=True):
     arguments: list[Any]
     keywords: Table
     unpacked: bool  # an unknown number of positional arguments
@@ -292,7 +301,7 @@ class Invocation(NamedTuple):
         return self.keywords.value(keyword, Opaque() if self.keywords.open else default)
 
     def unknown(self, *more: Any) -> Opaque:
-        return Opaque(*more, *self.arguments, self.keywords)
+        return Opaque(*more, *self.arguments, *CONTAINERS[Table](self.keywords))
 
 
 MISSING = object()
@@ -333,25 +342,32 @@ def truth(value: Any) -> bool | None:
     return None if kind in (Opaque, External) else True
 
 
+Openers = dict[type, Callable[[Any], Iterable[Any]]]  # for each kind of value, what is directly inside it
+
+_VALUE = attrgetter("value")
+CONTAINERS: Openers = {
+    Table: lambda table: (*map(_VALUE, table.entries.values()), *table.rest),
+    Seq: attrgetter("items"),
+    OneOf: attrgetter("options"),
+    Combined: attrgetter("carries"),
+}
+HOLDERS: Openers = CONTAINERS | {
+    Opaque: attrgetter("carries"),
+    Text: attrgetter("carries"),
+    Made: lambda made: (made.unknown,),
+}
+
+
 def members(value: Any) -> Iterable[Any]:
     """The values directly inside a container, a choice or an unknown."""
-    if isinstance(value, Opaque | Text):
-        return value.carries
-    if isinstance(value, Table):
-        return [*(entry.value for entry in value.entries.values()), *value.rest]
-    if isinstance(value, Seq):
-        return value.items
-    if isinstance(value, OneOf):
-        return value.options
-    return (value.unknown,) if isinstance(value, Made) else ()
+    return HOLDERS[type(value)](value) if type(value) in HOLDERS else ()
 
 
-def reachable(values: Iterable[Any], inside: Callable[[Any], Iterable[Any]] = members) -> Iterator[Any]:
-    """Each value among `values`, or inside them at any depth, that is not a constant."""
-    pending, seen = list(values), {}
-    while pending:
-        value = pending.pop()
-        if type(value) not in CONSTANTS and id(value) not in seen:
-            seen[id(value)] = value
-            yield value
-            pending += inside(value)
+def reachable(values: Iterable[Any], openers: Openers) -> list[Any]:
+    """`values`, and all that is inside them at any depth. A value may be listed more than once."""
+    found, opened = list(values), set()
+    for value in found:
+        if type(value) in openers and id(value) not in opened:
+            opened.add(id(value))
+            found += openers[type(value)](value)
+    return found

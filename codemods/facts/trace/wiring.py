@@ -1,19 +1,27 @@
 """Edges between tasks."""
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import pairwise
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from codemods.facts.module import Module
 from codemods.facts.trace.operations import iterate
 from codemods.facts.trace.run import DagState, GroupState, OutputRef, Run, TaskState
 from codemods.facts.trace.values import (
+    CONTAINERS,
+    HOLDERS,
+    Combined,
     Instance,
     Invocation,
     Made,
     OneOf,
     Opaque,
+    Openers,
     Seq,
     Table,
     Text,
@@ -22,14 +30,10 @@ from codemods.facts.trace.values import (
 )
 
 
-class IdOf(NamedTuple):
+class IdOf(Struct, frozen=True):
     """Carried by a string that a task's id went into."""
 
     task: TaskState
-
-
-class Combined(Opaque):
-    """An XComArg derived from others."""
 
 
 class Label:
@@ -79,7 +83,7 @@ def tasks_in(value: Any, last: bool) -> tuple[list[tuple[TaskState, bool]], bool
         )
         return [(task, sure) for task in (ends_of(value, last) if sure else value.tasks)], False
     if kind in (Seq, OneOf, Combined):
-        parts = [tasks_in(each, last) for each in (value.carries if kind is Combined else members(value))]
+        parts = [tasks_in(each, last) for each in members(value)]
         found = [(task, sure and kind is not OneOf) for tasks, _ in parts for task, sure in tasks]
         return found, any(unknown for _, unknown in parts)
     if value is not None:
@@ -168,48 +172,33 @@ def _wire_label(run: Run, label: Label, other: Any, is_downstream: bool) -> None
         connect(run, *((end, other) if is_downstream else (other, end)))
 
 
-def _inside_arguments(value: Any) -> Iterable[Any]:
-    return (
-        value.carries
-        if type(value) is Combined
-        else members(value)
-        if type(value) in (Seq, Table, OneOf)
-        else ()
-    )
-
-
 def wire_arguments(run: Run, task: TaskState, arguments: Table) -> None:
     """A task depends on each XComArg among the arguments."""
-    values = [entry.value for entry in arguments.entries.values()]
-    if len(run.tasks) > 1:
-        maybe = {
-            id(each)
-            for value in reachable(values, _inside_arguments)
-            if type(value) is OneOf
-            for each in reachable([value], _inside_arguments)
-        }
-        for value in reachable(values, _inside_arguments):
-            if type(value) is OutputRef:
-                _add_edge(run, value.task, task, id(value) not in maybe)
+    values = reachable((each.value for each in arguments.entries.values()), CONTAINERS)
+    outputs = [value for value in reversed(values) if type(value) is OutputRef]
+    choices = (value for value in values if type(value) is OneOf)
+    maybe = set(map(id, reachable(choices, CONTAINERS))) if outputs else ()
+    for output in outputs:
+        _add_edge(run, output.task, task, id(output) not in maybe)
 
 
-def _escaping(value: Any) -> Iterable[Any]:
-    if type(value) is Instance:
-        return [value.core, *value.attributes.values()]
-    if type(value) is GroupState:
-        return value.tasks
-    return value.carries if type(value) is Combined else () if type(value) is Text else members(value)
+_WAYS_OUT: Openers = {kind: opener for kind, opener in HOLDERS.items() if kind is not Text} | {
+    Instance: lambda instance: (instance.core, *instance.attributes.values()),
+    GroupState: attrgetter("tasks"),
+    OutputRef: lambda output: (output.task,),
+}
+_TRACKED = {TaskState, GroupState, DagState}
 
 
 def lose_track(value: Any, whole_dag: bool = False) -> None:
     """`value` has gone to code that the trace cannot follow, which may wire any task in it."""
-    for each in reachable([value], _escaping):
-        task = each.task if type(each) is OutputRef else each
-        if type(task) is TaskState:
-            task.escaped = task.handled = True
-        dag = task.dag if whole_dag and type(task) in (TaskState, GroupState) else each
-        if type(dag) is DagState and (whole_dag or type(value) is not Made):
-            dag.escaped = True
+    for each in [each for each in reachable([value], _WAYS_OUT) if type(each) in _TRACKED]:
+        if type(each) is TaskState:
+            each.escaped = each.handled = True
+        if type(each) is DagState:
+            each.escaped |= whole_dag or type(value) is not Made
+        elif whole_dag and each.dag:
+            each.dag.escaped = True
 
 
 def _chain(run: Run, call: Invocation, linear: bool) -> None:
@@ -217,7 +206,7 @@ def _chain(run: Run, call: Invocation, linear: bool) -> None:
         # The order is unknown, so any may come before any other; only their own order is certain.
         region = run.region
         run.enter_region()
-        _chain(run, call._replace(unpacked=False), linear)
+        _chain(run, replace(call, unpacked=False), linear)
         run.region = region
         if any(type(each) is Opaque for each in call.arguments):
             lose_track(call.unknown())
