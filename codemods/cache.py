@@ -11,13 +11,17 @@ import sqlite3
 import sys
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from codemods.files.discover import Tree
 from codemods.files.source import FileError, digest, read_bytes
+
+if TYPE_CHECKING:
+    from codemods.facts.file import FileFacts
 
 # A file may change again within one tick of its file system's clock without its times showing it.
 _CLOCK_TICK_NS = 2_000_000_000
@@ -29,14 +33,6 @@ _SCHEMA = """
 """
 
 
-class Entry(NamedTuple):
-    """One file's facts, encoded."""
-
-    digest: str
-    depends_on: tuple[str, ...]
-    content: bytes
-
-
 class Cache:
     def __init__(self, tree: Tree, enabled: bool) -> None:
         self._tree = tree
@@ -46,7 +42,6 @@ class Cache:
         self._database: sqlite3.Connection | None = None
         if enabled:
             self._file = os.path.join(_folder(), f"{_hash([tree.root])}.sqlite")
-            self._tool = _hash([sys.version, *_own_files(os.path.dirname(__file__))])
             self._stamps = {path: _stamp(path) for path in tree.files}
             with self._passing_over_failures():
                 self._open()
@@ -88,15 +83,15 @@ class Cache:
                 database.executemany("REPLACE INTO files VALUES (?, ?, ?)", rows)
 
     def _facts_key(self, imports: str, paths: Iterable[str]) -> str:
-        return _hash([self._tool, imports, *(self._digests.get(path, "") for path in paths)])
+        return _hash([_tool(), imports, *(self._digests.get(path, "") for path in paths)])
 
     def _importable(self) -> str:
         """What an import means depends on which Python files there are."""
         return _hash(path for path in self._tree.files if path.endswith(".py"))
 
-    def facts(self) -> dict[str, bytes]:
-        """The encoded facts that still hold."""
-        found, imports = {}, self._importable()
+    def facts(self) -> Iterator[tuple[str, bytes]]:
+        """Each file whose facts still hold, and those facts, encoded."""
+        imports = self._importable()
         with self._passing_over_failures():
             rows = self._database.execute("SELECT * FROM facts") if self._database else ()
             for path, key, depends_on, content, checksum in rows:
@@ -106,22 +101,23 @@ class Cache:
                     and key == self._facts_key(imports, paths)
                     and _is_whole(content, checksum)
                 ):
-                    found[path] = content
-        return found
+                    yield path, content
 
-    def keep_facts(self, entries: Mapping[str, Entry]) -> None:
-        if not (self._database and entries):
+    def keep_facts(self, files: Collection["FileFacts"]) -> None:
+        if not (self._database and files):
             return
         if any(_stamp(path) != stamp for path, stamp in self._stamps.items()):
             self.close()  # a file changed during the run, so nothing worked out in it can be trusted later
             return
-        digests, imports = {path: entry.digest for path, entry in entries.items()}, self._importable()
+        digests, imports = {file.path: file.digest for file in files}, self._importable()
         self._digests |= digests
-        rows = (
-            (path, self._facts_key(imports, [path, *others]), "\0".join(others), content, zlib.crc32(content))
-            for path, (own, others, content) in entries.items()
-            if own
-        )
+
+        def row(file: "FileFacts") -> tuple[str, str, str, bytes, int]:
+            key = self._facts_key(imports, [file.path, *file.depends_on])
+            content = msgspec.msgpack.encode(file)
+            return file.path, key, "\0".join(file.depends_on), content, zlib.crc32(content)
+
+        rows = (row(file) for file in files if file.digest)
         with self._passing_over_failures():
             self._note_files(digests)
             with self._database as database:
@@ -129,7 +125,7 @@ class Cache:
 
     def _result_key(self, question: object) -> str:
         files = (f"{path} {path in self._tree.named} {self._digests.get(path)}" for path in self._tree.files)
-        return _hash([self._tool, repr(question), *files])
+        return _hash([_tool(), repr(question), *files])
 
     def result(self, question: object) -> bytes | None:
         """The encoded answer that a run on these very files gave to `question`."""
@@ -188,6 +184,11 @@ def _digest_of(path: str) -> str:
 
 def _is_whole(content: object, checksum: object) -> bool:
     return isinstance(content, bytes) and zlib.crc32(content) == checksum
+
+
+@cache
+def _tool() -> str:
+    return _hash([sys.version, *_own_files(os.path.dirname(__file__))])
 
 
 def _own_files(folder: str) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """What `fix`, `diff` and `check` do with the engine's result."""
 
-import gc
 import os
 import sys
 from collections.abc import Mapping
@@ -66,14 +65,10 @@ def _on_files(request: Request, options: Mapping[str, Any]) -> Run:
     notes = [f"Skipped {shown(path)}: it is no Python, template or configuration file." for path in unhandled]
     if len(unhandled) == len(request.paths):
         raise Refusal("\n".join(notes))
-    results: list[Result] = []
-    for scope in find_scopes((path for path in request.paths if path not in unhandled), options):
-        if results:
-            gc.collect()  # the previous project's model
-        outcome = engine.run(
-            scope.tree, scope.settings, request.needs_rewrites, request.jobs, not request.no_cache
-        )
-        results.append(Result(scope, engine.apply(outcome) if request.command == "fix" else outcome))
+    scopes = find_scopes((path for path in request.paths if path not in unhandled), options)
+    projects = [(scope.tree, scope.settings) for scope in scopes]
+    outcomes = engine.run_all(projects, request.needs_rewrites, request.jobs, not request.no_cache)
+    results = list(map(Result, scopes, map(engine.apply, outcomes) if request.command == "fix" else outcomes))
     named = {os.path.realpath(path) for path in request.paths}
     links = (link for result in results for link in result.scope.tree.outward_links)
     notes += [

@@ -4,6 +4,9 @@ The stages are imported only when the cache has no answer.
 """
 
 import contextlib
+import gc
+from collections.abc import Sequence
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -14,6 +17,9 @@ from codemods.files.source import own_fault
 from codemods.findings import Problem, without_fixes_in
 from codemods.outcome import Outcome
 from codemods.settings import Settings
+from codemods.workers import spread, workers_for
+
+Work = tuple[Tree, Settings]  # one project
 
 
 def run(
@@ -21,15 +27,50 @@ def run(
 ) -> Outcome:
     """Analyse a project. With `rewrite`, also work out each file's new content; nothing is written."""
     with contextlib.closing(Cache(tree, cache)) as store:
-        question = (settings, tree.problems)
-        if answer := store.result(question):
-            known = msgspec.msgpack.decode(answer, type=Outcome)
-            if not (rewrite and known.fixable):
-                return known
+        if known := _recalled(store, tree, settings, rewrite):
+            return known
         outcome = _work_out(tree, settings, rewrite, jobs, store)
         if not rewrite:
-            store.keep_result(question, outcome)
+            store.keep_result((settings, tree.problems), outcome)
         return outcome
+
+
+def run_all(projects: Sequence[Work], rewrite: bool, jobs: int | None, cache: bool) -> list[Outcome]:
+    """`run` for each project. Small ones go side by side, each whole in one process."""
+    if len(projects) == 1:
+        return [run(*projects[0], rewrite, jobs, cache)]
+    outcomes: dict[int, Outcome | None] = {}
+    for number, (tree, settings) in enumerate(projects):
+        with contextlib.closing(Cache(tree, cache)) as store:
+            outcomes[number] = _recalled(store, tree, settings, rewrite)
+    sizes = {number: _size(projects[number][0]) for number, known in outcomes.items() if not known}
+    total = sum(sizes.values())
+    if (workers := workers_for(total, jobs)) > 1:
+        small = sorted((each for each in sizes if sizes[each] <= total / workers), key=lambda n: -sizes[n])
+        work = partial(_run_alone, rewrite=rewrite, cache=cache)
+        results = spread(work, [projects[each] for each in small], workers, on_crash=lambda _: None)
+        outcomes.update(zip(small, results, strict=True))
+    # What killed its worker is tried again too, so that one file takes the blame.
+    return [known or _run_and_free(projects[n], rewrite, jobs, cache) for n, known in outcomes.items()]
+
+
+def _size(tree: Tree) -> int:
+    return sum(path.endswith(".py") for path in tree.files)
+
+
+def _run_alone(projects: Sequence[Work], rewrite: bool, cache: bool) -> list[Outcome | None]:
+    return [_run_and_free(project, rewrite, 1, cache) for project in projects]
+
+
+def _run_and_free(project: Work, rewrite: bool, jobs: int | None, cache: bool) -> Outcome:
+    gc.collect()  # the previous project's model
+    return run(*project, rewrite, jobs, cache)
+
+
+def _recalled(store: Cache, tree: Tree, settings: Settings, rewrite: bool) -> Outcome | None:
+    answer = store.result((settings, tree.problems))
+    known = msgspec.msgpack.decode(answer, type=Outcome) if answer else None
+    return None if known and rewrite and known.fixable else known
 
 
 def _work_out(tree: Tree, settings: Settings, rewrite: bool, jobs: int | None, cache: Cache) -> Outcome:

@@ -12,7 +12,8 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 RECURSION_LIMIT = 6_000
-_ITEMS_WORTH_A_PROCESS = 40
+_FILES_WORTH_A_PROCESS = 40
+_MOST_WORKERS = 32
 _CHUNKS_PER_WORKER = 24
 
 
@@ -21,6 +22,12 @@ def prepare_process() -> None:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     gc.disable()
     atexit.register(gc.freeze)  # nor a last pass on the way out
+
+
+def is_worker() -> bool:
+    import multiprocessing
+
+    return multiprocessing.parent_process() is not None
 
 
 def _prepare_worker() -> None:
@@ -37,24 +44,26 @@ def _prepare_worker() -> None:
     prepare_process()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def workers_for(files: int, jobs: int | None) -> int:
+    """How many processes this many files are worth."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(min(jobs or cores, files // _FILES_WORTH_A_PROCESS, _MOST_WORKERS), 1)
 
 
 def spread(
     work: Callable[[Sequence[_Item]], list[_Result]],
     items: Sequence[_Item],
-    jobs: int | None,
+    workers: int,
     on_crash: Callable[[_Item], _Result],
 ) -> Iterator[_Result]:
     """The results of `work` for the items, in order. An item that kills its worker costs only itself."""
-    workers = min(jobs or _cores(), len(items) // _ITEMS_WORTH_A_PROCESS, 32)
-    size = len(items) // (max(workers, 1) * _CHUNKS_PER_WORKER) + 1
+    size = len(items) // (workers * _CHUNKS_PER_WORKER) + 1
     chunks = [items[start : start + size] for start in range(0, len(items), size)]
-    if workers <= 1:
+    if workers == 1:
         yield from (result for chunk in chunks for result in work(chunk))
         return
     # Imported late, since a small project never needs them.
+    import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     while chunks:
@@ -71,5 +80,9 @@ def spread(
                 chunks[:0] = [first[: len(first) // 2], first[len(first) // 2 :]]
             else:
                 yield on_crash(first[0])
+        except BaseException:
+            for worker in multiprocessing.active_children():
+                worker.terminate()  # it may be seconds from done, and writes nothing of the user's
+            raise
         finally:
             pool.shutdown(cancel_futures=True)

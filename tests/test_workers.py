@@ -11,5 +11,5 @@ def doubled(numbers):
 
 
 def test_an_item_that_kills_its_worker_costs_only_itself():
-    results = list(spread(doubled, range(400), jobs=2, on_crash=lambda number: f"{number} died"))
+    results = list(spread(doubled, range(400), workers=2, on_crash=lambda number: f"{number} died"))
     assert results == [2 * number if number != 137 else "137 died" for number in range(400)]

@@ -69,11 +69,10 @@ class _Variables:
         self._lines: list[int] = []
         self._names: list[str] = []
         for statement in module.tree.body:
-            target = getattr(statement, "targets", [getattr(statement, "target", None)])[0]
             name = ""
-            if isinstance(statement, ast.Assign | ast.AnnAssign) and type(target) is ast.Name:
-                name = target.id
-                self.statements.setdefault(name, statement)
+            match statement:
+                case ast.Assign([ast.Name(name), *_]) | ast.AnnAssign(ast.Name(name)):
+                    self.statements.setdefault(name, statement)
             self._lines.append(statement.lineno)
             self._names.append(name)
 

@@ -1,16 +1,16 @@
 """Reading a whole project's facts, from the cache or in parallel."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from codemods.cache import Cache, Entry
+from codemods.cache import Cache
 from codemods.facts.file import FileFacts
 from codemods.files.discover import Tree
 from codemods.report.progress import with_progress
-from codemods.workers import spread
+from codemods.workers import spread, workers_for
 
 if TYPE_CHECKING:
     from codemods.facts.reader import Reader
@@ -20,18 +20,20 @@ _READ_ON_DEMAND = (".json", ".html")
 
 
 def gather(tree: Tree, jobs: int | None, cache: Cache) -> dict[str, FileFacts]:
-    work = partial(_read_files, tree.root, "\0".join(path for path in tree.files if path.endswith(".py")))
+    python_files = "\0".join(path for path in tree.files if path.endswith(".py"))
     decode = msgspec.msgpack.Decoder(FileFacts).decode
-    cached, fresh = cache.facts(), {}
+    cached = {path: decode(content) for path, content in cache.facts()}
+    fresh: dict[str, FileFacts] = {}
 
     def read(paths: list[str]) -> dict[str, FileFacts]:
         missing = [path for path in paths if path not in cached]
-        found = {path: decode(cached.pop(path)) for path in paths if path in cached}
-        results = with_progress("Reading", spread(work, missing, jobs, _crashed), len(missing))
-        for path, content in zip(missing, results, strict=True):
-            file = found[path] = decode(content)
-            fresh[path] = Entry(file.digest, file.depends_on, content)
-        return {path: found[path] for path in paths}
+        if (workers := workers_for(len(missing), jobs)) > 1:
+            work = partial(_read_files, tree.root, python_files)
+            results: Iterator[FileFacts] = map(decode, spread(work, missing, workers, _crashed))
+        else:
+            results = (_reader(tree.root, python_files).read(path) for path in missing)
+        fresh.update(zip(missing, with_progress("Reading", results, len(missing)), strict=True))
+        return {path: cached.get(path) or fresh[path] for path in paths}
 
     try:
         files = read([path for path in tree.files if not path.endswith(_READ_ON_DEMAND)])
@@ -39,7 +41,7 @@ def gather(tree: Tree, jobs: int | None, cache: Cache) -> dict[str, FileFacts]:
         files |= read([path for path in tree.files if path.endswith(named)])
     finally:
         _reader.cache_clear()
-    cache.keep_facts(fresh)
+    cache.keep_facts(fresh.values())
     return files
 
 

@@ -11,13 +11,14 @@ from codemods.facts.syntax import Import, Patch, Reference, Span
 
 _PATCHERS = {"patch", "setattr", "delattr", "import_string", "import_module", "importorskip"}
 _DOTTED = re.compile(r"\w+(\.\w+)+")
+_HAS_QUOTE = re.compile("['\"]")
 _WORD = re.compile(r"(?<![\w.])\w+")
 
 
 def read_imports(module: Module) -> tuple[tuple[Import, ...], tuple[Reference, ...]]:
     imports: list[Import] = []
     references: list[Reference] = []
-    quoted = _quoted_names(module) if module.imports else set()
+    quoted = _quoted_names(module)
     run = 0
     previous: ast.stmt | None = None
     for statement, scope in sorted(module.imports, key=lambda pair: (pair[0].lineno, pair[0].col_offset)):
@@ -29,7 +30,8 @@ def read_imports(module: Module) -> tuple[tuple[Import, ...], tuple[Reference, .
             for local, target, form in _bound_names(module, statement, alias):
                 owner = scope.owner(local)
                 uses = (owner.uses if owner else module.unbound).get(local, [])
-                others = [b for b in owner.bindings[local] if b is not alias] if owner else []
+                bindings = owner.bindings[local] if owner else []
+                others = [] if bindings == [alias] else [each for each in bindings if each is not alias]
                 if owner and others:
                     uses = _uses_of_alias(module, owner, statement, alias, uses, others)
                 fact = Import(
@@ -93,7 +95,7 @@ def _adjacent(module: Module, previous: ast.stmt, statement: ast.stmt) -> bool:
     for field in ("body", "orelse", "finalbody"):
         block = getattr(parent, field, ())
         if statement in block:
-            return block.index(statement) > 0 and block[block.index(statement) - 1] is previous
+            return (index := block.index(statement)) > 0 and block[index - 1] is previous
     return False
 
 
@@ -113,24 +115,10 @@ def _guard(module: Module, statement: ast.stmt) -> Literal["", "try", "except", 
 
 def _quoted_names(module: Module) -> set[str]:
     """Names in string annotations and in `__all__`."""
-    holders: list[ast.AST | None] = [
-        module.statement(each) for each in module.root.bindings.get("__all__", ())
-    ]
-    for node, scope in module.scopes.items():
-        holders.append(getattr(node, "returns", None))
-        for first, *_ in scope.bindings.values():
-            holders.append(
-                getattr(first if type(first) is ast.arg else module.parents[first], "annotation", None)
-            )
-    compound = (
-        holder for holder in holders if holder is not None and type(holder) not in (ast.Name, ast.Attribute)
-    )
-    return {
-        name
-        for holder in compound
-        for node in ast.walk(holder)
-        for name in _WORD.findall(string_of(node) or "")
-    }
+    holders: list[ast.AST] = [module.statement(each) for each in module.root.bindings.get("__all__", ())]
+    holders += (each for each in module.annotations if _HAS_QUOTE.search(module.source(module.span(each))))
+    nodes = (node for holder in holders for node in ast.walk(holder))
+    return {name for node in nodes for name in _WORD.findall(string_of(node) or "")}
 
 
 def _reference(module: Module, index: int, imported: Import, use: ast.Name) -> Reference:

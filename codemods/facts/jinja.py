@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from jinja2 import Environment, nodes
@@ -71,6 +72,7 @@ for _rule in (
     setattr(_PlacingParser, f"parse_{_rule}", _placing(f"parse_{_rule}"))
 
 
+@lru_cache(maxsize=1024)  # DAG files repeat their templates
 def parse(source: str) -> tuple[ast.Module, list[str]]:
     """The template as a Python tree, and the files that it includes. Raises TemplateSyntaxError."""
     parser = _PlacingParser(source)

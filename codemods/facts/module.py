@@ -67,6 +67,7 @@ class Module(Positions):
         self.imports: list[tuple[ast.Import | ast.ImportFrom, Scope]] = []
         self.jinja: list[ast.Constant] = []  # strings that may be templates
         self.keys: list[ast.Constant] = []  # strings that spell a context key
+        self.annotations: list[ast.expr] = []
         self.unbound: dict[str, list[ast.Name]] = {}
         self._ascii = text.isascii()
         self._keys_taken: set[str] = set()
@@ -132,6 +133,8 @@ class Module(Positions):
                 scope = scope.parent
         elif type(parent) is ast.AugAssign or type(node.ctx) is ast.Del:
             scope.loads.setdefault(node.id, []).append(node)
+        elif type(parent) is ast.AnnAssign:
+            self.annotations.append(parent.annotation)
         scope.bindings.setdefault(node.id, []).append(node)
 
     def _enter(
@@ -169,10 +172,13 @@ class Module(Positions):
                 if parameter.annotation:
                     self.parents[parameter.annotation] = parameter
                     stack.append(parameter.annotation)
+                    self.annotations.append(parameter.annotation)
             if isinstance(node, ast.Lambda):
                 inner = [node.body]
             else:
-                outer += [*node.decorator_list, *filter(None, [node.returns])]
+                returns = [node.returns] if node.returns else []
+                self.annotations += returns
+                outer += [*node.decorator_list, *returns]
                 inner = list(node.body)
         else:
             return False

@@ -27,6 +27,8 @@ def mentions_of(module: Module, scope: Scope, name: str) -> list[str]:
     """What `name` may mean in `scope`: keys of definitions in this file, or "@" and an imported path."""
     owner = scope.owner(name)
     if owner is None:
+        if "*" not in module.root.bindings:
+            return []
         return [
             f"@{(star.rstrip('.') and star + '.') or star}{name}"
             for star in star_modules(module)

@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import add
 
 from codemods.facts.syntax import Span
 
@@ -17,7 +18,7 @@ class Positions:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+        return list(map(add, accumulate(map(len, self.lines), initial=0), count()))
 
     def offsets(self, span: Span) -> tuple[int, int]:
         starts = self.line_starts

@@ -3,7 +3,6 @@
 import gc
 import io
 import os
-import re
 import tokenize
 
 from codemods.facts.accesses import AccessReader
@@ -32,7 +31,6 @@ from codemods.files.source import (
     with_unix_newlines,
 )
 
-_FOR_US = re.compile(r"TODO\(airflow3\):|airflow-codemods:")
 _MOST_KEPT_TEXT = 2_500_000  # characters; a tree takes about a hundred bytes for each
 _TEST_FRAMEWORKS = ("pytest", "unittest", "mock")
 
@@ -47,6 +45,11 @@ class Reader:
         self._modules: dict[str, Module | None] = {}  # only those that something imports are kept
         self._kept_text = 0
 
+    def release(self) -> None:
+        """Free the imported modules, which take most of a reader's memory."""
+        self._tracer.release()
+        self._forget()
+
     def _imported(self, path: str) -> Module | None:
         if path not in self._modules:
             try:
@@ -58,8 +61,7 @@ class Reader:
 
     def read(self, path: str) -> FileFacts:
         if self._kept_text > _MOST_KEPT_TEXT:
-            self._tracer.release()
-            self._forget()
+            self.release()
             gc.collect()
         content_digest = text = ""
         try:
@@ -105,7 +107,7 @@ class Reader:
             requirements=read_requirements(module.path, text),
             plugin_attributes=read_plugin_attributes(module),
             volatile_arguments=read_volatile_arguments(module),
-            comments=_comments(text) if _FOR_US.search(text) else (),
+            comments=_comments(text) if _is_for_us(text) else (),
             strings=read_strings(module),
             is_test=_is_test(module, imports),
         )
@@ -140,9 +142,13 @@ def _text(path: str, content: bytes) -> str:
     return with_unix_newlines(decode(path, content).text)
 
 
+def _is_for_us(text: str) -> bool:
+    return "TODO(airflow3):" in text or "airflow-codemods:" in text
+
+
 def _comments(text: str) -> tuple[Comment, ...]:
     return tuple(
         Comment(Span(*token.start, *token.end), token.string[1:].strip(), token.line.lstrip().startswith("#"))
         for token in tokenize.generate_tokens(io.StringIO(text).readline)
-        if token.type == tokenize.COMMENT and _FOR_US.search(token.string)
+        if token.type == tokenize.COMMENT and _is_for_us(token.string)
     )

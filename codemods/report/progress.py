@@ -6,6 +6,8 @@ from typing import TypeVar
 
 import click
 
+from codemods.workers import is_worker
+
 _Item = TypeVar("_Item")
 
 _FILES_WORTH_A_BAR = 50
@@ -13,7 +15,7 @@ _ERASE_LINE = "\x1b[1A\x1b[2K"
 
 
 def with_progress(label: str, results: Iterable[_Item], length: int) -> Iterator[_Item]:
-    if length < _FILES_WORTH_A_BAR or not sys.stderr.isatty():
+    if length < _FILES_WORTH_A_BAR or not sys.stderr.isatty() or is_worker():
         yield from results
         return
     with click.progressbar(results, length, label, show_pos=True, file=sys.stderr) as bar:

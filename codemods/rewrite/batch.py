@@ -9,7 +9,7 @@ from codemods.model.project import Project
 from codemods.report.progress import with_progress
 from codemods.rewrite.edits import Edit
 from codemods.rewrite.job import Change, Job, Scope
-from codemods.workers import spread
+from codemods.workers import spread, workers_for
 
 
 def rewrite_all(
@@ -21,7 +21,8 @@ def rewrite_all(
     while True:
         wanted = [_job(project, path, edits) for path, edits in sorted(_edits_by_file(findings).items())]
         pending = [job for job in wanted if job not in done]
-        results = with_progress("Rewriting", spread(_rewrite_files, pending, jobs, _crashed), len(pending))
+        rewritten = spread(_rewrite_files, pending, workers_for(len(pending), jobs), _crashed)
+        results = with_progress("Rewriting", rewritten, len(pending))
         known = len(refused)
         for job, result in zip(pending, results, strict=True):
             if isinstance(result, Problem):

@@ -47,7 +47,7 @@ class Classes(Executor):
             # Such a layer can cost thousands of steps a task, and no rule could edit the graph behind it.
             self.run.is_wrapped = True
             return self.call_unknown(of, call)
-        instance = Instance(self.run, self.run.region, of)
+        instance = self.run.instance(of, self.run.region)
         instance.made = call
         if of.find("__init__") is MISSING:
             if objects.airflow_base(of):

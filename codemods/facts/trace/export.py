@@ -41,7 +41,8 @@ class _Exporter:
         self._longest_text = _LONGEST_TEXT[_DEEP]
         self._with_cleanups = {task.dag for task in run.touched if task.role != "teardown"}
         # A call in a loop or a factory makes many tasks.
-        self._site, self._placement, self._written = cache(_site), cache(placement_of), cache(self._place)
+        self._site, self._placement = cache(_site), cache(placement_of)
+        self._places: dict[Place, facts.Written] = {}
 
     def trace(self, orphan_of: str | None) -> facts.Trace:
         run, number = self._run, self._numbers.get
@@ -173,9 +174,11 @@ class _Exporter:
         display = self._site(table.display) if table.display and placed else None
         return facts.Keyed(entries, table.open or len(entries) < len(table.entries), display)
 
-    def _place(self, place: Place) -> facts.Written:
+    def _written(self, place: Place) -> facts.Written:
+        if known := self._places.get(place):
+            return known
         module, holder, keyword = place.module, place.holder, place.keyword
-        return facts.Written(
+        written = self._places[place] = facts.Written(
             path=module.path,
             holder=module.span(holder),
             index=place.position,
@@ -184,6 +187,7 @@ class _Exporter:
             pinned=(holder, place.position) in self._run.asked_for,
             outer=self._written(place.outer) if place.outer else None,
         )
+        return written
 
     def _value(self, value: Any, depth: int) -> facts.Value:
         kind = type(value)

@@ -58,7 +58,11 @@ class Interpreter(Classes):
         self.run = Run()
         self._modules = modules
         self._imported: dict[Lazy, Any] = {}  # MISSING while one is being followed
-        self._decorators = Decorators(self.run, self.call)
+
+    @property
+    def _decorators(self) -> Decorators:
+        """Made anew each time, since keeping it would be a cycle that holds the file's tree."""
+        return Decorators(self.run, self.call)
 
     def execute_module(self, module: Module) -> Frame:
         run = self.run
@@ -117,7 +121,7 @@ class Interpreter(Classes):
             return Native(partial(library.table_method, run, value, name))
         if kind is Class:
             if name == "partial" and (base := objects.airflow_base(value)):
-                return Native(lambda call: self._decorators.partial(base, call, Instance(run, (), value)))
+                return Native(lambda call: self._decorators.partial(base, call, run.instance(value)))
             return self.class_attribute(value, name)
         if kind is Super:
             return self.super_attribute(value, name, frame, node)

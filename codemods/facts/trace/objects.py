@@ -78,7 +78,7 @@ def initialise(run: Run, instance: Instance, call: Invocation) -> None:
     """`super().__init__(...)` has reached a class from outside the project."""
     base = airflow_base(instance.of)
     if base is None or instance.core is not None:
-        instance.unknown.carries += (call.unknown(),)
+        run.changing(instance).unknown = call.unknown(instance.unknown)
         return
     instance.core = core = construct(run, base, call)
     if type(core) is TaskState:

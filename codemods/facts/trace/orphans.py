@@ -11,7 +11,7 @@ from codemods.facts.names import outside_name
 from codemods.facts.trace.decorators import DAG, Decorated
 from codemods.facts.trace.interpreter import Interpreter
 from codemods.facts.trace.run import Run
-from codemods.facts.trace.values import Class, Closure, Entry, Frame, Instance, Invocation, Opaque
+from codemods.facts.trace.values import Class, Closure, Entry, Frame, Invocation, Opaque
 
 Action = Callable[[Interpreter], object]
 
@@ -96,7 +96,7 @@ def _call_blindly(scope: Scope, globals_: Frame, interpreter: Interpreter) -> No
         and method.kind != "staticmethod"
     ):
         function.holder = holder
-        arguments = [holder if method.kind == "classmethod" else Instance(run, (), holder)]
+        arguments = [holder if method.kind == "classmethod" else run.instance(holder)]
     # No code makes this call, so it is placed at the definition.
     at = ast.copy_location(ast.Constant(None), node)
     globals_.module.parents[at] = node

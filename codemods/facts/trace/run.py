@@ -7,7 +7,17 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from codemods.facts.module import Module, Scope
-from codemods.facts.trace.values import Frame, Instance, Invocation, Mutable, Region, Seq, Table, serial
+from codemods.facts.trace.values import (
+    Class,
+    Frame,
+    Instance,
+    Invocation,
+    Mutable,
+    Region,
+    Seq,
+    Table,
+    serial,
+)
 
 Node = tuple[Module, ast.expr]
 _Changed = TypeVar("_Changed", bound=Mutable)
@@ -91,7 +101,7 @@ class Run:
         self.open_groups: list[GroupState] = []
         self.region: Region = ()
         self.frames: list[Frame] = []  # those that are open
-        self.made_frames: list[Frame] = []
+        self.made: list[Frame | Class | Instance] = []
         self.calls: list[Node] = []
         self.active: list[ast.AST] = []  # the functions that are running
         self.ran: set[tuple[str, str]] = set()
@@ -144,12 +154,16 @@ class Run:
 
     def release(self) -> None:
         """Break the cycles that would keep the file's tree in memory."""
-        for each in (*self.made_frames, *self.dags, *self.groups, *self.tasks, self):
+        for each in (*self.made, *self.dags, *self.groups, *self.tasks, self):
             vars(each).clear()
 
     def frame(self, module: Module, scope: Scope, parent: Frame | None) -> Frame:
-        self.made_frames.append(Frame(self, module, scope, parent))
-        return self.made_frames[-1]
+        self.made.append(frame := Frame(self, module, scope, parent))
+        return frame
+
+    def instance(self, of: Class, region: Region = ()) -> Instance:
+        self.made.append(instance := Instance(self, region, of))
+        return instance
 
     def swap_changes(self) -> None:
         """Undo the changes to shared values, or redo them."""

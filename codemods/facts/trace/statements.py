@@ -18,7 +18,6 @@ from codemods.facts.trace.values import (
     Entry,
     External,
     Frame,
-    Instance,
     Invocation,
     Lazy,
     OneOf,
@@ -278,6 +277,7 @@ class Executor(Evaluator):
     def _class(self, node: ast.ClassDef, frame: Frame) -> Class:
         body = self.run.frame(frame.module, frame.module.scopes[node], frame)
         made = Class(self.run, node, body, [self.evaluate(base, frame) for base in node.bases])
+        self.run.made.append(made)
         self.execute(node.body, body)
         made.attributes = body.variables
         is_enum = any(type(base) is External and base.dotted.startswith("enum.") for base in made.lineage)
@@ -288,7 +288,7 @@ class Executor(Evaluator):
             if type(function) is Closure:
                 function.holder = function.holder or made
             elif is_enum and not name.startswith("_"):
-                member = made.attributes[name] = Instance(self.run, (), made)
+                member = made.attributes[name] = self.run.instance(made)
                 member.attributes = {"_name_": name, "name": name, "value": value}
         return made
 
