@@ -93,6 +93,30 @@ def test_dates_in_asset_runs_are_reported_unless_there_is_a_fallback(tmp_path, e
     assert [each["severity"] for each in findings(tmp_path, "--select", "run-dates", ".")] == severities
 
 
+@pytest.mark.parametrize(
+    ("schedule", "expression", "is_reported"),
+    [
+        ("'@daily'", "context['run_id'].split('__')[1]", True),
+        ("'@daily'", "context['dag_run'].run_id.replace('scheduled__', '')", True),
+        ("'@daily'", """\"{{ run_id.split('__')[-1] }}\"""", True),
+        ("'@daily'", "context['run_id'].split('__')[0]", False),
+        ("'@daily'", "context['run_id'].replace(':', '__')", False),
+        ("None", "context['run_id'].split('__')[1]", False),
+    ],
+)
+def test_a_date_cut_out_of_the_run_id_is_reported(tmp_path, schedule, expression, is_reported):
+    head = HEAD.replace("'@daily'", schedule)
+    write_files(tmp_path, {"dag.py": f"{head}def work(**context): return {expression}\n{TASK}"})
+
+    assert len(findings(tmp_path, "--select", "run-dates", ".")) == is_reported
+
+
+def test_the_run_of_another_task_instance_is_not_taken_for_the_tasks_own(tmp_path):
+    code = f"def work(ti):\n    ti = other()\n    return ti.dag_run.conf.get('k')\n{TASK}"
+
+    assert "return ti.dag_run.conf.get('k')" in fixed(tmp_path, HEAD + code)
+
+
 def test_a_function_on_one_line_is_rewritten_in_place(tmp_path):
     code = f"def work(yesterday_ds): return yesterday_ds\n{TASK}"
 

@@ -75,10 +75,6 @@ DECLINED = {
         .replace("=work)", "=work, expect_airflow=False)"),
         "without Airflow",
     ),
-    "default that is no JSON": (
-        "from datetime import datetime" + source(arguments="params={'since': datetime(2024, 1, 1)}"),
-        "not JSON",
-    ),
     "declared by a group": (
         source(
             GET,
@@ -113,6 +109,43 @@ def test_declines_with_a_reason(tmp_path, code, reason):
 
     assert not any(each["fixable"] for each in found)
     assert any(reason in each["message"] for each in found), found
+
+
+VALUES = """
+from collections import OrderedDict
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from airflow.decorators import dag as make
+from airflow.hooks.filesystem import FSHook
+from airflow.models import Param
+class Plain: ...
+"""
+NOT_JSON = ("datetime(2024, 1, 1)", "Param(timedelta(1))", "{1}", "Path('a')", "FSHook()", "Plain()", "work")
+PLACES = {
+    "DAG": lambda value: source(arguments=f"params={{'k': {value}}}"),
+    "default_args": lambda value: source(arguments=f"default_args={{'params': {{'k': {value}}}}}"),
+    "task": lambda value: source(rest=f"BashOperator(task_id='b', params=dict(k={value}))"),
+    "@dag": lambda value: f"{source()}\n@make(schedule=None)\ndef other(k={value}): ...\nother()",
+}
+
+
+@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+def test_reports_values_that_are_not_json(tmp_path, place):
+    refused = (*NOT_JSON, "[date(2024, 1, 1)]")
+    values = (*refused, "(1, 2)", "{'a': [None]}", "OrderedDict(a=1)", "Param(1)", "unknown()")
+    write_files(tmp_path, {f"{number}.py": VALUES + place(value) for number, value in enumerate(values)})
+    found = findings(tmp_path, "--select", "params", ".")
+
+    assert [values[int(each["path"][:-3])] for each in found] == list(refused)
+    assert all(each["severity"] == "breaks" and "not JSON" in each["message"] for each in found)
+
+
+def test_a_factory_that_has_its_own_use_for_the_name_params_is_left_alone(tmp_path):
+    code = HEAD + "def make(name, params=()): return DAG(name, schedule=None, tags=params)\nmake('idle')\n"
+    write_files(tmp_path, {"dag.py": f"{code}with make('busy'): " + bash("{{ dag_run.conf.get('k') }}")})
+
+    [found] = findings(tmp_path, "--select", "params", ".")
+    assert "also those of idle" in found["message"]
 
 
 def test_declines_where_the_site_keeps_conf_out_of_params(tmp_path):

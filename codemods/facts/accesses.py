@@ -286,8 +286,7 @@ class AccessReader:
             editable &= not (use and use.default and use.default.span.line < use.default.span.end_line)
         else:
             quote, editable = module.quoting(chain.end)
-            replaced = module.source(use.span) if use else ""
-            editable &= not ("#" in replaced and "\n" in replaced)  # a comment inside would be lost
+            editable &= not (use and module.holds_comment(use.holder or use.span))
         return Access(
             owner=chain.owner,
             scope=module.scope_of(chain.end).key,

@@ -60,7 +60,7 @@ class ConfReader:
         if lookup := guards.lookup(conf):
             if is_written(lookup.node):
                 return ConfUse("write", span, lookup.key)
-            return self._keyed(lookup) if lookup.key else ConfUse("computed", span)
+            return self._keyed(conf, lookup) if lookup.key else ConfUse("computed", span)
         if type(parent) is ast.Attribute:
             return ConfUse("write" if parent.attr in _WRITERS else "whole", span)
         test = type(parent) is not ast.UnaryOp and (guards.test(parent, True) or guards.test(parent, False))
@@ -70,7 +70,7 @@ class ConfReader:
             return ConfUse("guard" if guards.is_idle(conf) else "truth", span)
         return ConfUse("logged" if self._is_logged(conf) else "whole", span)
 
-    def _keyed(self, lookup: Lookup) -> ConfUse:
+    def _keyed(self, conf: ast.expr, lookup: Lookup) -> ConfUse:
         module, key = self._module, lookup.key
         read = self._with_filter(lookup)
         read = read and self._with_guard(read, key)
@@ -85,6 +85,9 @@ class ConfReader:
         key_span = (
             module.span(lookup.written) if lookup.written else replace(end, column=end.column - len(key))
         )
+        default_json = None if read.required else self._json(read.default)
+        is_plain = read.node is lookup.node and (read.required or default_json)
+        keeps_layout = is_plain and not self._in_template and module.holds_comment(module.span(read.node))
         return ConfUse(
             kind="require" if read.required else "get",
             span=module.span(read.node),
@@ -92,12 +95,13 @@ class ConfReader:
             key_span=key_span,
             quoted=lookup.written is not None,
             default=module.expr(read.default) if read.default else None,
-            default_json=None if read.required else self._json(read.default),
+            default_json=default_json,
             null_takes_default=read.null_takes_default,
             alternative=self._alternative(read.node),
             tight=is_operand(module, read.node),
             always=read.required and self._always_fails_if_missing(read.node),
             blank_if_missing=read.required and _callee(module.parents[read.node]) == OUTPUT,
+            holder=module.span(conf) if keeps_layout else None,
         )
 
     def _with_filter(self, lookup: Lookup) -> _Read | None:

@@ -110,11 +110,11 @@ def _definition(module: Module, scope: Scope) -> Definition:
         mentioned=len(owner.uses.get(node.name, ())) + len(owner.bindings[node.name]) - 1,
         returns_mapping=_may_be_mapping(node.returns),
         body=module.span(node.body[min(has_docstring, len(node.body) - 1)]) if takes_keys else None,
-        signature=_signature(module, node) if takes_keys else None,
+        signature=signature_of(module, node) if takes_keys else None,
     )
 
 
-def _signature(module: Module, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Span | None:
+def signature_of(module: Module, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Span | None:
     """From `def` to the bracket that ends the parameters."""
     ends = [*map(module.span, parameters_of(node)), *map(module.span, defaults_of(node).values())]
     if not ends:

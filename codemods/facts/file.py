@@ -28,3 +28,4 @@ class FileFacts(Fact, frozen=True):
     ignore_lines: tuple[tuple[str, Span], ...] = ()  # of an .airflowignore
     plugin_attributes: tuple[tuple[str, Span], ...] = ()
     volatile_arguments: tuple[tuple[str, Span], ...] = ()
+    parsed_run_ids: tuple[Span, ...] = ()  # where the date is cut out of a run id

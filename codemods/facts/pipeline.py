@@ -23,6 +23,7 @@ class Unknown(_Value, frozen=True):
 class Listed(_Value, frozen=True):
     items: "tuple[Value, ...]"
     open: bool  # it may hold more
+    is_set: bool = False
 
 
 class Keyed(_Value, frozen=True):
@@ -119,17 +120,25 @@ class Placement(Fact, frozen=True):
     block: Span | None  # the innermost branch or loop body that holds it, within its scope
 
 
+class Factory(Fact, frozen=True):
+    """A plain function that makes a DAG, and could be taught to pass `params` on to it."""
+
+    signature: Span  # in the file of the DAG's call
+    call: Site
+
+
 class Dag(Fact, frozen=True):
     dag_id: str
     site: Site  # the call that reaches Airflow's DAG, or the `@dag` decorator
     inlets: tuple[Site, ...]  # that call, then each call further out whose keywords reach it by `**`
     statement: Span  # the statement that holds `site`, or the decorator that is it
     entry: Site  # the outermost call on the way there
+    factory: Factory | None
     arguments: Keyed
     positional: int  # how many arguments `site` gives by position
     spelled: str  # the path that DAG was imported by
     foreign: bool  # built by a class whose source is not in the project
-    function_params: tuple[str, ...]  # parameters of a `@dag` function
+    function_params: Keyed  # the arguments of a `@dag` function
     escaped: bool  # code that was not followed may add to it or rewire it
     inspected: bool  # the code looks at its roots or leaves
     read_attributes: tuple[tuple[str, Site], ...]

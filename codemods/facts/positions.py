@@ -32,3 +32,7 @@ class Positions:
     def source(self, span: Span) -> str:
         start, end = self.offsets(span)
         return self.text[start:end]
+
+    def holds_comment(self, span: Span) -> bool:
+        """Whether replacing an expression may lose a comment."""
+        return span.line < span.end_line and "#" in self.source(span)

@@ -14,7 +14,8 @@ from codemods.facts.imports import read_imports, read_patches
 from codemods.facts.locate import Locator
 from codemods.facts.module import Module
 from codemods.facts.plugins import read_plugin_attributes
-from codemods.facts.strings import read_strings
+from codemods.facts.positions import Positions
+from codemods.facts.strings import read_parsed_run_ids, read_strings
 from codemods.facts.syntax import Comment, Import, Span
 from codemods.facts.templates import read_string_templates, read_template_file
 from codemods.facts.trace.tracer import Tracer
@@ -107,6 +108,7 @@ class Reader:
             requirements=read_requirements(module.path, text),
             plugin_attributes=read_plugin_attributes(module),
             volatile_arguments=read_volatile_arguments(module),
+            parsed_run_ids=read_parsed_run_ids(module),
             comments=_comments(text) if _is_for_us(text) else (),
             strings=read_strings(module),
             is_test=_is_test(module, imports),
@@ -114,11 +116,13 @@ class Reader:
 
 
 def _read_other(path: str, content_digest: str, text: str) -> FileFacts:
-    template = read_template_file(text) if path.endswith(TEMPLATE_SUFFIXES) else None
+    may_be_rendered = path.endswith(TEMPLATE_SUFFIXES)
+    template = read_template_file(text) if may_be_rendered else None
     return FileFacts(
         path=path,
         digest=content_digest,
         templates=(template,) if template else (),
+        parsed_run_ids=read_parsed_run_ids(Positions(text)) if may_be_rendered else (),
         site_settings=read_site_settings(path, text),
         requirements=read_requirements(path, text),
         ignore_lines=read_ignore_lines(path, text),

@@ -107,6 +107,7 @@ class ConfUse(Fact, frozen=True):
     tight: bool = False  # an operator or attribute follows, so a conditional needs brackets
     always: bool = False  # every call of the function, or rendering of the template, gets here
     blank_if_missing: bool = False  # printed bare in a template, so a lenient DAG shows nothing
+    holder: Span | None = None  # the conf itself, if only it may be replaced, so that a comment stays
 
 
 class Access(Fact, frozen=True):

@@ -37,6 +37,7 @@ class Reading(NamedTuple):
     key: str
     key_step: Step | None  # None if the root itself is the key's value
     rest: tuple[Step, ...]  # without aliases and fallbacks
+    detour: tuple[Step, ...] = ()  # the steps from `ti` to its run, which then counts as the key dag_run
 
     @property
     def is_certain(self) -> bool:
@@ -93,6 +94,23 @@ class Context:
         return self._usage.of_code(f"{reading.path}:{reading.access.scope}")
 
     def _reading(self, path: str, access: Access, template: Template | None) -> Reading | None:
+        reading = self._direct_reading(path, access, template)
+        if reading and reading.key in ("ti", "task_instance") and (length := self._way_to_run(reading)):
+            return reading._replace(key="dag_run", detour=reading.rest[:length], rest=reading.rest[length:])
+        return reading
+
+    def _way_to_run(self, reading: Reading) -> int:
+        """How many steps lead from the task's own `ti` to its run: `.dag_run` or `.get_dagrun()`."""
+        access, names = reading.access, [step.name for step in reading.rest[:2]]
+        owner = self._files[reading.path].definitions.get(access.owner)
+        parameter = owner.parameter(access.root) if owner and access.origin == "parameter" else None
+        if not reading.is_certain or (parameter and parameter.rebound):
+            return 0
+        if names == ["get_dagrun", ""] and (call := reading.rest[1].call) and not call.arguments:
+            return 2
+        return names[:1] == ["dag_run"] and not (access.ending == "write" and len(names) == 1)
+
+    def _direct_reading(self, path: str, access: Access, template: Template | None) -> Reading | None:
         steps = access.links
         if access.origin == "unknown":
             for index, step in enumerate(steps):

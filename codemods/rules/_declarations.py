@@ -25,6 +25,7 @@ class Slot(NamedTuple):
     holder: Span
     keyword: str = ""
     value: Span | None = None
+    opening: tuple[Edit, ...] = ()  # what it takes for a factory to pass the argument on
 
 
 def slot_of(dag: DagNode) -> Slot | None:
@@ -53,11 +54,23 @@ def slot_of(dag: DagNode) -> Slot | None:
     )
 
 
+def slot_through_factory(dag: DagNode) -> Slot | None:
+    """For a DAG with no params, the call of the function that makes it."""
+    factory, site = dag.fact.factory, dag.fact.site
+    if not factory or slot_of(dag) != Slot("argument", site.path, site.span, "params"):
+        return None
+    opening = (
+        AddItem(site.path, factory.signature, "params", ("None",)),
+        AddItem(site.path, site.span, "params", ("params",)),
+    )
+    return Slot("argument", factory.call.path, factory.call.span, "params", opening=opening)
+
+
 def as_json(value: Value) -> str | None:
     """The JSON of a known value, or of a Param's default."""
 
     def plain(each: Value) -> object:
-        if isinstance(each, Listed) and not each.open:
+        if isinstance(each, Listed) and not (each.open or each.is_set):
             return [plain(item) for item in each.items]
         if isinstance(each, Keyed) and not each.open:
             return {key: plain(given.value) for key, given in each.entries.items()}
@@ -78,7 +91,7 @@ def declared(dag: DagNode, readers: Collection[TaskNode], key: str) -> Iterator[
 
     Every task counts, since the form would override a task's own value with the DAG's.
     """
-    if key in dag.fact.function_params:
+    if key in dag.fact.function_params.entries:
         yield None, True
     tables: list[tuple[Value, TaskNode | None]] = [(dag.value("params"), None)]
     if "params" in dag.default_args.entries:
@@ -117,7 +130,7 @@ def declaring(slot: Slot, defaults: Mapping[str, tuple[str, bool]]) -> list[Edit
         return [AddItem(slot.path, slot.value, key, code) for key, code in params.items()]
     entries: list[Code] = [(literal(key), ": ", *code) for key, code in params.items()]
     if slot.value is None:
-        return [AddItem(slot.path, slot.holder, slot.keyword, ("{", *listed(*entries), "}"))]
+        return [*slot.opening, AddItem(slot.path, slot.holder, slot.keyword, ("{", *listed(*entries), "}"))]
     if slot.how != "replace":
         entries.insert(0, ("**", Quote(slot.value, original=True)))
     return [Replace(slot.path, slot.value, ("{", *listed(*entries), "}")), Fit(slot.path, slot.holder)]

@@ -9,7 +9,7 @@ from codemods.model.context import Reading
 from codemods.model.graph import DagNode
 from codemods.model.project import Project, grouped
 from codemods.rules._conf_uses import WHOLE, Read, unparsed_templates
-from codemods.rules._declarations import Slot, declared, slot_of
+from codemods.rules._declarations import Slot, declared, slot_of, slot_through_factory
 from codemods.rules._param_defaults import Declined, default_for, may_type
 from codemods.rules._param_reads import Conversion, Source, source_for
 
@@ -22,7 +22,7 @@ class Decider:
         self.params_follow_conf = project.old_site.consult("dag_run_conf_overrides_params").value == "True"
         # Each key's default, and whether to declare its type.
         self.new_params: dict[Slot, dict[str, tuple[str, bool]]] = defaultdict(dict)
-        self._slots = {dag: slot_of(dag) for dag in project.dags}
+        self._slots = _slots(project.dags, reads)
         self._sharing = grouped(self._slots, self._slots.__getitem__)
         self._conf_uses: dict[DagNode, list[Read]] = defaultdict(list)
         self._params_reads: dict[DagNode, list[Reading]] = defaultdict(list)
@@ -151,6 +151,20 @@ class Decider:
                 raise Declined(
                     f"params[{key!r}] is already read at {where}, with another default. Make the two agree."
                 )
+
+
+def _slots(dags: list[DagNode], reads: list[Read]) -> dict[DagNode, Slot | None]:
+    """DAGs from one factory share a slot, unless they differ in their keys and each caller can have one."""
+    slots = {dag: slot_of(dag) for dag in dags}
+    keys: dict[DagNode, set[str]] = defaultdict(set)
+    for read in reads:
+        for dag in read.users.dags if read.kind in ("get", "require") else ():
+            keys[dag].add(read.key)
+    for sharing in grouped(dags, slots.__getitem__).values():
+        if any(keys[dag] != keys[sharing[0]] for dag in sharing):
+            own = {dag: slot_through_factory(dag) for dag in sharing}
+            slots |= own if all(own.values()) else {}
+    return slots
 
 
 def _fallback(step: Step) -> str | None:

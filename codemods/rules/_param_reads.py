@@ -31,7 +31,7 @@ def through_params(read: Read, params_reads: list[Reading]) -> Edit | None:
     use, reading = read.use, read.reading
     fallback = use.default.span if use.default else use.alternative
     is_own_run = reading.is_certain and reading.key == "dag_run" and not read.users.callback_dags
-    if not (fallback and use.kind == "get" and is_own_run and reading.access.editable):
+    if not (fallback and use.kind == "get" and is_own_run and reading.access.editable) or use.holder:
         return None
     for other in params_reads:
         if (
@@ -91,6 +91,8 @@ def _conf_alias(reading: Reading) -> Step | None:
 def _replacement(read: Read, params: Code, declared: str) -> Replace:
     use, path = read.use, read.reading.path
     assert use.key_span
+    if use.holder:
+        return Replace(path, use.holder, params)
     value: Code = (*params, "[", Quote(use.key_span), "]") if use.quoted else (*params, f".{use.key}")
     is_plain = use.default_json == declared and (declared == "null" or not use.null_takes_default)
     if is_plain or (use.kind == "require" and declared != "null"):
@@ -181,9 +183,11 @@ class _Function:
         run, symbol = function.parameter("dag_run"), f"{self._path}:{function.key}"
         if not run or run.rebound or not run.uses or not all(map(self._is_gone, run.uses)):
             return
-        # What takes the place of a next_ key reads the run.
+        # What takes the place of a next_ key, or of `ti.dag_run`, reads the run.
         names = (*function.names, *(step.name for access in self._accesses for step in access.steps))
-        is_needed = any(name.startswith(("next_ds", "next_execution_date")) for name in names)
+        is_needed = any(name.startswith(("next_ds", "next_execution_date")) for name in names) or any(
+            step.name in ("dag_run", "get_dagrun") for access in self._accesses for step in access.steps
+        )
         context = self._project.context
         if not is_needed and context.role(symbol, run.name).injected and context.is_only_injected(symbol):
             yield DropItem(self._path, signature, function.parameters.index(run), run.annotation)

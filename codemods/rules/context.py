@@ -3,11 +3,14 @@
 They are found in signatures, subscripts and `.get` calls, in callbacks, operators and the helpers that
 these pass the context to, and in Jinja strings and template files. A variable that merely shares a key's
 name stays. `execution_date` becomes `logical_date`; `yesterday_ds`, `tomorrow_ds` and the `next_` keys
-become expressions with the same value; a printed `run_type` gets `.value`. What has no exact replacement,
-such as `prev_ds` or `dag_run.get_task_instances()`, is reported.
+become expressions with the same value; `ti.dag_run` and `ti.get_dagrun()` become the context's `dag_run`;
+a printed `run_type` gets `.value`. What has no exact replacement, such as `prev_ds` or
+`dag_run.get_task_instances()`, is reported.
 """
 
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from codemods.facts.pipeline import TAGS_AS_LIST
 from codemods.facts.runtime import REMOVED_KEYS, Step
@@ -44,6 +47,9 @@ def find(project: Project) -> Iterator[Finding]:
             yield from _key(project, reading)
         elif reading.rest and (owner := _attributes.owner_of(reading.key)):
             yield from _attribute(project, reading, owner)
+    # A variable that holds the run gives one reading for each of its uses.
+    detours = {(each.path, each.detour[-1].span): each for each in project.context.readings if each.detour}
+    yield from (_detour(project, each) for each in detours.values() if not project.files[each.path].is_test)
     yield from _parameters(project)
     for file, reference, dotted in project.references("airflow.models"):
         if "execution_date" in dotted.split(".") and not file.is_test:
@@ -166,6 +172,21 @@ def _attribute(project: Project, reading: Reading, owner: str) -> Iterator[Findi
             yield finding(
                 site, "breaks", f"If this comes from a task's context: {message}", dags=users.dag_names
             )
+
+
+def _detour(project: Project, reading: Reading) -> Finding:
+    access, users = reading.access, project.context.users(reading)
+    if any(step.kind == "alias" for step in access.steps[access.steps.index(reading.detour[-1]) :]):
+        # These describe the use of the variable, not its assignment.
+        access = replace(access, quote="", hidden=(), editable=not reading.template)
+        reading = reading._replace(access=access)
+    site, keys = Site(reading.path, reading.detour[-1].span), ("dag_run",)
+    read = reader(project, reading, keys) or current_reader(reading, users, keys)
+    edits: list[Edit] = []
+    if read and access.editable and _is_proven(reading, users):
+        edits = [Replace(site.path, site.span, read("dag_run"))]
+    message = f"ti has no {reading.detour[0].name} on Airflow 3."
+    return _finding(project, reading, site, "breaks", message, "Take dag_run from the context.", edits)
 
 
 def _own_dag_id(reading: Reading) -> list[Edit]:

@@ -11,13 +11,14 @@ No type is declared, so no trigger that worked is refused; `--typed-params` adds
 implies, unless a TriggerDagRunOperator in the project sends something else. The trigger form sends every
 declared key, so a key stays, with advice, where its presence is tested or its defaults differ, and all of
 a DAG's keys stay where its conf is tested for emptiness, used whole or written to.
+
+Where a function makes DAGs that need different keys, it gains a `params` parameter. A value in the `params`
+of a DAG or task that is not JSON, such as a date or a hook, is reported.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
-from codemods.facts.pipeline import Keyed, Made, Moment
 from codemods.findings import Finding, finding
-from codemods.model.graph import DagNode
 from codemods.model.project import Project, grouped
 from codemods.rewrite.edits import Edit
 from codemods.rules._conf_uses import WHOLE, Read, conf_uses, unparsed_templates
@@ -25,6 +26,7 @@ from codemods.rules._declarations import REQUIRED, declaring
 from codemods.rules._param_decisions import Decider
 from codemods.rules._param_defaults import Declined
 from codemods.rules._param_reads import Conversion, rewriting, through_params
+from codemods.rules._param_values import not_json
 
 BEFORE = """
 @dag(schedule=None)
@@ -47,8 +49,7 @@ _NOTE = "Params read a run's conf only while [core] dag_run_conf_overrides_param
 
 
 def find(project: Project) -> Iterator[Finding]:
-    for dag in project.dags:
-        yield from _not_json(dag)
+    yield from not_json(project)
     for site, _, words in unparsed_templates(project):
         if {"dag_run", "conf"} <= words:
             message = "This template reads the conf, but cannot be parsed on its own. Make it whole Jinja."
@@ -129,18 +130,3 @@ def _connected(reads: list[Read], links_of: Callable[[Read], Iterable[Hashable]]
         for link in links_of(read):
             leaders[leader(read)] = leader(link)
     return grouped(reads, leader).values()
-
-
-def _not_json(dag: DagNode) -> Iterator[Finding]:
-    table = dag.value("params")
-    for key, given in table.entries.items() if isinstance(table, Keyed) else ():
-        value = given.value
-        if isinstance(value, Made) and value.dotted == "airflow.sdk.Param":
-            value = value.arguments[0] if value.arguments else value.keywords.get("default")
-        if isinstance(value, Moment) or (isinstance(value, Made) and value.dotted == "datetime.timedelta"):
-            message = (
-                f"The default of the Param {key!r} is not JSON, which Airflow 3 refuses. Give it as a string."
-            )
-            yield finding(
-                given.written.site if given.written else dag.fact.site, "breaks", message, dags=(dag.name,)
-            )

@@ -3,7 +3,8 @@
 On Airflow 3, a run started by an asset, or from the command line or REST API without a date, has no
 `logical_date`, `ds`, `ts` or data interval. `dag_run.logical_date or dag_run.run_after` is always there.
 Keys such as `prev_start_date_success` still exist, but are empty until the DAG has succeeded once in the
-new site's database. A `ds` or `ts` parameter that a function never reads is dropped.
+new site's database. A scheduled run's id now holds the time that it starts, so a date that is cut out of
+`run_id` is reported. A `ds` or `ts` parameter that a function never reads is dropped.
 """
 
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from codemods.model.project import Project
 from codemods.model.usage import Users
 from codemods.rewrite.edits import DropItem, Edit
 from codemods.rules._removed_keys import can_edit_signature
-from codemods.rules._timing import kinds_of
+from codemods.rules._timing import keeps_intervals, kinds_of
 
 BEFORE = """
 with DAG("restock", schedule=[orders]):
@@ -63,6 +64,22 @@ def find(project: Project) -> Iterator[Finding]:
                 yield finding(
                     site, "changes", f"{message} Always give a date, or use {_FALLBACK}.", dags=names
                 )
+    yield from _parsed_run_ids(project)
+
+
+def _parsed_run_ids(project: Project) -> Iterator[Finding]:
+    message = (
+        "A scheduled run's id now holds the time that it starts, not its logical date, "
+        "so a date taken from it moves one period later. Use logical_date."
+    )
+    files = [file for file in project.files.values() if file.parsed_run_ids and not file.is_test]
+    for file in files:
+        # A file with no DAG of its own may serve any.
+        own = [dag for dag in project.dags if dag.file == file.path]
+        scheduled = [dag for dag in own or project.dags if keeps_intervals(project, dag) is not None]
+        names = tuple(sorted({dag.name for dag in scheduled})) if own else ()
+        for span in file.parsed_run_ids if scheduled else ():
+            yield finding(Site(file.path, span), "changes", message, dags=names)
 
 
 def _undated_starter(project: Project, dag: DagNode) -> Literal["asset", "trigger", ""]:

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from codemods.facts.module import parameters_of
 from codemods.facts.trace import objects, wiring
+from codemods.facts.trace.parameters import bind_parameters
 from codemods.facts.trace.run import Node, OutputRef, Run, TaskState
 from codemods.facts.trace.values import (
     Bound,
@@ -184,10 +184,13 @@ class Decorators:
             decoration = replace(decoration, arguments=[])
         dag = objects.make_dag(run, decoration, value.by.spelled, _site(call))
         dag.dag_id = dag.dag_id or name or Opaque()
+        if closure:
+            frame = run.frame(closure.frame.module, closure.scope, closure.frame)
+            bind_parameters(run, closure, frame, call, ())
+            dag.function_params.entries = {key: Entry(each) for key, each in frame.variables.items()}
         # Inside the function, each parameter is a placeholder for the run's value.
-        dag.function_params = tuple(each.arg for each in parameters_of(closure.node)) if closure else ()
         keywords = run.table()
-        keywords.entries = {each: Entry(Opaque()) for each in dag.function_params}
+        keywords.entries = {each: Entry(Opaque()) for each in dag.function_params.entries}
         run.open_dags.append(dag)
         try:
             self._call(value.function, replace(call, arguments=[], keywords=keywords))

@@ -7,7 +7,8 @@ from typing import Any
 
 from codemods.data.moves import lookup, removed_arguments
 from codemods.facts import pipeline as facts
-from codemods.facts.module import is_storable
+from codemods.facts.definitions import signature_of
+from codemods.facts.module import dotted_name, is_storable
 from codemods.facts.syntax import Site
 from codemods.facts.trace import values
 from codemods.facts.trace.carried import carried_by, symbol_of
@@ -66,12 +67,13 @@ class _Exporter:
             site=_site((module, node)),
             inlets=tuple(map(_site, dag.call.keywords.inlets or [(module, node)])),
             statement=module.span(node if is_decorator else statement),
-            entry=_site(dag.entry),
+            entry=_site(dag.route[0]),
+            factory=None if is_decorator else _factory(dag),
             arguments=self._arguments(arguments, _SHALLOW + 1),
             positional=len(getattr(node, "args", ())),
             spelled=dag.spelled,
             foreign=dag.foreign,
-            function_params=dag.function_params,
+            function_params=self._table(dag.function_params, _SHALLOW + 1, placed=False),
             escaped=dag.escaped,
             inspected=dag.inspected,
             read_attributes=tuple((name, _site(at)) for name, at in dag.read_attributes.items()),
@@ -220,8 +222,24 @@ class _Exporter:
         if depth >= 0 and kind is Table:
             return self._table(value, depth, placed=depth >= _DEEP - 1)
         if depth >= 0 and kind is values.Seq:
-            return facts.Listed(tuple(self._value(each, depth - 1) for each in value.items), value.open)
+            items = tuple(self._value(each, depth - 1) for each in value.items)
+            return facts.Listed(items, value.open, value.kind is set)
         return _callee(value) or facts.Unknown()
+
+
+def _factory(dag: DagState) -> facts.Factory | None:
+    module, scope = dag.call.frame.module, dag.call.frame.scope
+    function, (_, call) = scope.node, dag.route[-2:][0]
+    if len(dag.route) < 2 or type(function) is not ast.FunctionDef or type(call) is not ast.Call:
+        return None
+    is_plain = scope.parent is module.root and not (function.decorator_list or function.args.kwarg)
+    is_called_by_name = (dotted_name(call.func) or "").rpartition(".")[2] == function.name
+    if not (is_plain and is_called_by_name and all(keyword.arg for keyword in call.keywords)):
+        return None
+    if "params" in scope.bindings or "params" in module.root.bindings or "locals" in scope.loads:
+        return None
+    signature = signature_of(module, function)
+    return facts.Factory(signature, _site(dag.route[-2])) if signature else None
 
 
 def _callbacks(entries: dict[Any, Entry]) -> dict[str, Any]:

@@ -227,7 +227,7 @@ class Interpreter(Classes):
             built = self._decorators.external(callee, call) or objects.construct(run, callee, call)
             if built is not None:
                 return built
-            if not (name.rpartition(".")[2][0].isupper() or name == "datetime.time"):
+            if not (name.rpartition(".")[2][0].isupper() or name in ("datetime.date", "datetime.time")):
                 return self.call_unknown(None, call)
         made = Made(name, arguments, call.keywords)
         if run.tasks and name not in DURATIONS:

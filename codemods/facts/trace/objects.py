@@ -109,7 +109,7 @@ def make_dag(run: Run, call: Invocation, spelled: str, site: Node) -> DagState:
         arguments.entries[name] = Entry(value, place)
     arguments.merge(call.keywords)
     arguments.open |= call.unpacked and any(type(each) is Opaque for each in call.arguments)
-    dag = DagState(call, arguments, spelled, run.calls[0] if run.calls else site)
+    dag = DagState(call, arguments, spelled, [*run.calls, site])
     dag.defaults.merge(arguments.value("default_args"))
     dag.defaults.open |= arguments.open and "default_args" not in arguments.entries
     # A later change to the dict does not reach the DAG, which has taken a copy.

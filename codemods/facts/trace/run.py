@@ -33,13 +33,14 @@ class LimitReached(Exception):
 
 
 class DagState:
-    def __init__(self, call: Invocation, arguments: Table, spelled: str, entry: Node) -> None:
-        self.call, self.arguments, self.spelled, self.entry = call, arguments, spelled, entry
+    def __init__(self, call: Invocation, arguments: Table, spelled: str, route: list[Node]) -> None:
+        self.call, self.arguments, self.spelled = call, arguments, spelled
+        self.route = route  # the calls that lead to it, outermost first, and last the one that makes it
         self.dag_id: Any = arguments.value("dag_id")
         self.defaults = Table(None, ())
         self.tasks: list[TaskState] = []
         self.ids: set[str] = set()  # of tasks and groups
-        self.function_params: tuple[str, ...] = ()
+        self.function_params = Table(None, ())
         self.foreign = self.escaped = self.inspected = False
         self.read_attributes: dict[str, Node] = {}
 

@@ -4,15 +4,15 @@ from datetime import datetime
 
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.providers.standard.operators.python import PythonOperator
-from airflow.sdk import DAG
+from airflow.sdk import DAG, Param
 
 
 def tide(**context):
-    return context["dag_run"].conf.get("tide", "high")
+    return context["params"]["tide"]
 
 
-def make(name, function):
-    with DAG(name, start_date=datetime(2024, 1, 1), schedule=None) as dag:
+def make(name, function, params=None):
+    with DAG(name, start_date=datetime(2024, 1, 1), schedule=None, params=params) as dag:
         PythonOperator(task_id="work", python_callable=function)
     return dag
 
@@ -25,7 +25,7 @@ def buoys(dag_run):
     return [dag_run.conf.get("buoy", 1), count(dag_run)]
 
 
-tides = make("tides", tide)
+tides = make("tides", tide, params={"tide": Param("high")})
 idle = make("idle", lambda: 1)
 
 with DAG("buoys", start_date=datetime(2024, 1, 1), schedule=None):

@@ -1,0 +1,10 @@
+from datetime import datetime
+
+from airflow import DAG
+
+
+def make_dag(
+    name,
+    owner="bakery",  # who is paged
+):
+    return DAG(name, start_date=datetime(2024, 1, 1), schedule=None, default_args={"owner": owner})
