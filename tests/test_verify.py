@@ -492,6 +492,30 @@ def test_the_real_site_is_never_used_and_secrets_come_from_files(tmp_path):
     assert os.listdir(tmp_path / "home") == ["airflow.cfg"]
 
 
+def test_the_report_shows_no_secret_and_only_the_part_of_a_mapping_that_differs(tmp_path):
+    secrets = "{{ conn.uri.password }} {{ conn.fields.extra_dejson.api_key }} {{ var.json.ftp.password }}"
+    pairs = {
+        "environment": (one_task("env=dict(os.environ)"), one_task("env=dict(os.environ, MODE='new')")),
+        "command": (one_task(), one_task(command=f"{secrets} {{{{ var.value.region }}}}")),
+        "inherited": (one_task(), dag(top="raise ValueError(os.environ['CLOUD_TOKEN'])")),
+    }
+    write_pairs(tmp_path, pairs)
+    connections = {"uri": "ftp://me:hush%211@host", "fields": {"extra": json.dumps({"api_key": "hush-2"})}}
+    variables = {"ftp": {"password": "hush-3"}, "region": "north"}
+    write(tmp_path, {"connections.json": json.dumps(connections), "variables.json": json.dumps(variables)})
+    options = (f"--{name}={tmp_path / name}.json" for name in ("connections", "variables"))
+
+    _, entries = verify_pairs(tmp_path, *options, env={"CLOUD_TOKEN": "hush-4", "OTHER": "unrelated"})
+
+    assert messages(entries["environment"]) == ["task a, env.MODE: <absent> -> new"]
+    assert entries["command"]["differences"][0]["after"] == (
+        "<secret AIRFLOW_CONN_URI.password> <secret AIRFLOW_CONN_FIELDS.extra.api_key> "
+        "<secret AIRFLOW_VAR_FTP.password> north"
+    )
+    assert "<secret CLOUD_TOKEN>" in messages(entries["inherited"])[0]
+    assert "hush" not in json.dumps(entries) and "unrelated" not in json.dumps(entries)
+
+
 OLD_STYLE = """\
 from datetime import datetime
 

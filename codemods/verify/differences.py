@@ -115,9 +115,10 @@ def _compare_tasks(task_id: str, before: Task, after: Task) -> Iterator[Differen
 
 def _compare_rendered(task_id: str, field: str, before: Any, after: Any) -> Iterator[Difference]:
     """Descends into containers, so that one unsteady or changed item does not hide the others."""
-    if isinstance(before, dict) and isinstance(after, dict) and before.keys() == after.keys():
-        for key in before:
-            yield from _compare_rendered(task_id, f"{field}.{key}", before[key], after[key])
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key in before | after:
+            old, new = (side.get(key, "<absent>") for side in (before, after))
+            yield from _compare_rendered(task_id, f"{field}.{key}", old, new)
     elif isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         for index, (old, new) in enumerate(zip(before, after, strict=True)):
             yield from _compare_rendered(task_id, f"{field}[{index}]", old, new)

@@ -21,6 +21,7 @@ from codemods.verify.environments import airflow_python
 from codemods.verify.errors import VerifyError
 from codemods.verify.judge import Judge, side_by_side
 from codemods.verify.layout import Tree
+from codemods.verify.masking import Mask
 from codemods.verify.providers import imported_providers
 from codemods.verify.report import Report
 from codemods.verify.sides import Side
@@ -83,11 +84,8 @@ def run_verification(request: Request) -> Report:
             _say(f"Running {dag_id} on both")
             return [(Trigger(request.conf), Trigger(request.conf))]
 
-        return Report(
-            old.version,
-            new.version,
-            Judge(before, after, request.settings.schedules == "airflow3").results(plan),
-        )
+        results = Judge(before, after, request.settings.schedules == "airflow3").results(plan)
+        return Report(old.version, new.version, list(map(Mask(os.environ | request.secrets).result, results)))
 
 
 def _copy_trees(request: Request, scratch: Path) -> tuple[Tree, Tree]:

@@ -53,7 +53,8 @@ def plain(value: Any, depth: int = 0) -> Any:
 
 def _plain_container(value: Any, depth: int) -> Any:
     if isinstance(value, Mapping):
-        return {str(plain(key)): plain(item, depth) for key, item in value.items()}
+        items = ((key, item) for key, item in value.items() if not _is_own_setting(key, item))
+        return {str(plain(key)): plain(item, depth) for key, item in items}
     if isinstance(value, (set, frozenset)):
         return sorted((plain(item, depth) for item in value), key=repr)
     if isinstance(value, Sequence):
@@ -70,6 +71,12 @@ def _plain_container(value: Any, depth: int) -> Any:
     if type(value).__module__ in {"decimal", "uuid", "fractions", "numpy", "datetime"}:
         return str(value)
     return f"<{type(value).__name__}>"
+
+
+def _is_own_setting(name: Any, value: Any) -> bool:
+    """Whether an item of a copy of `os.environ` is one that each side is started with."""
+    is_ours = isinstance(name, str) and (name.startswith("AIRFLOW__") or name in ("PATH", "PYTHONPATH"))
+    return is_ours and isinstance(value, str) and os.environ.get(name) == value
 
 
 def output_label(xcom_arg: Any) -> str:
