@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from codemods.errors import Refusal
 from codemods.files.lines import SourceLines
+from codemods.files.source import FileError
 from codemods.findings import Finding
 from codemods.outcome import Outcome
 from codemods.report.paths import printable, shown
@@ -74,13 +75,21 @@ class Baseline:
             ) from error
 
     def save(self) -> None:
+        from codemods.files.write import stage  # `check` seldom writes
+
         files = {path for path in self._headings if self._exists(path)} | {
             each.path for each in self._entries
         }
         rows = sorted([*((path,) for path in files), *self._entries])
         objects = [{_HEADER: VERSION}, *(dict(zip(Entry._fields, row, strict=False)) for row in rows)]
+        content = "".join(f"{json.dumps(each)}\n" for each in objects).encode()
         try:
-            Path(self.path).write_bytes("".join(f"{json.dumps(each)}\n" for each in objects).encode())
+            if os.path.exists(self.path):
+                os.replace(stage(self.path, content), self.path)
+            else:
+                Path(self.path).write_bytes(content)
+        except FileError as error:
+            raise self._refusal(f"is left as it was: {error.cause}.") from error
         except OSError as error:
             raise self._refusal(f"cannot be written: {error.strerror}.") from error
 

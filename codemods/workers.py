@@ -66,10 +66,14 @@ def spread(
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
+    from codemods.interrupts import held_back
+
     while chunks:
         pool = ProcessPoolExecutor(workers, initializer=_prepare_worker)
         try:
-            for results in pool.map(work, list(chunks)):
+            with held_back(signal.SIGINT):  # Python drops one that arrives during a fork
+                pending = pool.map(work, list(chunks))
+            for results in pending:
                 del chunks[0]
                 yield from results
         except BrokenProcessPool:

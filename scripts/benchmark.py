@@ -5,6 +5,7 @@ ruff must be installed beside this Python. The best of the runs counts.
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import subprocess
@@ -112,7 +113,9 @@ def outsized(scratch: Path, runs: int) -> None:
         (source / "dag.py").write_text(text)
         bench = Bench(source, scratch, runs)
         recipe = ("ruff's recipe", bench.seconds(*RUFF_RECIPE, before=bench.restore))
-        row(f"`fix`, {name}", bench.seconds([*OURS, "fix", ".", "--no-cache"], before=bench.restore), *recipe)
+        for command in ("fix", "diff"):
+            seconds = bench.seconds([*OURS, command, ".", "--no-cache"], before=bench.restore)
+            row(f"`{command}`, {name}", seconds, *recipe)
 
 
 def main() -> None:
@@ -120,6 +123,8 @@ def main() -> None:
     parser.add_argument("tree", type=Path)
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
+    # As pip does on installing. A checkout may have no bytecode, and may be told to write none.
+    compileall.compile_dir(Path(__file__).parent.parent / "codemods", quiet=1)
     print("| Command | Time | Beside | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         large(Bench(arguments.tree, Path(scratch), arguments.runs))

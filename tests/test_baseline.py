@@ -1,8 +1,11 @@
+import resource
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from harness import findings, invoke, write_files
+from harness import findings, invoke, read_files, write_files
 from projects import FIXABLE, MANUAL, commit, git, repository
 
 NAME = "airflow-codemods-baseline.jsonl"
@@ -53,6 +56,19 @@ def test_a_partial_update_keeps_the_rest(project, arguments):
     before = (project / NAME).read_bytes()
     invoke(project, "check", *arguments, "--update-baseline")
     assert (project / NAME).read_bytes() == before
+
+
+def test_a_full_disk_leaves_it_whole(project):
+    before = read_files(project)
+    result = subprocess.run(
+        [sys.executable, "-B", "-m", "codemods", "check", ".", "--no-cache", "--update-baseline"],
+        cwd=project,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+    )
+    assert result.returncode == 2 and NAME in result.stderr
+    assert read_files(project) == before
 
 
 def test_a_file_that_does_not_parse_keeps_its_entries(project):

@@ -199,8 +199,7 @@ class ConfReader:
             return False
         for child, parent in module.ancestors(read):
             if isinstance(parent, FUNCTIONS):
-                exits = (n for n in ast.walk(parent) if isinstance(n, ast.Return | ast.Raise | ast.Yield))
-                return not any((each.end_lineno or 0) < read.lineno for each in exits)
+                return module.scopes[parent].first_exit >= read.lineno
             if isinstance(parent, _MAY_NOT_RUN) and child is not getattr(parent, "test", None):
                 return False
         return self._in_template

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from functools import cached_property
@@ -44,6 +45,7 @@ class Scope:
         self.loads: dict[str, list[ast.Name]] = {}  # names read in this scope's own code
         self.uses: dict[str, list[ast.Name]] = {}  # reads of this scope's names, nested scopes included
         self.outer_names: set[str] = set()  # declared global or nonlocal
+        self.first_exit = sys.maxsize  # the line on which its first return, raise or yield ends
 
     def owner(self, name: str) -> "Scope | None":
         """The scope whose variable `name` means here."""
@@ -113,7 +115,7 @@ class Module(Positions):
                 continue
             if type(node) is ast.Call:
                 self.calls.append(node)
-            elif type(node) in _BINDERS and self._enter(node, scope, stack, pending):
+            elif type(node) in _SHAPE_SCOPES and self._enter(node, scope, stack, pending):
                 continue
             for field in children[type(node)]:
                 child = getattr(node, field)
@@ -140,7 +142,7 @@ class Module(Positions):
     def _enter(
         self, node: ast.AST, scope: Scope, stack: list[ast.AST], pending: list[tuple[Scope, list[ast.AST]]]
     ) -> bool:
-        """Record what `node` binds. True if its children are taken care of."""
+        """Record what `node` does to its scope. True if its children are taken care of."""
         if isinstance(node, ast.Import | ast.ImportFrom):
             self.imports.append((node, scope))
             for alias in node.names:
@@ -150,6 +152,9 @@ class Module(Positions):
         if isinstance(node, ast.Global | ast.Nonlocal):
             scope.outer_names.update(node.names)
             return True
+        if isinstance(node, ast.Return | ast.Raise | ast.Yield):
+            scope.first_exit = min(scope.first_exit, node.end_lineno or 0)
+            return False
         name = getattr(node, "name", None) or getattr(node, "rest", None)
         if name:
             scope.bindings.setdefault(name, []).append(node)
@@ -299,11 +304,11 @@ class Module(Positions):
         return Call(self.span(node), self.span(node.func), arguments)
 
 
-_BINDERS = {
+_SHAPE_SCOPES = {
     *FUNCTIONS,
     *COMPREHENSIONS,
     *(ast.ClassDef, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.ExceptHandler),
-    *(ast.MatchAs, ast.MatchStar, ast.MatchMapping),
+    *(ast.MatchAs, ast.MatchStar, ast.MatchMapping, ast.Return, ast.Raise, ast.Yield),
 }
 
 

@@ -38,7 +38,8 @@ def read_strings(module: Module) -> Strings:
 
 
 def read_parsed_run_ids(file: Positions) -> tuple[Span, ...]:
-    spans = (file.span_between(*match.span()) for match in _DATE_OF_RUN_ID.finditer(file.text))
+    matches = _DATE_OF_RUN_ID.finditer(file.text) if "run_id" in file.text else ()
+    spans = (file.span_between(*match.span()) for match in matches)
     return tuple(span for span in spans if not file.lines[span.line - 1].lstrip().startswith(("#", "--")))
 
 

@@ -1,11 +1,8 @@
 """A file's text, and writing it back as it was saved."""
 
-import contextlib
 import hashlib
 import io
 import os
-import shutil
-import tempfile
 import tokenize
 
 from msgspec import Struct
@@ -71,24 +68,3 @@ def encode(source: Source) -> bytes:
 
 def with_unix_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def stage(path: str, content: bytes) -> str:
-    """Write `content` beside `path`, with its mode and owner, ready for `os.replace`."""
-    try:
-        status = os.stat(path)
-        if not status.st_mode & 0o222 or not os.access(path, os.W_OK):
-            raise FileError("cannot write: the file is read-only")
-        descriptor, staged = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".codemods-", suffix=".tmp")
-        try:
-            with open(descriptor, "wb") as file:
-                file.write(content)
-            with contextlib.suppress(PermissionError, AttributeError):  # not the owner, or Windows
-                os.chown(staged, status.st_uid, status.st_gid)
-            shutil.copymode(path, staged)
-        except BaseException:
-            os.unlink(staged)
-            raise
-    except OSError as error:
-        raise FileError(f"cannot write: {error.strerror}") from error
-    return staged

@@ -2,12 +2,14 @@
 
 import contextlib
 import os
+import shutil
 import signal
-import threading
-from collections.abc import Callable, Collection, Iterable, Iterator
+import tempfile
+from collections.abc import Collection, Iterable
 
-from codemods.files.source import FileError, read_bytes, stage
+from codemods.files.source import FileError, read_bytes
 from codemods.findings import Problem
+from codemods.interrupts import held_back
 from codemods.rewrite.job import Change
 
 
@@ -25,31 +27,11 @@ def write(
         batch = sorted(merged.values(), key=lambda change: change.path not in first)
         batches.update(dict.fromkeys(merged, batch))
     problems = []
-    with _interruptible_between_batches() as check:
+    with held_back(signal.SIGINT, signal.SIGTERM) as let_through:
         for batch in {id(each): each for each in batches.values()}.values():
             problems += _write(batch)
-            check()
+            let_through()
     return problems
-
-
-@contextlib.contextmanager
-def _interruptible_between_batches() -> Iterator[Callable[[], None]]:
-    """Hold Ctrl-C and SIGTERM back until the function that this gives is called."""
-    received: list[int] = []
-
-    def check() -> None:
-        if received:
-            raise KeyboardInterrupt
-
-    held = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    handlers = {
-        number: signal.signal(number, lambda number, frame: received.append(number)) for number in held
-    }
-    try:
-        yield check
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
 
 
 def _write(batch: list[Change]) -> list[Problem]:
@@ -72,3 +54,24 @@ def _write(batch: list[Change]) -> list[Problem]:
         shared = f"left as it was, because it shares a rewrite with {os.path.basename(change.path)}"
         return [Problem(each.path, cause if each is change else shared) for each in batch]
     return []
+
+
+def stage(path: str, content: bytes) -> str:
+    """Write `content` beside `path`, with its mode and owner, ready for `os.replace`."""
+    try:
+        status = os.stat(path)
+        if not status.st_mode & 0o222 or not os.access(path, os.W_OK):
+            raise FileError("cannot write: the file is read-only")
+        descriptor, staged = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".codemods-", suffix=".tmp")
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(content)
+            with contextlib.suppress(PermissionError, AttributeError):  # not the owner, or Windows
+                os.chown(staged, status.st_uid, status.st_gid)
+            shutil.copymode(path, staged)
+        except BaseException:
+            os.unlink(staged)
+            raise
+    except OSError as error:
+        raise FileError(f"cannot write: {error.strerror}") from error
+    return staged

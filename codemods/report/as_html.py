@@ -11,7 +11,7 @@ from codemods import rules
 from codemods.findings import STALE_IGNORE, Finding
 from codemods.model.project import grouped
 from codemods.report import summary
-from codemods.report.patch import hunks
+from codemods.report.hunks import hunks
 from codemods.report.paths import printable, shown
 from codemods.report.run import Result, Run, gravest_first
 from codemods.report.survey import SurveyedDag, survey

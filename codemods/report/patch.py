@@ -1,15 +1,13 @@
 """Changes as a patch that `git apply` takes."""
 
-import difflib
-import io
 import os
 from pathlib import Path
 
 import click
 
 from codemods.files.roots import is_repository
+from codemods.report.hunks import hunks
 from codemods.report.run import Run
-from codemods.rewrite.job import Change
 
 _COLOURS = {b"+": "green", b"-": "red", b"@": "cyan"}
 
@@ -37,12 +35,6 @@ def folder_to_apply_in(run: Run) -> str:
     if common.is_relative_to(here):
         return str(here)
     return os.path.commonpath([outcome.root for outcome in run.outcomes])
-
-
-def hunks(change: Change) -> list[bytes]:
-    before, after = (io.BytesIO(content).readlines() for content in (change.before, change.after))
-    _, _, *lines = difflib.diff_bytes(difflib.unified_diff, before, after)
-    return [line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines]
 
 
 def _header(side: str, path: str) -> bytes:

@@ -43,11 +43,13 @@ def _compile_error(text: str) -> str | None:
 def _unbound(text: str) -> set[str]:
     top = symtable.symtable(text, "<rewritten>", "exec")
     read: set[str] = set()
-    bound: set[str] = set()
+    bound = {child.get_name() for child in top.get_children()}
     tables = [top]
     for table in tables:
         tables += table.get_children()
-        for name in table.get_identifiers():
+        names = table.get_globals() if isinstance(table, symtable.Function) else table.get_identifiers()
+        # Each look-up goes through all of the table's children.
+        for name in set(names) - bound:
             symbol = table.lookup(name)
             if table is top or symbol.is_global():
                 (bound if symbol.is_assigned() or symbol.is_imported() else read).add(name)

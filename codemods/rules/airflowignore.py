@@ -12,8 +12,6 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from pathspec import GitIgnoreSpec
-
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import Site
 from codemods.findings import Finding, finding
@@ -127,6 +125,8 @@ class _IgnoreFile:
         return {path for path in self._paths if any(search(self._prefix + each) for each in _way_to(path))}
 
     def _ignored_by_globs(self, globs: list[str]) -> set[str]:
+        from pathspec import GitIgnoreSpec  # slow to import, and few projects get here
+
         try:
             return set(GitIgnoreSpec.from_lines(globs).match_files(self._paths))
         except ValueError:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
+from codemods.files.gitignore import patterns
 
 IGNORED_FOLDERS = {".git", ".hg", ".tox", ".mypy_cache", ".ruff_cache", "__pycache__", "node_modules"}
 TEST_FOLDERS = {"test", "tests"}
@@ -44,7 +44,7 @@ class Tree:
     def selects(self, file: Path, dags_folder: Path) -> bool:
         if dags_folder.name != "dags" and TEST_FOLDERS.intersection(file.relative_to(dags_folder).parts):
             return False  # The folder is only a guess, and no site deploys its tests.
-        return _within(file, self.selected) and not GitIgnoreSpec.from_lines(self.excluded).match_file(file)
+        return _within(file, self.selected) and not patterns(self.excluded).match_file(file)
 
     def location(self, dags_folder: Path) -> dict[str, str | list[str]]:
         """What the probe needs in order to import a file of this dags folder."""
