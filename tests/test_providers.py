@@ -27,6 +27,7 @@ ONLY = ("--select", "providers")
         ("PostgresOperator(task_id='a', dag=DAG('d', default_args=settings.load()))", "default_args"),
         ("PostgresOperator(task_id='a', runtime_parameters={'a': 1})", "runtime_parameters"),
         ("PostgresOperator(task_id='a', database='b', hook_params={'database': 'c'})", "hook_params"),
+        ("PostgresOperator(task_id='a', conn_id='b', postgres_conn_id='c')", "both conn_id"),
         ("SqliteOperator(task_id='a', parameters=['{{ ds }}'])", "templates"),
         (
             "DB = {'postgres_conn_id': 'c'}\nPostgresOperator(task_id='a', **DB)\nPostgresHook(**DB)",
@@ -77,6 +78,7 @@ def test_reports_what_has_no_exact_rewrite(tmp_path, body, reason):
             "PostgresOperator(task_id='a', postgres_conn_id='c', database='b', hook_params={'options': 'o'})",
             "(task_id='a', conn_id='c', database='b', hook_params={'options': 'o'})",
         ),
+        ("PostgresOperator(task_id='a', conn_id='c')", "SQLExecuteQueryOperator(task_id='a', conn_id='c')"),
         (
             "def run(context):\n    PostgresOperator(task_id='a', postgres_conn_id='c').execute(context)",
             "SQLExecuteQueryOperator(task_id='a', conn_id='c').execute(context)",

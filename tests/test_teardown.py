@@ -210,6 +210,29 @@ def test_says_what_it_decided(tmp_path, body, said):
     assert said in message
 
 
+def test_tasks_that_a_generator_yields_under_conditions_are_all_seen(tmp_path):
+    code = """
+        import os
+        from airflow import DAG
+        from airflow.operators.bash import BashOperator
+        from airflow.operators.python import ShortCircuitOperator
+
+        def steps():
+            if os.getenv("GUARDED"):
+                yield ShortCircuitOperator(task_id="guard", python_callable=bool)
+            else:
+                yield BashOperator(task_id="warm", bash_command="true")
+            yield BashOperator(task_id="work", bash_command="true")
+
+        with DAG("d", schedule=None):
+            list(steps()) >> BashOperator(task_id="cleanup", bash_command="true", trigger_rule="all_done")
+    """
+    write_files(tmp_path, {"dag.py": code})
+
+    [found] = findings(tmp_path, "--select", "teardown", ".")
+    assert "the short circuit guard" in found["message"]
+
+
 def test_the_leaf_takes_no_id_that_is_in_use(tmp_path):
     body = """
     step("work_done")

@@ -193,6 +193,7 @@ class Task(Fact, frozen=True):
     assigned: tuple[str, ...]  # attributes set after it was made
     stack: tuple[Site, ...]  # the calls on the way to `site`; kept only beside an all_done task
     spots: tuple[Spot, ...]
+    rule_statement: Span | None  # the statement beside its call that makes it all_done
 
 
 class Trace(Fact, frozen=True):

@@ -260,7 +260,10 @@ class _Plan:
     def _connection(self, call: Site, tasks: list[TaskNode]) -> Iterator[Edit]:
         keyword = self._database.conn_keyword
         givens = [given for task in tasks if (given := task.given(keyword))]
-        if len(givens) == len(tasks):
+        if any(task.given("conn_id") for task in tasks):
+            if givens or not all(task.given("conn_id") for task in tasks):
+                raise _DeclinedError(f"both conn_id and {keyword} name a connection here")
+        elif len(givens) == len(tasks):
             for written in self._places(call, givens):
                 yield NameItem(written.path, written.holder, written.index, "conn_id")
         elif givens or any(task.fact.arguments.open or task.fact.mapped == "expand_kwargs" for task in tasks):

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from codemods.facts.pipeline import Spot
 from codemods.facts.syntax import Definition, Span
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
-from codemods.rewrite.edits import AddLines, Code, Edit, Use, Wrap, call
+from codemods.rewrite.edits import AddLines, Code, Edit, Replace, Use, Wrap, call
 from codemods.rules._keywords import dropping, editable
 from codemods.rules._teardown_places import Places, Reach, as_operand
 from codemods.rules._teardown_plan import Plan, ends_followed_group
@@ -32,6 +33,10 @@ class Markers:
         cleanup, setups = plan.cleanup, plan.setups
         has_no_dag_yet = setups and "dag" in cleanup.fact.assigned
         if has_no_dag_yet or ends_followed_group(cleanup):
+            yield from self._after_wiring(plan)
+            return
+        if cleanup.fact.rule_statement:
+            yield from self._in_place_of_rule(plan)
             yield from self._after_wiring(plan)
             return
         site, variable = cleanup.fact.site, self._places.variable
@@ -64,15 +69,24 @@ class Markers:
     def _can_mark_alone(self, setup: TaskNode) -> bool:
         return self._joined_setups.issuperset(self._places.reached((setup.fact.site,)))
 
+    def _in_place_of_rule(self, plan: Plan) -> Iterator[Marking]:
+        cleanup = plan.cleanup
+        for spot in (each for each in cleanup.fact.spots if each.statement == cleanup.fact.rule_statement):
+            if code := self._marking_line(spot, plan):
+                edit = Replace(spot.path, spot.statement, code, breakable=True)
+                yield Marking((cleanup.fact.site,), (edit,), spot.statement)
+
+    def _marking_line(self, spot: Spot, plan: Plan) -> Code:
+        """Empty unless the cleanup and its setups are all in variables there."""
+        found = [self._places.variable(spot, task, plan.cleanup) for task in (plan.cleanup, *plan.setups)]
+        names = [name for name in found if name]
+        return (names[0], *self._marker(names[1:])) if all(found) else ()
+
     def _after_wiring(self, plan: Plan) -> Iterator[Marking]:
         cleanup = plan.cleanup
         for spot, reach, _ in self._places.after(cleanup):
-            found = [self._places.variable(spot, task, cleanup) for task in (cleanup, *plan.setups)]
-            if all(found):
-                own, *setup_names = filter(None, found)
-                line = AddLines(
-                    spot.path, spot.statement, ((own, *self._marker(setup_names)),), True, order=1
-                )
+            if code := self._marking_line(spot, plan):
+                line = AddLines(spot.path, spot.statement, (code,), True, order=1)
                 dropped = self._dropping_rule(cleanup) if len(reach) == 1 else ()
                 yield Marking(reach, (line, *dropped), spot.statement)
 

@@ -104,14 +104,15 @@ def _later_creator(pairing: Pairing, task: TaskNode, creators: dict[TaskNode, Ev
             return other
     if creators or not descendants:
         return None
-    return next(filter(cleanups.surely_creates, descendants), None if task.upstream else descendants[0])
+    is_first = not (task.upstream or task.fact.escaped)
+    return next(filter(cleanups.surely_creates, descendants), descendants[0] if is_first else None)
 
 
 def _objection(task: TaskNode) -> str | None:
     given, dag = task.given("trigger_rule"), task.dag
     if not given:
         return f"all_done comes from default_args, as a policy for every task. {BY_HAND}"
-    if "trigger_rule" in task.fact.assigned:
+    if task.fact.assigned.count("trigger_rule") > bool(task.fact.rule_statement):
         return f"its trigger rule is assigned after it is made, which would undo a teardown. {BY_HAND}"
     if given.value != "all_done" or not (given.certain and task.fact.spots):
         return f"it is all_done only under some condition. {BY_HAND}"

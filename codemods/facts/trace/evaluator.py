@@ -280,7 +280,7 @@ class Evaluator(ABC):
 
     def _yield(self, node: ast.Yield | ast.YieldFrom, frame: Frame) -> Any:
         value = self.evaluate(node.value, frame) if node.value else None
-        produced = frame.variables.setdefault("<yielded>", Seq(self.run, frame.region, [], False, list))
+        produced = frame.yielded = frame.yielded or Seq(self.run, frame.region, [], False, list)
         items, is_open = (
             operations.iterate(self.run, value) if type(node) is ast.YieldFrom else ([value], False)
         )

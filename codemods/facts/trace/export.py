@@ -120,6 +120,7 @@ class _Exporter:
             assigned=(*task.assigned, *changed_since_made(task)),
             stack=tuple(map(self._site, task.stack)) if self._run.touched else (),
             spots=tuple(map(self._spot, task.spots)),
+            rule_statement=task.rule_statement,
         )
 
     def _needs_detail(self, task: TaskState) -> bool:

@@ -261,7 +261,7 @@ class Interpreter(Classes):
             run.active.pop()
             run.calls.pop()
             run.region = region
-        return frame.variables.get("<yielded>") or either(*frame.returns)
+        return frame.yielded or either(*frame.returns)
 
 
 def _matters(function: Closure, call: Invocation) -> bool:

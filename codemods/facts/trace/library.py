@@ -49,7 +49,7 @@ def string_method(run: Run, value: str, name: str, call: Invocation) -> Any:
     elif _is_computable(value, name, call):
         try:
             result = getattr(str, name)(value, *arguments)
-        except (TypeError, ValueError, LookupError):
+        except (ArithmeticError, TypeError, ValueError, LookupError):
             return call.unknown(value)
         if isinstance(result, list | tuple):
             return run.seq([text(part, [value]) for part in result], kind=type(result))

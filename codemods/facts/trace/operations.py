@@ -77,7 +77,7 @@ def fill(template: str, method: Callable[[], str], sources: list[Any]) -> Any:
             if _WIDE_FIELD.search(template)
             else plain(method(), [template, *sources])
         )
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError):
         return Opaque(template, *sources)
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from codemods.facts.module import Module, Scope
+from codemods.facts.syntax import Span
 from codemods.facts.trace.values import (
     Class,
     Frame,
@@ -85,6 +86,7 @@ class TaskState:
         self.made_in: dict[Frame, ast.stmt] | None = None
         self.spots: list[SpotState] = []
         self.operand: ast.expr | None = None
+        self.rule_statement: Span | None = None
 
 
 class OutputRef(Struct, frozen=True):

@@ -9,7 +9,7 @@ from codemods.facts.module import local_name
 from codemods.facts.names import bound_path
 from codemods.facts.trace import library, operations
 from codemods.facts.trace.evaluator import Evaluator
-from codemods.facts.trace.run import DagState, SpotState
+from codemods.facts.trace.run import DagState, SpotState, TaskState
 from codemods.facts.trace.values import (
     MAX_OPTIONS,
     MISSING,
@@ -97,11 +97,25 @@ class Executor(Evaluator):
                 self.assign(element, each, frame)
         elif type(target) is ast.Attribute:
             holder = self.evaluate(target.value, frame)
+            if target.attr == "trigger_rule" and value == "all_done":
+                self._note_rule_statement(getattr(holder, "core", holder), target, frame)
             self.set_attribute(holder, target.attr, value)
             if target.attr == "concurrency" and type(dag := getattr(holder, "core", holder)) is DagState:
                 dag.read_attributes.setdefault(target.attr, (frame.module, target))
         elif type(target) is ast.Subscript:
             self._store(self.evaluate(target.value, frame), self.evaluate(target.slice, frame), value, True)
+
+    def _note_rule_statement(self, task: Any, target: ast.Attribute, frame: Frame) -> None:
+        """`x = Operator(...)`, then `x.trigger_rule = "all_done"`, is as good as giving the argument."""
+        module = frame.module
+        if type(task) is not TaskState or task.made_in is not None or task.site[0] is not module:
+            return
+        made, statement = module.statement(task.site[1]), module.parents[target]
+        match made, statement:
+            case ast.Assign([ast.Name(name)]), ast.Assign([ast.Attribute(ast.Name(same))]) if name == same:
+                if module.parents[made] is module.parents[statement] and task.region == self.run.region:
+                    task.made_in, task.rule_statement = {frame: made}, module.span(statement)
+                    self.run.touched.append(task)
 
     def _store(self, container: Any, key: Any, value: Any, certain: bool) -> None:
         run = self.run

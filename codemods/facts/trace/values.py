@@ -197,6 +197,7 @@ class Frame(Mutable):
         self.sources: dict[str, Place] = {}  # where the caller gives each parameter
         self.stars: list[str] = []
         self.returns: list[Any] = []
+        self.yielded: Seq | None = None
         self.jumps: list[tuple[str, dict[str, Any]]] = []  # each possible break or continue, with its state
         self.statement: ast.stmt | None = None
         self.method: tuple[Class, Any] | None = None  # for super()
