@@ -28,6 +28,8 @@ ONLY = ("--select", "providers")
         ("PostgresOperator(task_id='a', runtime_parameters={'a': 1})", "runtime_parameters"),
         ("PostgresOperator(task_id='a', database='b', hook_params={'database': 'c'})", "hook_params"),
         ("PostgresOperator(task_id='a', conn_id='b', postgres_conn_id='c')", "both conn_id"),
+        ("k8s.V1VolumeMount('/data', name='data')", "Name each argument"),
+        ("k8s.V1EnvVar(*settings.pair)", "Name each argument"),
         ("SqliteOperator(task_id='a', parameters=['{{ ds }}'])", "templates"),
         (
             "DB = {'postgres_conn_id': 'c'}\nPostgresOperator(task_id='a', **DB)\nPostgresHook(**DB)",

@@ -39,7 +39,7 @@ def read_imports(module: Module) -> tuple[tuple[Import, ...], tuple[Reference, .
                     tuple(map(module.span, uses)),
                     local in quoted,
                 )
-                if target.partition(".")[0] == "airflow":
+                if target.partition(".")[0] in ("airflow", "kubernetes"):
                     references += (_reference(module, len(imports), fact, use) for use in uses)
                 imports.append(fact)
     return tuple(imports), tuple(references)

@@ -103,7 +103,7 @@ class Import(Fact, frozen=True):
 
 
 class Reference(Fact, frozen=True):
-    """A use of an imported Airflow name, with the attributes that follow it."""
+    """A use of a name from Airflow or the Kubernetes client, with the attributes that follow it."""
 
     imported: int  # index into the file's imports
     dotted: str  # as spelled through the import

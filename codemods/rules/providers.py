@@ -4,7 +4,8 @@ The Postgres, MySQL, MSSQL, Oracle, SQLite, JDBC, Trino, Redshift and Snowflake 
 SQLExecuteQueryOperator, with `conn_id` written out, since it has no default, and the hook's arguments in
 `hook_params`. `is_delete_operator_pod`, which is now ignored, becomes `on_finish_action`; Docker's
 `auto_remove` becomes a string; renamed arguments of the Google, Amazon and other operators get their new
-names. What has no exact rewrite is reported with its way out.
+names, and positional arguments of the Kubernetes client's models get theirs. What has no exact
+rewrite is reported with its way out.
 """
 
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from collections.abc import Iterator
 from codemods.facts.syntax import Site
 from codemods.findings import Finding, finding
 from codemods.model.project import Project
-from codemods.rules import _provider_arguments, _sql_operators
+from codemods.rules import _kubernetes_models, _provider_arguments, _sql_operators
 
 BEFORE = """
 PostgresOperator(task_id="post", sql="post.sql", database="books")
@@ -41,6 +42,7 @@ HANDLES = (*_sql_operators.DATABASES, *_PORTED_BY_HAND)
 def find(project: Project) -> Iterator[Finding]:
     yield from _sql_operators.find(project)
     yield from _provider_arguments.find(project)
+    yield from _kubernetes_models.find(project)
     for operator, way_out in _PORTED_BY_HAND.items():
         for file, reference, _ in project.references(operator):
             message = f"{operator.rpartition('.')[2]} is gone. {way_out}"

@@ -169,7 +169,8 @@ class Interpreter(Classes):
         if type(manager) in (Instance, DagState, GroupState):
             leave = partial(self.call_method, manager, "__exit__", [None, None, None], frame, node)
             return self.call_method(manager, "__enter__", [], frame, node), leave
-        wiring.lose_track(manager, whole_dag=True)
+        if self.run.tasks or self.run.dags:
+            wiring.lose_track(manager, whole_dag=True)
         return Opaque(manager), lambda: None
 
     def call(self, callee: Any, call: Invocation) -> Any:
