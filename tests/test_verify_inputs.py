@@ -72,7 +72,10 @@ def pack(): ...
 """
     write(tmp_path, {"job.py": job, "broken.py": "airflow (", "tests/a.py": "import airflow.providers.ssh"})
 
-    assert imported_providers(tmp_path) == {PROVIDER + name for name in ("apache-hive", "postgres", "docker")}
+    assert imported_providers(Tree(tmp_path)) == {
+        PROVIDER + name for name in ("apache-hive", "postgres", "docker")
+    }
+    assert PROVIDER + "ssh" in imported_providers(Tree(tmp_path, (Path("tests/a.py"),)))
 
 
 def test_a_requirements_file_pins_providers_on_airflow_2_only(tmp_path):

@@ -79,13 +79,14 @@ def star_names(module: str) -> tuple[str, ...]:
 
 
 @cache
-def _distributions() -> dict[str, str]:
+def provider_packages() -> dict[str, str]:
+    """The distribution that holds each."""
     return dict(json.loads((table.FOLDER / "providers.json").read_bytes()))
 
 
 def distribution(dotted: str) -> str | None:
     """The provider distribution that holds an `airflow.providers` path."""
-    distributions = _distributions()
+    distributions = provider_packages()
     return next((distributions[path] for path in table.prefixes(dotted) if path in distributions), None)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 # What `read_requirements` calls a ready-made Airflow, in place of a distribution's name.
 FULL_IMAGE, SLIM_IMAGE, OTHER_SITE = "the apache/airflow image", "the slim image", "another Airflow"
 
-_SECTIONS = {
+SECTIONS = {
     "catchup_by_default": "scheduler",
     "create_cron_data_intervals": "scheduler",
     "dag_ignore_file_syntax": "core",
@@ -17,7 +17,7 @@ _SECTIONS = {
 _NEVER_CONFIGURATION = (".sql", ".hql", ".html")
 _SETTING = re.compile(
     rf"""
-    (?P<name>{"|".join(_SECTIONS)}) \\?["']?
+    (?P<name>{"|".join(SECTIONS)}) \\?["']?
     (?: (?P<separator> [ \t]*[?:]?[=:] | ,?\s+["']?value["']?[ \t]*[=:] ) | [ \t] ) [ \t]*
     \\?["']? (?:\$\{{\w+:?[-=])? ["']?  # the default of a shell variable stands for the variable
     (?P<value>\w[\w/+-]*) (?![\w/+.(\[-])
@@ -51,7 +51,7 @@ _SITES = (
 def read_site_settings(path: str, text: str) -> tuple[tuple[str, str, int], ...]:
     """The name, value and line of each setting that a file gives Airflow."""
     lowered = "" if path.endswith(_NEVER_CONFIGURATION) else text.lower()
-    if not any(name in lowered for name in _SECTIONS):
+    if not any(name in lowered for name in SECTIONS):
         return ()
     return tuple(
         (match["name"].lower(), match["value"], _line(text, match))
@@ -61,7 +61,7 @@ def read_site_settings(path: str, text: str) -> tuple[tuple[str, str, int], ...]
 
 
 def _is_setting(text: str, match: re.Match[str]) -> bool:
-    section, lead = _SECTIONS[match["name"].lower()], _lead(text, match).lower()
+    section, lead = SECTIONS[match["name"].lower()], _lead(text, match).lower()
     if lead.endswith(f"airflow__{section}__"):
         is_read = lead.removesuffix(f"airflow__{section}__").endswith(("$", "${"))
         return not is_read and bool(match["separator"] or lead.lstrip().startswith("env "))

@@ -101,6 +101,11 @@ class Written(Fact, frozen=True):
     def site(self) -> Site:
         return Site(self.path, self.value.span if self.value else self.holder)
 
+    @property
+    def origin(self) -> "Written":
+        """The outermost place at which the value is given."""
+        return self.outer.origin if self.outer and self.outer.value else self
+
 
 class Given(Fact, frozen=True):
     value: Value

@@ -22,7 +22,7 @@ _SKIPPED_FOLDERS = {
     *(".git", ".hg", ".svn", ".tox", ".nox", ".venv", ".eggs", ".ipynb_checkpoints", ".terraform"),
     *(".mypy_cache", ".pytest_cache", ".ruff_cache", "__pycache__", "node_modules", "site-packages"),
 }
-_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 
 
 class Tree(Struct, frozen=True):
@@ -113,7 +113,7 @@ class _Walk:
             try:
                 with os.scandir(folder) as scan:
                     entries = {entry.name: entry for entry in scan}
-                if folder != top and not _ENVIRONMENT_MARKS.isdisjoint(entries):
+                if folder != top and not ENVIRONMENT_MARKS.isdisjoint(entries):
                     continue
                 if folder != top and ".git" in entries and not _is_submodule(entries[".git"]):
                     self.repositories.append(folder)

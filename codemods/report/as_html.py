@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import jinja2
 
-from codemods import rules
-from codemods.findings import STALE_IGNORE, Finding
+from codemods.findings import Finding
 from codemods.model.project import grouped
 from codemods.report import summary
 from codemods.report.hunks import hunks
 from codemods.report.paths import printable, shown
+from codemods.report.rules import about
 from codemods.report.run import Result, Run, gravest_first
 from codemods.report.survey import SurveyedDag, survey
 from codemods.rewrite.job import Change
@@ -89,8 +89,7 @@ def _rule_rows(run: Run, dags: list[_DagRow]) -> Iterator[tuple[str, str, Counte
     concerned = Counter(rule for row in dags for rule in {finding.rule for finding in row.findings})
     by_rule = grouped(run.findings, lambda finding: finding.rule)
     for name in sorted(by_rule, key=lambda name: -len(by_rule[name])):
-        about = "A comment ignores nothing." if name == STALE_IGNORE else rules.load(name).summary
-        yield name, about, Counter(map(_kind, by_rule[name])), concerned[name]
+        yield name, about(name)[0], Counter(map(_kind, by_rule[name])), concerned[name]
 
 
 def _diff_lines(change: Change) -> Iterator[tuple[str, str]]:

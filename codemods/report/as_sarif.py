@@ -5,10 +5,9 @@ import os
 from importlib.metadata import version
 from urllib.parse import quote
 
-from codemods import rules
-from codemods.findings import STALE_IGNORE
 from codemods.report.fingerprints import fingerprinted
 from codemods.report.paths import shown
+from codemods.report.rules import about
 from codemods.report.run import Run, with_next_step
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -49,10 +48,8 @@ def render(run: Run) -> str:
 
 
 def _rule(name: str) -> dict[str, object]:
-    if name == STALE_IGNORE:
-        return {"id": name, "shortDescription": {"text": "Report a comment that ignores nothing."}}
-    rule = rules.load(name)
-    return {"id": name, "shortDescription": {"text": rule.summary}, "help": {"text": rule.explanation}}
+    summary, explanation = about(name)
+    return {"id": name, "shortDescription": {"text": summary}, "help": {"text": explanation or summary}}
 
 
 def _location(path: str, line: int, column: int) -> dict[str, object]:

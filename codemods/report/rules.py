@@ -3,6 +3,7 @@
 import textwrap
 
 from codemods import rules
+from codemods.findings import STALE_IGNORE
 
 
 def overview() -> str:
@@ -11,6 +12,13 @@ def overview() -> str:
     return "\n".join(
         f"{rule.name:{width}}  {rule.summary}{' (opt-in)' if rule.opt_in else ''}" for rule in loaded
     )
+
+
+def about(name: str) -> tuple[str, str]:
+    """The summary and explanation for a finding's rule."""
+    if name == STALE_IGNORE:
+        return "Report a comment that ignores nothing.", ""
+    return rules.load(name).summary, rules.load(name).explanation
 
 
 def describe(name: str) -> str:

@@ -171,9 +171,8 @@ def _trigger_rule(arguments: Keyed, at: Site, may_be_a_member: bool) -> Iterator
     for old in options_of(given.value) if given else ():
         if not (given and isinstance(old, str) and old in _TRIGGER_RULES):
             continue
-        message, written = f"The trigger rule {old!r} is now {_TRIGGER_RULES[old]!r}.", given.written
-        while written and written.outer and written.outer.value:
-            written = written.outer
+        message = f"The trigger rule {old!r} is now {_TRIGGER_RULES[old]!r}."
+        written = given.written.origin if given.written else None
         value = written.value if written else None
         is_variable = value and value.kind == "name" and not str(value.constant).endswith(f".{old.upper()}")
         is_replaceable = given.value == old and (is_variable or not may_be_a_member)

@@ -47,7 +47,4 @@ def _arguments(project: Project) -> Iterator[tuple[str, Given | None, Site, tupl
 
 def _origin(given: Given) -> Site | None:
     """Where the value is written, beyond the factories that only pass it on."""
-    written = given.written
-    while written and written.outer and written.outer.value:
-        written = written.outer
-    return written.site if written else None
+    return given.written.origin.site if given.written else None

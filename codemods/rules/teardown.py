@@ -76,9 +76,7 @@ class _Teardowns:
     def _home(self, task: TaskNode) -> Reach:
         """The last calls on its way, from the one that asks for all_done. A general factory is no home."""
         route, given = task.route, task.given("trigger_rule")
-        written = given and given.written
-        while written and written.outer and written.outer.value:
-            written = written.outer
+        written = given.written.origin if given and given.written else None
         asking = Site(written.path, written.holder) if written else None
         start = route.index(asking) if asking in route else len(route) - 1
         while start and not all(each in self._cleanups for each in self._places.reached(route[start:])):

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from codemods.cache import Cache
+from codemods.facts.deployment import SECTIONS
 from codemods.facts.file import FileFacts
 from codemods.facts.gather import gather
 from codemods.files.discover import discover
@@ -15,13 +16,6 @@ from codemods.scopes import scope_of_file
 from codemods.settings import Settings
 
 OLD_RELEASE = "2.11"
-SECTIONS = {
-    "catchup_by_default": "scheduler",
-    "create_cron_data_intervals": "scheduler",
-    "default_timezone": "core",
-    "dag_run_conf_overrides_params": "core",
-    "dag_ignore_file_syntax": "core",
-}
 # A site keeps these when it upgrades. The others take Airflow 3's defaults.
 KEPT_ON_UPGRADE = ("AIRFLOW__CORE__DEFAULT_TIMEZONE", "AIRFLOW__CORE__DAG_RUN_CONF_OVERRIDES_PARAMS")
 

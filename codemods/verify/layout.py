@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from codemods.files.discover import ENVIRONMENT_MARKS
 from codemods.files.gitignore import patterns
 
 IGNORED_FOLDERS = {".git", ".hg", ".tox", ".mypy_cache", ".ruff_cache", "__pycache__", "node_modules"}
@@ -12,9 +13,7 @@ TEST_FOLDERS = {"test", "tests"}
 
 
 def is_ignored(folder: Path) -> bool:
-    return folder.name in IGNORED_FOLDERS or any(
-        (folder / mark).exists() for mark in ("pyvenv.cfg", "conda-meta")
-    )
+    return folder.name in IGNORED_FOLDERS or any((folder / mark).exists() for mark in ENVIRONMENT_MARKS)
 
 
 def walk(root: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
@@ -59,9 +58,15 @@ class Tree:
             "import_paths": [str(path) for path in dict.fromkeys(import_paths)],
         }
 
+    def walk_deployed(self) -> Iterator[tuple[Path, list[str], list[str]]]:
+        """`walk`, without the test folders that hold nothing selected."""
+        on_the_way = {self.root / each for path in self.selected for each in (path, *path.parents)}
+        for parent, folders, files in walk(self.root):
+            folders[:] = [name for name in folders if name not in TEST_FOLDERS or parent / name in on_the_way]
+            yield parent, folders, files
+
     def _folders_called_dags(self) -> Iterator[Path]:
-        for parent, folders, _ in walk(self.root):
-            folders[:] = [name for name in folders if name not in TEST_FOLDERS]
+        for parent, folders, _ in self.walk_deployed():
             if parent.name == "dags":
                 folders.clear()
                 yield parent.relative_to(self.root)

@@ -1,14 +1,12 @@
 """Find the provider distributions that a project imports."""
 
 import ast
-import json
 import warnings
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
-from codemods.verify.layout import TEST_FOLDERS, walk
+from codemods.data.moves import distribution, provider_packages
+from codemods.verify.layout import Tree
 
 DECORATOR_PACKAGES = {
     "docker": "airflow.providers.docker",
@@ -17,28 +15,15 @@ DECORATOR_PACKAGES = {
 }
 
 
-@cache
-def _distributions() -> dict[str, str]:
-    return dict(json.loads(files("codemods.data").joinpath("providers.json").read_bytes()))
-
-
 def is_provider_package(module: str) -> bool:
     """Whether this is a provider's own package or a namespace above it, not a module within one."""
-    return any(f"{package}.".startswith(f"{module}.") for package in _distributions())
+    return any(f"{package}.".startswith(f"{module}.") for package in provider_packages())
 
 
-def imported_providers(root: Path) -> set[str]:
-    modules: set[str] = set()
-    for parent, folders, names in walk(root):
-        folders[:] = [name for name in folders if name not in TEST_FOLDERS]
-        for name in names:
-            if name.endswith(".py"):
-                modules.update(_imported_modules(parent / name))
-    return {
-        distribution
-        for package, distribution in _distributions().items()
-        if any(f"{module}.".startswith(f"{package}.") for module in modules)
-    }
+def imported_providers(tree: Tree) -> set[str]:
+    files = (parent / name for parent, _, names in tree.walk_deployed() for name in names)
+    modules = {module for file in files if file.suffix == ".py" for module in _imported_modules(file)}
+    return set(filter(None, map(distribution, modules)))
 
 
 def _imported_modules(file: Path) -> Iterator[str]:

@@ -120,7 +120,7 @@ def _start_airflows(request: Request, old_tree: Tree, new_tree: Tree) -> Iterato
     old_providers: set[str] = set()
     new_providers: set[str] = set()
     if not (request.airflow2_python and request.airflow3_python):
-        old_providers, new_providers = imported_providers(old_tree.root), imported_providers(new_tree.root)
+        old_providers, new_providers = imported_providers(old_tree), imported_providers(new_tree)
         # An old import path does not name its provider. The migrated code does.
         old_providers |= new_providers - {STANDARD_PROVIDER}
 
