@@ -112,6 +112,14 @@ class Given(Fact, frozen=True):
     written: Written | None
     certain: bool = True
 
+    def site_or(self, fallback: Site) -> Site:
+        return self.written.site if self.written else fallback
+
+    @property
+    def is_literal_none(self) -> bool:
+        value = self.written.value if self.written else None
+        return value is not None and value.kind == "constant" and value.constant is None
+
 
 class Placement(Fact, frozen=True):
     """How the code around a call treats its result."""

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from codemods.facts.pipeline import Given, Keyed, Made, Unknown, Written, options_of
-from codemods.facts.syntax import Site
 from codemods.findings import Finding, Severity, finding
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
@@ -41,18 +40,9 @@ def find(project: Project, task: TaskNode) -> Iterator[Finding]:
         yield from _auto_remove(task)
 
 
-def site_of(task: TaskNode, given: Given) -> Site:
-    return given.written.site if given.written else task.fact.site
-
-
 def argument(task: TaskNode, keyword: str) -> Given | None:
     """From the task itself or from default_args."""
     return task.given(keyword) or task.defaults.entries.get(keyword)
-
-
-def is_literal_none(given: Given) -> bool:
-    value = given.written.value if given.written else None
-    return value is not None and value.kind == "constant" and value.constant is None
 
 
 def _as_choice(given: Given, if_true: str, if_false: str) -> Edit | None:
@@ -70,11 +60,11 @@ def _as_choice(given: Given, if_true: str, if_false: str) -> Edit | None:
 
 def _pod_deletion(project: Project, task: TaskNode) -> Iterator[Finding]:
     flag, action = argument(task, _IS_DELETE), argument(task, _ON_FINISH)
-    if flag is None or is_literal_none(flag):
+    if flag is None or flag.is_literal_none:
         if task.kind in _CLOUD_PODS and task.value(_ON_FINISH) is None:
             project.notes[_CLOUD_POD_NOTE] = None
         return
-    site, edit = site_of(task, flag), _as_choice(flag, "delete_pod", "keep_pod")
+    site, edit = flag.site_or(task.fact.site), _as_choice(flag, "delete_pod", "keep_pod")
     severity: Severity = "modernize" if flag.value is True and not action else "changes"
     ignored = f"{_IS_DELETE} is ignored, so the pod is deleted unless {_ON_FINISH} says otherwise."
     # The flag used to win wherever it was written. Renamed, one in default_args would lose to the task's own.
@@ -103,7 +93,7 @@ def _pod_resources(task: TaskNode) -> Iterator[Finding]:
         return
     if isinstance(value, Keyed) and value.entries.keys() <= _RESOURCES_OF_ANY_TASK:
         return
-    site = site_of(task, given)
+    site = given.site_or(task.fact.site)
     is_ready = isinstance(value, Made) and value.dotted.endswith("V1ResourceRequirements")
     edits = _as_requirements(given.written) if given.written else []
     if (is_ready or edits) and not task.given("container_resources"):
@@ -143,4 +133,4 @@ def _auto_remove(task: TaskNode) -> Iterator[Finding]:
         message = 'auto_remove no longer takes a bool: True is now "success", and False "never".'
         # A conditional is exact only if the value is never one of the new strings.
         edit = _as_choice(given, "success", "never") if all(are_flags) else None
-        yield finding(site_of(task, given), "breaks", message, *filter(None, [edit]))
+        yield finding(given.site_or(task.fact.site), "breaks", message, *filter(None, [edit]))

@@ -24,8 +24,7 @@ def dropping(written: Written) -> DropItem:
 
 
 def _by_hand(given: Given, at: Site, severity: Severity, message: str, foreign: bool) -> Finding:
-    site = given.written.site if given.written else at
-    return finding(site, severity, f"{message} {_FOREIGN if foreign else _OUT_OF_SIGHT}")
+    return finding(given.site_or(at), severity, f"{message} {_FOREIGN if foreign else _OUT_OF_SIGHT}")
 
 
 def drop(

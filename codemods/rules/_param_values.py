@@ -14,7 +14,7 @@ _PACKAGES = {"airflow", "datetime", "dateutil", "decimal", "pathlib", "pendulum"
 
 def not_json(project: Project) -> Iterator[Finding]:
     found = (
-        (given.written.site if given.written else site, key, dag)
+        (given.site_or(site), key, dag)
         for site, table, dag in _tables(project)
         for key, given in table.entries.items()
         if _is_refused(given.value)
@@ -37,7 +37,7 @@ def _tables(project: Project) -> Iterator[tuple[Site, Keyed, DagNode | None]]:
     places += ((task.fact.site, task.given("params"), task.dag) for task in project.tasks)
     for site, given, owner in places:
         if given and isinstance(given.value, Keyed):
-            yield given.written.site if given.written else site, given.value, owner
+            yield given.site_or(site), given.value, owner
 
 
 def _is_refused(value: Value) -> bool:

@@ -11,7 +11,7 @@ from codemods.findings import Finding, finding
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 from codemods.rules import _containers
-from codemods.rules._containers import argument, is_literal_none, site_of
+from codemods.rules._containers import argument
 from codemods.rules._keywords import drop, rename
 
 # Each applies to the operators that have lost the old name.
@@ -105,12 +105,12 @@ def _removed(task: TaskNode) -> Iterator[Finding]:
             )
         elif new and (given := task.defaults.entries.get(old)) and not argument(task, new):
             message = f"{task.kind} now ignores {old} in default_args. Give its tasks {new}."
-            yield finding(site_of(task, given), "changes", message)
+            yield finding(given.site_or(task.fact.site), "changes", message)
 
 
 def _refused(task: TaskNode, given: Given, old: str, new: str | None) -> Finding:
     at, message = task.fact.site, f"{task.kind} no longer takes {old}."
-    if (task.kind, old) in _UNUSED or is_literal_none(given):
+    if (task.kind, old) in _UNUSED or given.is_literal_none:
         return drop(given, at, message)
     if new and given.value is not None and not task.given(new):
         return rename(given, at, old, new)
@@ -118,4 +118,4 @@ def _refused(task: TaskNode, given: Given, old: str, new: str | None) -> Finding
     way_out = (
         f"Give one {successor}." if successor else _WAYS_OUT.get(old, "Check what it did, and remove it.")
     )
-    return finding(site_of(task, given), "breaks", f"{message} {way_out}")
+    return finding(given.site_or(task.fact.site), "breaks", f"{message} {way_out}")

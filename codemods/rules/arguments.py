@@ -6,6 +6,9 @@ a subclass. On a DAG, `concurrency` becomes `max_active_tasks` and `fail_stop` b
 `provide_context` goes, `task_concurrency` becomes `max_active_tis_per_dag`, and the trigger rules `dummy`
 and `none_failed_or_skipped` get their new names. `max_active_tasks` now limits each run, not the whole
 DAG, which is reported unless `max_active_runs` is 1.
+
+Values that Airflow 3 no longer puts up with are mended too: None for `default_args` or `owner_links`, and a
+set for `email`.
 """
 
 from collections.abc import Iterator
@@ -18,6 +21,7 @@ from codemods.findings import Finding, Severity, finding
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project, grouped
 from codemods.rewrite.edits import NameItem, Replace, literal
+from codemods.rules import _argument_values
 from codemods.rules._call_sites import renamed_members
 from codemods.rules._evidence import is_airflow2, statement_of
 from codemods.rules._keywords import drop, editable, rename
@@ -50,6 +54,7 @@ def find(project: Project) -> Iterator[Finding]:
     for dag in project.dags:
         yield from _dag(project, dag)
         yield from _positional(dag)
+        yield from _argument_values.of_dag(project, dag)
         is_plain = not any(
             task.fact.subclass or not task.fact.operator.startswith("airflow.") for task in dag.tasks
         )
@@ -61,10 +66,12 @@ def find(project: Project) -> Iterator[Finding]:
     for table, site in (*defaults.values(), *((dag.default_args, dag.fact.site) for dag in project.dags)):
         yield from _task_concurrency(table, table, site, "changes")
         yield from _trigger_rule(table, site, bool(members))
+        yield from _argument_values.of_task(table, site)
     for task in project.tasks:
         yield from _task(task)
         yield from _task_concurrency(task.fact.arguments, task.defaults, task.fact.site, "breaks")
         yield from _trigger_rule(task.fact.arguments, task.fact.site, bool(members))
+        yield from _argument_values.of_task(task.fact.arguments, task.fact.site)
     senders = (task for task in project.tasks if "email" in task.defaults.entries or task.given("email"))
     if any(task.value("email") and task.value("email_on_failure", True) for task in senders):
         project.notes[_EMAIL_NOTE] = None
@@ -98,7 +105,7 @@ def _limits_overlapping_runs(project: Project, dag: DagNode) -> bool:
 
 def _place_of_limit(dag: DagNode) -> tuple[Site, Site]:
     limit = dag.given("concurrency", "max_active_tasks")
-    return limit.written.site if limit and limit.written else dag.fact.site, statement_of(dag)
+    return limit.site_or(dag.fact.site) if limit else dag.fact.site, statement_of(dag)
 
 
 def _overlapping_runs(project: Project) -> Iterator[Finding]:

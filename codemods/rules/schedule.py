@@ -102,7 +102,7 @@ def _renames(project: Project, dag: DagNode) -> Iterator[Finding]:
 
 def _place_of_schedule(dag: DagNode) -> Site:
     assert dag.schedule
-    return dag.schedule.written.site if dag.schedule.written else dag.fact.site
+    return dag.schedule.site_or(dag.fact.site)
 
 
 def _timetable(project: Project, dags: list[DagNode]) -> Finding | None:

@@ -1,0 +1,26 @@
+import os
+from datetime import datetime
+
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+
+START = datetime(2024, 1, 1)
+
+
+def make(name, default_args=None, links=None):
+    with DAG(name, start_date=START, schedule=None, default_args=default_args, owner_links=links) as dag:
+        BashOperator(task_id="shelve", bash_command="echo shelved")
+    return dag
+
+
+loans = make("loans")
+returns = make("returns", {"retries": 2, "email": {"desk@example.com"}})
+
+with DAG(
+    "fines",
+    start_date=START,
+    schedule=None,
+    dag_display_name=None,
+    default_args={"retries": 1} if os.getenv("LIBRARY_RETRIES") else None,
+):
+    BashOperator(task_id="count", bash_command="echo 3", email={"till@example.com"})
