@@ -3,12 +3,21 @@
 import pytest
 from harness import findings, write_files
 
+GROUPS = "from airflow.operators.empty import EmptyOperator\nfrom airflow.utils.task_group import TaskGroup\n"
+INNER = "EmptyOperator(task_id='a', task_group=TaskGroup('i', parent_group=parent))"
+
 
 @pytest.mark.parametrize(
     ("code", "target", "said"),
     [
         ("DAG('d', default_args={'start_date': '2024-01-01'})", "3.0", ["no string"]),
         ("DAG('d', default_args={'start_date': '2024-01-01'})", "3.1", []),
+        (
+            f"{GROUPS}def inner(parent=None): {INNER}\nwith DAG('d'), TaskGroup('o'): inner()",
+            "3.3",
+            ["task ids"],
+        ),
+        (f"{GROUPS}def inner(parent=None): {INNER}\nwith DAG('d'): inner()", "3.3", []),
         ("title = None\nDAG('d', dag_display_name=title)", "3.3", ["Leave it out"]),
     ],
 )

@@ -163,6 +163,8 @@ class Group(Fact, frozen=True):
     prefix: str
     parent: int | None
     followed: bool  # something is wired after the group as a whole
+    site: Site
+    arguments: Keyed
 
 
 class Spot(Fact, frozen=True):

@@ -1,39 +1,56 @@
-"""Values that Airflow 2 put up with, and for which Airflow 3 does not load the file."""
+"""Values that Airflow 2 put up with, and that Airflow 3 refuses or reads differently."""
 
 from collections.abc import Iterator
 
-from codemods.facts.pipeline import Given, Keyed, Listed, options_of
+from codemods.facts.pipeline import Given, Group, Keyed, Listed, options_of
 from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
+from codemods.findings import Finding, Severity, finding
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
-from codemods.rewrite.edits import Fit, Wrap
+from codemods.rewrite.edits import Code, Fit, Wrap, literal
 from codemods.rules._keywords import drop, editable
 
-# What each means where it is left out, if that can be written.
-_NEVER_NONE = {"default_args": "{}", "owner_links": "{}", "dag_display_name": ""}
+# What None stood for in each, if that can be written.
+_OF_DAGS: dict[str, Code] = {"default_args": ("{}",), "owner_links": ("{}",), "dag_display_name": ()}
+_OF_GROUPS: dict[str, Code] = {
+    "default_args": ("{}",),
+    "tooltip": (literal(""),),
+    **dict.fromkeys(("dag", "ui_color", "ui_fgcolor"), ()),
+}
 
 
 def of_dag(project: Project, dag: DagNode) -> Iterator[Finding]:
     at = dag.fact.site
-    for keyword, empty in _NEVER_NONE.items():
-        given = dag.given(keyword)
-        if given and None in options_of(given.value) and not dag.fact.foreign:
-            yield _none(given, at, f"DAG no longer takes None for {keyword}.", empty)
+    if not dag.fact.foreign:
+        yield from _refused_nones("DAG", dag.fact.arguments, at, _OF_DAGS)
     start = dag.default_args.entries.get("start_date")
     if start and isinstance(start.value, str) and project.target == "3.0":
         message = "Airflow 3.0 takes no string as the start_date in default_args. Give a datetime."
         yield finding(start.site_or(at), "breaks", message)
 
 
-def _none(given: Given, at: Site, message: str, empty: str) -> Finding:
+def of_group(group: Group) -> Iterator[Finding]:
+    yield from _refused_nones("TaskGroup", group.arguments, group.site, _OF_GROUPS)
+    given = group.arguments.entries.get("parent_group")
+    if given and given.value is None and group.parent is not None:
+        message = "parent_group=None now takes the group out of the one around it, which changes task ids."
+        yield _none(given, group.site, "changes", message, ())
+
+
+def _refused_nones(owner: str, arguments: Keyed, at: Site, meanings: dict[str, Code]) -> Iterator[Finding]:
+    for keyword, empty in meanings.items():
+        if (given := arguments.entries.get(keyword)) and None in options_of(given.value):
+            yield _none(given, at, "breaks", f"{owner} no longer takes None for {keyword}.", empty)
+
+
+def _none(given: Given, at: Site, severity: Severity, message: str, empty: Code) -> Finding:
     if given.is_literal_none:
-        return drop(given, at, message)
+        return drop(given, at, message, severity)
     if not (empty and (written := editable(given)) and written.value):
-        return finding(given.site_or(at), "breaks", f"{message} Leave it out where it has no value.")
+        return finding(given.site_or(at), severity, f"{message} Leave it out where it has no value.")
     opening, closing = ("(", ")") if written.value.kind == "choice" else ("", "")
-    edit = Wrap(written.path, written.value.span, (opening,), (f"{closing} or {empty}",))
-    return finding(written.site, "breaks", message, edit, Fit(written.path, written.holder))
+    edit = Wrap(written.path, written.value.span, (opening,), (f"{closing} or ", *empty))
+    return finding(written.site, severity, message, edit, Fit(written.path, written.holder))
 
 
 def of_task(arguments: Keyed, at: Site) -> Iterator[Finding]:

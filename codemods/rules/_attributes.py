@@ -31,14 +31,16 @@ SINCE = {
     for name in names.split()
 }
 GONE_FROM_DAG = frozenset(
-    """clear concurrency concurrency_reached create_dagrun date_range default_view fail_stop filepath
-    following_schedule full_filepath get_active_runs get_concurrency_reached get_dagrun get_dagruns_between
-    get_is_active get_is_paused get_last_dagrun get_latest_execution_date get_next_data_interval
-    get_num_active_runs get_num_task_instances get_run_data_interval get_run_dates get_task_instances
-    get_task_instances_before has_dag_runs infer_automated_data_interval is_paused is_subdag
-    iter_dagrun_infos_between latest_execution_date log next_dagrun_info normalize_schedule
-    normalized_schedule_interval orientation parent_dag previous_schedule run safe_dag_id schedule_interval
-    set_dag_runs_state set_task_instance_state sub_dag subdags sync_to_db tree_view""".split()  # noqa: SIM905
+    """_dag_id allow_future_exec_dates clear concurrency concurrency_reached create_dagrun date_range
+    default_view fail_stop filepath following_schedule full_filepath get_active_runs get_concurrency_reached
+    get_dagrun get_dagruns_between get_default_view get_doc_md get_is_active get_is_paused get_last_dagrun
+    get_latest_execution_date get_next_data_interval get_num_active_runs get_num_task_instances
+    get_run_data_interval get_run_dates get_task_instances get_task_instances_before get_tree_view
+    handle_callback has_dag_runs infer_automated_data_interval is_fixed_time_schedule is_paused is_subdag
+    iter_dagrun_infos_between latest_execution_date log next_dagrun_after_date next_dagrun_info
+    normalize_schedule normalized_schedule_interval orientation parent_dag pickle_id previous_schedule run
+    safe_dag_id schedule_interval set_dag_runs_state set_task_instance_state sub_dag subdags sync_to_db
+    task_count tree_view""".split()  # noqa: SIM905
 )
 
 _REST_API = "Tasks can no longer reach the database: use the REST API."
@@ -53,6 +55,8 @@ _WAYS_OUT = {
     "get_dag": "Take dag from the context.",
     "logical_date": "Take logical_date from the context.",
     "id": "Use run_id.",
+    "_dag_id": "Use dag.dag_id.",
+    "task_count": "Use len(dag.tasks).",
     "duration": "Work it out from start_date and end_date.",
     "operator": "Use ti.task.task_type.",
     "log": "Use the logging module.",

@@ -7,8 +7,8 @@ a subclass. On a DAG, `concurrency` becomes `max_active_tasks` and `fail_stop` b
 and `none_failed_or_skipped` get their new names. `max_active_tasks` now limits each run, not the whole
 DAG, which is reported unless `max_active_runs` is 1.
 
-Values that Airflow 3 no longer puts up with are mended too: None for `default_args` or `owner_links`, and a
-set for `email`.
+Values that Airflow 3 no longer puts up with are mended too: None for a DAG's `default_args` or
+`owner_links` and for a task group's arguments, and a set for `email`.
 """
 
 from collections.abc import Iterator
@@ -72,6 +72,9 @@ def find(project: Project) -> Iterator[Finding]:
         yield from _task_concurrency(task.fact.arguments, task.defaults, task.fact.site, "breaks")
         yield from _trigger_rule(task.fact.arguments, task.fact.site, bool(members))
         yield from _argument_values.of_task(task.fact.arguments, task.fact.site)
+    for trace in {id(task.trace): task.trace for task in project.tasks}.values():
+        for group in trace.groups:
+            yield from _argument_values.of_group(group)
     senders = (task for task in project.tasks if "email" in task.defaults.entries or task.given("email"))
     if any(task.value("email") and task.value("email_on_failure", True) for task in senders):
         project.notes[_EMAIL_NOTE] = None

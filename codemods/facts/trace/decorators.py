@@ -158,7 +158,7 @@ class Decorators:
                 value.decoration.given(0, "") if value.decoration.given(0, "") is not value.function else None
             )
             group_id = value.options.value("group_id", group_id) or name or Opaque()
-            group = objects.make_group(run, group_id, value.options, unique=True)
+            group = objects.make_group(run, group_id, value.options, _site(value.decoration), unique=True)
             run.open_groups.append(group)
             try:
                 result = self._call(value.function, call)

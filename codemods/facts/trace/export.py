@@ -15,7 +15,7 @@ from codemods.facts.trace.carried import carried_by, symbol_of
 from codemods.facts.trace.decorators import TASK, unwrap
 from codemods.facts.trace.objects import changed_since_made
 from codemods.facts.trace.placement import placement_of
-from codemods.facts.trace.run import DagState, Node, OutputRef, Run, SpotState, TaskState
+from codemods.facts.trace.run import DagState, GroupState, Node, OutputRef, Run, SpotState, TaskState
 from codemods.facts.trace.values import Bound, Closure, Entry, Instance, Place, Table, Wrapped
 from codemods.facts.trace.wiring import IdOf
 
@@ -46,11 +46,11 @@ class _Exporter:
         self._places: dict[Place, facts.Written] = {}
 
     def trace(self, orphan_of: str | None) -> facts.Trace:
-        run, number = self._run, self._numbers.get
+        run = self._run
         return facts.Trace(
             dags=tuple(map(self._dag, run.dags)),
             tasks=tuple(map(self._task, run.tasks)),
-            groups=tuple(facts.Group(each.prefix, number(each.parent), each.followed) for each in run.groups),
+            groups=tuple(map(self._group, run.groups)),
             defaults=tuple(self._arguments(table, _SHALLOW) for table in self._defaults),
             ran=tuple(sorted(f"{path}:{key}" for path, key in run.ran)),
             skipped=tuple(sorted(f"{path}:{key}" for path, key in run.skipped)),
@@ -80,6 +80,10 @@ class _Exporter:
             callbacks=_code_in(_callbacks(arguments.entries).values()),
             macros=_code_in(map(arguments.value, ("user_defined_macros", "user_defined_filters"))),
         )
+
+    def _group(self, group: GroupState) -> facts.Group:
+        parent, arguments = self._numbers.get(group.parent), self._arguments(group.arguments, _SHALLOW)
+        return facts.Group(group.prefix, parent, group.followed, self._site(group.site), arguments)
 
     def _task(self, task: TaskState) -> facts.Task:
         numbers, instance = self._numbers, task.instance

@@ -63,7 +63,9 @@ def airflow_base(of: Class) -> External | None:
 def construct(run: Run, of: External, call: Invocation) -> DagState | GroupState | TaskState | None:
     name = of.dotted
     if name == GROUP:
-        return make_group(run, call.given(0, "group_id"), call.keywords, unique=False)
+        return make_group(
+            run, call.given(0, "group_id"), call.keywords, (call.frame.module, call.node), unique=False
+        )
     if name == DAG or (_is_dag_class(name) and not _DAG_KEYWORDS.isdisjoint(call.keywords.entries)):
         dag = make_dag(run, call, of.spelled, (call.frame.module, call.node))
         dag.foreign = name != DAG
@@ -148,15 +150,16 @@ def _unique(name: str, dag: DagState | None, prefix: str) -> str:
     return f"{stem}__{max((int(each) for each in numbered if each.isdigit()), default=0) + 1}"
 
 
-def make_group(run: Run, name: Any, keywords: Table, unique: bool) -> GroupState:
+def make_group(run: Run, name: Any, keywords: Table, site: Node, unique: bool) -> GroupState:
     dag, parent, known = _home(run, keywords, "parent_group")
     outer = parent.prefix if parent else "" if known else as_string(Opaque())
     name = as_string(name)
     if unique or keywords.value("add_suffix_on_collision") is True:
         name = _unique(name, dag, outer)
     prefixes = truth(keywords.value("prefix_group_id", True))
-    prefix = as_string(Opaque()) if prefixes is None else f"{outer}{name}." if prefixes else ""
-    group = GroupState(text(outer + name, [Opaque()]), prefix, parent, dag)
+    group = GroupState(keywords, site, parent, dag)
+    group.group_id = text(outer + name, [Opaque()])
+    group.prefix = as_string(Opaque()) if prefixes is None else f"{outer}{name}." if prefixes else ""
     group.defaults.merge(parent and parent.defaults)
     group.defaults.merge(keywords.value("default_args"))
     if dag:

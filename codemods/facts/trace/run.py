@@ -47,8 +47,11 @@ class DagState:
 
 
 class GroupState:
-    def __init__(self, group_id: Any, prefix: str, parent: "GroupState | None", dag: DagState | None) -> None:
-        self.group_id, self.prefix, self.parent, self.dag = group_id, prefix, parent, dag
+    def __init__(
+        self, arguments: Table, site: Node, parent: "GroupState | None", dag: DagState | None
+    ) -> None:
+        self.arguments, self.site, self.parent, self.dag = arguments, site, parent, dag
+        self.group_id = self.prefix = ""
         self.defaults = Table(None, ())
         self.tasks: list[TaskState] = []  # those of nested groups too
         self.followed = False

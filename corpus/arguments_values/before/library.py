@@ -3,6 +3,7 @@ from datetime import datetime
 
 from airflow import DAG
 from airflow.operators.bash import BashOperator
+from airflow.utils.task_group import TaskGroup
 
 START = datetime(2024, 1, 1)
 
@@ -24,3 +25,13 @@ with DAG(
     default_args={"retries": 1} if os.getenv("LIBRARY_RETRIES") else None,
 ):
     BashOperator(task_id="count", bash_command="echo 3", email={"till@example.com"})
+
+
+def aisle(name, tooltip=None, settings=None):
+    with TaskGroup(name, tooltip=tooltip, default_args=settings, parent_group=None, dag=None):
+        BashOperator(task_id="dust", bash_command="echo dusted")
+
+
+with DAG("stacks", start_date=START, schedule=None), TaskGroup("basement"):
+    aisle("maps")
+    aisle("music", "Scores", {"retries": 3})
