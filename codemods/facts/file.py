@@ -2,8 +2,9 @@
 
 from msgspec import field
 
+from codemods.facts.phrases import Phrase
 from codemods.facts.pipeline import Trace
-from codemods.facts.runtime import Access, Template
+from codemods.facts.runtime import Access, Exit, Template
 from codemods.facts.strings import Strings
 from codemods.facts.syntax import Comment, Definition, Fact, Import, Patch, Reference, Span
 
@@ -28,4 +29,5 @@ class FileFacts(Fact, frozen=True):
     ignore_lines: tuple[tuple[str, Span], ...] = ()  # of an .airflowignore
     plugin_attributes: tuple[tuple[str, Span], ...] = ()
     volatile_arguments: tuple[tuple[str, Span], ...] = ()
-    parsed_run_ids: tuple[Span, ...] = ()  # where the date is cut out of a run id
+    exits: tuple[Exit, ...] = ()
+    phrases: tuple[tuple[Phrase, Span], ...] = ()

@@ -8,14 +8,16 @@ import tokenize
 from codemods.facts.accesses import AccessReader
 from codemods.facts.definitions import read_definitions
 from codemods.facts.deployment import read_requirements, read_site_settings
+from codemods.facts.exits import read_exits
 from codemods.facts.file import FileFacts
 from codemods.facts.ignore_file import read_ignore_lines
 from codemods.facts.imports import read_imports, read_patches
 from codemods.facts.locate import Locator
 from codemods.facts.module import Module
+from codemods.facts.phrases import read_phrases
 from codemods.facts.plugins import read_plugin_attributes
 from codemods.facts.positions import Positions
-from codemods.facts.strings import read_parsed_run_ids, read_strings
+from codemods.facts.strings import read_strings
 from codemods.facts.syntax import Comment, Import, Span
 from codemods.facts.templates import read_string_templates, read_template_file
 from codemods.facts.trace.tracer import Tracer
@@ -108,7 +110,8 @@ class Reader:
             requirements=read_requirements(module.path, text),
             plugin_attributes=read_plugin_attributes(module),
             volatile_arguments=read_volatile_arguments(module),
-            parsed_run_ids=read_parsed_run_ids(module),
+            exits=read_exits(module),
+            phrases=read_phrases(module),
             comments=_comments(text) if _is_for_us(text) else (),
             strings=read_strings(module),
             is_test=_is_test(module, imports),
@@ -122,7 +125,7 @@ def _read_other(path: str, content_digest: str, text: str) -> FileFacts:
         path=path,
         digest=content_digest,
         templates=(template,) if template else (),
-        parsed_run_ids=read_parsed_run_ids(Positions(text)) if may_be_rendered else (),
+        phrases=read_phrases(Positions(text)) if may_be_rendered else (),
         site_settings=read_site_settings(path, text),
         requirements=read_requirements(path, text),
         ignore_lines=read_ignore_lines(path, text),

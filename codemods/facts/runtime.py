@@ -149,3 +149,11 @@ class Template(Fact, frozen=True):
     includes: tuple[str, ...] = ()
     unparsed: tuple[str, ...] = ()  # watched names in text that Jinja cannot parse
     assigned: tuple[str, ...] = ()  # variables that the template sets itself
+
+
+class Exit(Fact, frozen=True):
+    """A statement in a function that ends the process with success."""
+
+    span: Span
+    scope: str
+    is_caught: bool  # by a handler in the same function

@@ -4,17 +4,11 @@ import ast
 import re
 
 from codemods.facts.module import COMPREHENSIONS, Module, dotted_name, string_of
-from codemods.facts.positions import Positions
 from codemods.facts.syntax import Fact, Span
 
 _LONGEST_KEY = 100
 _FILE_NAME = re.compile(r"""\.(?:sql|hql|sh|bash|j2|jinja2?|tpl|tmpl|html|json|ya?ml)(?=["'])""")
 _STEM = re.compile(r"[\w.-]*$")
-# In Python or Jinja. The part before the separator is the run's type, which has not changed.
-_DATE_OF_RUN_ID = re.compile(
-    r"""run_id[\\"'\])]*\s*[.|]\s*(?:r?split|r?partition|replace|removeprefix)"""
-    r"""\([\\"']+(?:scheduled)?__[\\"'](?![^()]*\)\[0\])"""
-)
 _NEVER_STRINGS = (ast.List, ast.Tuple, ast.Dict, ast.Set, ast.Compare, *COMPREHENSIONS)
 _BUILTINS_OF_NO_STRING = {"len", "int", "float", "bool", "sum", "round", "list", "dict", "set", "sorted"}
 _CLOCKS = {"now", "utcnow", "today", "time", "timestamp", "date", "datetime", "timedelta"}
@@ -35,12 +29,6 @@ def read_strings(module: Module) -> Strings:
         if (stem := _STEM.search(text, max(suffix.start() - _LONGEST_KEY, 0), suffix.start()))
     }
     return Strings(_constants(module), tuple(sorted(names)), _missing(module) if "Variable" in text else ())
-
-
-def read_parsed_run_ids(file: Positions) -> tuple[Span, ...]:
-    matches = _DATE_OF_RUN_ID.finditer(file.text) if "run_id" in file.text else ()
-    spans = (file.span_between(*match.span()) for match in matches)
-    return tuple(span for span in spans if not file.lines[span.line - 1].lstrip().startswith(("#", "--")))
 
 
 def _missing(module: Module) -> tuple[Span, ...]:

@@ -10,6 +10,7 @@ from codemods.data import TARGETS
 from codemods.data.moves import canonical
 from codemods.facts.file import FileFacts
 from codemods.facts.locate import Locator
+from codemods.facts.phrases import Phrase
 from codemods.facts.syntax import Reference, Site
 from codemods.files.discover import Tree
 from codemods.model.context import Context
@@ -87,6 +88,13 @@ class Project:
         for dotted, pairs in self._references.items():
             if f"{dotted}.".startswith(prefixes):
                 yield from ((file, reference, dotted) for file, reference in pairs)
+
+    def phrases(self, phrase: Phrase) -> Iterator[Site]:
+        """Where it is written, tests aside."""
+        for path, file in self.files.items():
+            yield from (
+                Site(path, span) for each, span in file.phrases if each == phrase and not file.is_test
+            )
 
     @cached_property
     def triggers(self) -> list[TaskNode]:

@@ -4,8 +4,8 @@ They are found in signatures, subscripts and `.get` calls, in callbacks, operato
 these pass the context to, and in Jinja strings and template files. A variable that merely shares a key's
 name stays. `execution_date` becomes `logical_date`; `yesterday_ds`, `tomorrow_ds` and the `next_` keys
 become expressions with the same value; `ti.dag_run` and `ti.get_dagrun()` become the context's `dag_run`;
-a printed `run_type` gets `.value`. What has no exact replacement, such as `prev_ds` or
-`dag_run.get_task_instances()`, is reported.
+a run's printed `run_type` or `state` gets `.value`. What has no exact replacement, such as `prev_ds` or
+`dag_run.get_task_instances()`, is reported, and so is the variable `AIRFLOW_CTX_EXECUTION_DATE`.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from codemods.facts.pipeline import TAGS_AS_LIST
-from codemods.facts.runtime import REMOVED_KEYS, Step
+from codemods.facts.runtime import REMOVED_KEYS
 from codemods.facts.syntax import Site, Span
 from codemods.findings import Finding, Severity, finding
 from codemods.model.context import Reading
@@ -38,6 +38,12 @@ BashOperator(task_id="load", bash_command="load {{ macros.ds_add(ds, -1) }}")
 """
 
 _COMMON_WORDS = ("conf", "test_mode")
+# Attributes that were strings, and one way in which each now prints.
+_ENUMS = {
+    ("dag_run", "run_type"): "DagRunType.MANUAL",
+    ("dag_run", "state"): "DagRunState.RUNNING",
+    ("ti", "state"): "TaskInstanceState.RUNNING",
+}
 _TESTED = "Tests that call this code must now give it the new key."
 
 
@@ -55,6 +61,9 @@ def find(project: Project) -> Iterator[Finding]:
         if "execution_date" in dotted.split(".") and not file.is_test:
             message = "The database models no longer have execution_date. A run's is now logical_date."
             yield finding(Site(file.path, reference.span), "breaks", message)
+    for site in project.phrases("AIRFLOW_CTX_EXECUTION_DATE") if project.dags else ():
+        message = "AIRFLOW_CTX_EXECUTION_DATE is no longer set. Read AIRFLOW_CTX_LOGICAL_DATE."
+        yield finding(site, "changes", message)
     for site, _, words in unparsed_templates(project):
         for key in sorted(words.intersection(REMOVED_KEYS).difference(_COMMON_WORDS)):
             message = f"This template cannot be parsed, and seems to use {key}, which is gone."
@@ -162,8 +171,8 @@ def _attribute(project: Project, reading: Reading, owner: str) -> Iterator[Findi
             _logical_date(project, reading, owner),
         )
         yield _finding(project, reading, site, "breaks", message, "Use the context's logical_date.", edits)
-    elif (owner, step.name) == ("dag_run", "run_type"):
-        yield from _run_type(project, reading, step)
+    elif (owner, step.name) in _ENUMS:
+        yield from _enum(project, reading, owner)
     elif _attributes.is_gone(project, owner, step.name):
         users, message = project.context.users(reading), _attributes.gone(owner, step.name)
         if _is_proven(reading, users):
@@ -211,14 +220,16 @@ def _logical_date(project: Project, reading: Reading, owner: str) -> list[Edit]:
     return []
 
 
-def _run_type(project: Project, reading: Reading, step: Step) -> Iterator[Finding]:
-    access, site, users = reading.access, Site(reading.path, step.span), project.context.users(reading)
+def _enum(project: Project, reading: Reading, owner: str) -> Iterator[Finding]:
+    step, access, users = reading.rest[0], reading.access, project.context.users(reading)
     if len(reading.rest) > 1 or not project.reaches("3.0") or not _is_proven(reading, users):
         return
-    compared = access.compared_with
+    site, compared = Site(reading.path, step.span), access.compared_with
     if access.ending == "printed":
-        message = "run_type now prints as DagRunType.MANUAL, where it was manual."
-        edits: list[Edit] = [Replace(reading.path, step.span.end, (".value",))] if access.editable else []
+        member = _ENUMS[owner, step.name]
+        message = f"{step.name} now prints as {member}, where it was {member.partition('.')[2].lower()}."
+        is_safe = access.editable and owner == "dag_run"  # a task's state may be None
+        edits: list[Edit] = [Replace(reading.path, step.span.end, (".value",))] if is_safe else []
         yield _finding(project, reading, site, "changes", message, "Add .value.", edits)
     elif "dataset_triggered" in compared:
         message = 'The run type "dataset_triggered" is now "asset_triggered". Compare with that.'

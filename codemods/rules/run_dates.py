@@ -72,14 +72,13 @@ def _parsed_run_ids(project: Project) -> Iterator[Finding]:
         "A scheduled run's id now holds the time that it starts, not its logical date, "
         "so a date taken from it moves one period later. Use logical_date."
     )
-    files = [file for file in project.files.values() if file.parsed_run_ids and not file.is_test]
-    for file in files:
+    for site in project.phrases("run_id"):
         # A file with no DAG of its own may serve any.
-        own = [dag for dag in project.dags if dag.file == file.path]
+        own = [dag for dag in project.dags if dag.file == site.path]
         scheduled = [dag for dag in own or project.dags if keeps_intervals(project, dag) is not None]
         names = tuple(sorted({dag.name for dag in scheduled})) if own else ()
-        for span in file.parsed_run_ids if scheduled else ():
-            yield finding(Site(file.path, span), "changes", message, dags=names)
+        if scheduled:
+            yield finding(site, "changes", message, dags=names)
 
 
 def _undated_starter(project: Project, dag: DagNode) -> Literal["asset", "trigger", ""]:

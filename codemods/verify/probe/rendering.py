@@ -183,6 +183,7 @@ def _context_on_2(task: Any, run: SampleRun, fields: dict[str, Any]) -> Any:
         external_trigger=run.run_type == "manual",
     )
     dag_run.dag = task.dag
+    dag_run._state = "running"  # The setter would also change its dates.
     unmapped = task
     if compat.is_mapped(task) or task.get_closest_mapped_task_group():
         # Its own context would count its instances, which takes XComs.
