@@ -21,6 +21,7 @@ from codemods.facts.runtime import WATCHED_KEYS
 from codemods.facts.syntax import Definition, Parameter, ParameterKind, Span
 
 _REST_OF_SIGNATURE = re.compile(r"(?:[\s,/)]|#.*)*?\)(?=\s*(?::|->))")
+_USES_KEPT = WATCHED_KEYS | {"result"}  # of post_execute
 _NOT_MAPPINGS = {"str", "bool", "int", "float", "list", "List", "tuple", "Tuple", "set", "Set"}
 _NOT_MAPPINGS |= {"Optional", "Union", "Sequence", "Iterable", "Literal", "Any"}
 
@@ -152,7 +153,7 @@ def _parameters(module: Module, scope: Scope, node: Function) -> tuple[Parameter
                 kind=_kind(parameter, node.args),
                 span=Span(whole.line, whole.column, whole.line, whole.column + len(name)),
                 default="None" if is_none else "other" if default else "",
-                uses=tuple(map(module.span, scope.uses.get(name, ()))) if name in WATCHED_KEYS else (),
+                uses=tuple(map(module.span, scope.uses.get(name, ()))) if name in _USES_KEPT else (),
                 rebound=len(scope.bindings[name]) > 1,
                 annotation=module.span(parameter.annotation) if parameter.annotation else None,
             )

@@ -4,7 +4,7 @@ from msgspec import field
 
 from codemods.facts.phrases import Phrase
 from codemods.facts.pipeline import Trace
-from codemods.facts.runtime import Access, Exit, Template
+from codemods.facts.runtime import Access, Exit, Member, Template
 from codemods.facts.strings import Strings
 from codemods.facts.syntax import Comment, Definition, Fact, Import, Patch, Reference, Span
 
@@ -29,5 +29,6 @@ class FileFacts(Fact, frozen=True):
     ignore_lines: tuple[tuple[str, Span], ...] = ()  # of an .airflowignore
     plugin_attributes: tuple[tuple[str, Span], ...] = ()
     volatile_arguments: tuple[tuple[str, Span], ...] = ()
+    members: tuple[Member, ...] = ()
     exits: tuple[Exit, ...] = ()
     phrases: tuple[tuple[Phrase, Span], ...] = ()

@@ -13,6 +13,7 @@ from codemods.facts.file import FileFacts
 from codemods.facts.ignore_file import read_ignore_lines
 from codemods.facts.imports import read_imports, read_patches
 from codemods.facts.locate import Locator
+from codemods.facts.members import read_members
 from codemods.facts.module import Module
 from codemods.facts.phrases import read_phrases
 from codemods.facts.plugins import read_plugin_attributes
@@ -110,6 +111,7 @@ class Reader:
             requirements=read_requirements(module.path, text),
             plugin_attributes=read_plugin_attributes(module),
             volatile_arguments=read_volatile_arguments(module),
+            members=read_members(module),
             exits=read_exits(module),
             phrases=read_phrases(module),
             comments=_comments(text) if _is_for_us(text) else (),

@@ -157,3 +157,12 @@ class Exit(Fact, frozen=True):
     span: Span
     scope: str
     is_caught: bool  # by a handler in the same function
+
+
+class Member(Fact, frozen=True):
+    """An attribute of `self`, or of the module's `dag`, that a function reads."""
+
+    dotted: str
+    span: Span
+    scope: str
+    arguments: int  # if it is called

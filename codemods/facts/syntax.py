@@ -139,7 +139,7 @@ class Parameter(Fact, frozen=True):
     kind: ParameterKind
     span: Span  # of the name
     default: Literal["", "None", "other"]
-    uses: tuple[Span, ...]  # empty unless it may hold part of the context
+    uses: tuple[Span, ...]  # empty unless Airflow may fill it
     rebound: bool
     annotation: Span | None
 

@@ -99,6 +99,16 @@ class Symbols:
                 return each.key
         return ""
 
+    def is_in_class(self, symbol: str, base_endings: tuple[str, ...]) -> bool:
+        """Whether it is, or is inside, a class with a base whose name has one of these endings."""
+        path, key = split(symbol)
+        while key:
+            definition = self._files[path].definitions[key]
+            if any(base.endswith(base_endings) for base in definition.bases):
+                return True
+            key = definition.parent
+        return False
+
     def referrers(self, symbol: str) -> Set[str]:
         """The definitions that mention a symbol, tests aside."""
         return self._referrers.get(symbol, _NONE)

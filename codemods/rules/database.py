@@ -8,7 +8,7 @@ web views, timetables and scripts that no DAG reaches keep their access and are 
 from collections.abc import Iterator
 
 from codemods.facts.file import FileFacts
-from codemods.facts.syntax import Definition, Reference, Site
+from codemods.facts.syntax import Reference, Site
 from codemods.findings import Finding, finding
 from codemods.model.project import Project
 from codemods.model.symbols import split
@@ -72,7 +72,7 @@ def find(project: Project) -> Iterator[Finding]:
         if file.is_test or not way_out:
             continue
         symbol = f"{file.path}:{_owner(project, file, reference)}"
-        if _is_in_class(project, symbol, _RUN_BY_SERVERS):
+        if project.symbols.is_in_class(symbol, _RUN_BY_SERVERS):
             continue
         users = project.usage.of_code(symbol)
         # Outside a task, a DagBag mostly just reads files.
@@ -112,18 +112,6 @@ def _owner(project: Project, file: FileFacts, reference: Reference) -> str:
     return reference.scope or project.symbols.variable_at(file.path, reference.span.line)
 
 
-def _enclosing(project: Project, symbol: str) -> Iterator[Definition]:
-    path, key = split(symbol)
-    while key:
-        definition = project.files[path].definitions[key]
-        yield definition
-        key = definition.parent
-
-
-def _is_in_class(project: Project, symbol: str, base_endings: tuple[str, ...]) -> bool:
-    return any(base.endswith(base_endings) for each in _enclosing(project, symbol) for base in each.bases)
-
-
 def _who(users: Users) -> str:
     tasks = sorted({task.name for task in users.tasks})
     if tasks:
@@ -137,7 +125,7 @@ def _who(users: Users) -> str:
 def _who_else(project: Project, symbol: str, dag_files: set[str]) -> str:
     """Who gets to code that no task or callback is known to run."""
     above = project.symbols.above(symbol)
-    if any(_is_in_class(project, each, _RUN_BY_WORKERS) for each in above):
+    if any(project.symbols.is_in_class(each, _RUN_BY_WORKERS) for each in above):
         return "tasks: any that uses this will fail"
     if any(split(each)[1] in _CLUSTER_POLICIES for each in above):
         return "cluster policies: no DAG that they inspect will load"
