@@ -1,6 +1,6 @@
 """Time each command beside ruff, as whole processes, on copies of a tree.
 
-Usage: python scripts/benchmark.py TREE [--runs N]
+Usage: python scripts/benchmark.py TREE [--runs N] [--tenfold]
 ruff must be installed beside this Python. The best of the runs counts.
 """
 
@@ -42,8 +42,8 @@ class Bench:
 
     def edit_one_file(self) -> None:
         dags = (path for path in sorted(self._tree.rglob("*.py")) if b"DAG(" in path.read_bytes())
-        with next(dags).open("a") as file:
-            file.write("\n# edited\n")
+        path = next(dags)
+        path.write_bytes(b"# edited\n" + path.read_bytes())
 
     def seconds(self, *commands: Command, before: Callable[[], None] = lambda: None) -> float:
         timings = []
@@ -62,6 +62,34 @@ class Bench:
         )
         if b"Traceback" in result.stderr or b"Usage:" in result.stderr:
             sys.exit(f"{' '.join(command)} failed:\n{result.stderr.decode()}")
+
+
+def peak_megabytes(command: Command, folder: Path) -> tuple[float, int]:
+    """The seconds that a command takes, and the most memory that it and its workers hold at once (PSS)."""
+    start, peak = time.perf_counter(), 0
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet, start_new_session=True) as process:
+        while process.poll() is None:
+            sizes = subprocess.run(["ps", "-o", "pss=", "-g", str(process.pid)], capture_output=True).stdout
+            peak = max(peak, sum(map(int, sizes.split())))
+            time.sleep(0.2)
+    return time.perf_counter() - start, peak >> 10
+
+
+def tenfold(source: Path, scratch: Path) -> None:
+    """`check` on ten copies, first as one project and then with each folder of a copy as a repository."""
+    copies = [Path(shutil.copytree(source, scratch / "ten" / str(n), symlinks=True)) for n in range(10)]
+    print("\n| Projects | Once | Ten times | Ratio | Memory, once | Ten times |\n|---|---|---|---|---|---|")
+    for name in ("one", "one for each repository"):
+        runs = (
+            peak_megabytes([*OURS, "check", ".", "--no-cache"], at) for at in (copies[0], scratch / "ten")
+        )
+        (once, low), (ten, high) = runs
+        print(
+            f"| {name} | {once:.1f} s | {ten:.1f} s | {ten / once:.1f} | {low} MB | {high} MB |", flush=True
+        )
+        for repository in (each for copy in copies for each in copy.iterdir() if each.is_dir()):
+            (repository / ".git").mkdir(exist_ok=True)
 
 
 def row(name: str, seconds: float, baseline_name: str, baseline: float) -> None:
@@ -122,6 +150,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--tenfold", action="store_true", help="also time ten copies of the tree, once")
     arguments = parser.parse_args()
     # As pip does on installing. A checkout may have no bytecode, and may be told to write none.
     compileall.compile_dir(Path(__file__).parent.parent / "codemods", quiet=1)
@@ -130,6 +159,8 @@ def main() -> None:
         large(Bench(arguments.tree, Path(scratch), arguments.runs))
         small(Bench(SMALL_PROJECT, Path(scratch), arguments.runs * 4))
         outsized(Path(scratch), arguments.runs)
+        if arguments.tenfold:
+            tenfold(arguments.tree, Path(scratch))
 
 
 if __name__ == "__main__":
