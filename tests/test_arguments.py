@@ -18,6 +18,7 @@ INNER = "EmptyOperator(task_id='a', task_group=TaskGroup('i', parent_group=paren
             ["task ids"],
         ),
         (f"{GROUPS}def inner(parent=None): {INNER}\nwith DAG('d'): inner()", "3.3", []),
+        (f"{GROUPS}with DAG('d'): TaskGroup('g', False)", "3.3", ["new order"]),
         ("title = None\nDAG('d', dag_display_name=title)", "3.3", ["Leave it out"]),
     ],
 )
