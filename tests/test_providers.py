@@ -105,7 +105,7 @@ def test_reports_what_has_no_exact_rewrite(tmp_path, body, reason):
         ),
         (
             "KubernetesPodOperator(task_id='a', resources={'request_cpu': '1', 'limit_gpu': 2})",
-            "requests={'cpu': '1'},\n        limits={'nvidia.com/gpu': 2}",
+            "requests={'cpu': '1'},\n        limits={'nvidia.com/gpu': '2'}",
         ),
         (
             "KubernetesPodOperator(task_id='a', resources={'limit_ephemeral_storage': '1G'})",

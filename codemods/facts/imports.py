@@ -129,7 +129,7 @@ def _reference(module: Module, index: int, imported: Import, use: ast.Name) -> R
     role: Literal["call", "decorator", "base", "annotation", "other"] = "other"
     call = None
     if type(parent) is ast.Call and parent.func is last:
-        role, call = "call", module.call(parent)
+        role, call = "call", module.call(parent, depth=dotted.endswith(".V1ResourceRequirements"))
     elif last in getattr(parent, "decorator_list", ()):
         role = "decorator"
     elif type(parent) is ast.ClassDef:

@@ -12,6 +12,7 @@ from codemods.model.site import pinned_versions
 from codemods.rewrite.edits import Code, DropItem, Edit, NameItem, Quote, Replace, Use, Wrap, listed, literal
 from codemods.rules._installed import PROVIDER
 from codemods.rules._keywords import editable, rename
+from codemods.rules._kubernetes_models import quantities_as_text
 
 _IS_DELETE, _ON_FINISH = "is_delete_operator_pod", "on_finish_action"
 KEYWORDS = (_IS_DELETE, "auto_remove", "resources")
@@ -114,14 +115,14 @@ def _as_requirements(written: Written) -> list[Edit]:
     if table is None or not keys or is_call or not keys <= _REQUESTS.keys() | _LIMITS.keys():
         return []
     keyword, staying = ("requests", _REQUESTS) if keys & _REQUESTS.keys() else ("limits", _LIMITS)
-    edits: list[Edit] = []
+    edits: list[Edit] = [*quantities_as_text(path, table)]
     limits: list[Code] = []
     for index, part in enumerate(table.parts):
         if part.keyword in staying:
             edits.append(NameItem(path, table.span, index, staying[part.keyword]))
         else:
             edits.append(DropItem(path, table.span, index, part.value.span))
-            limits.append((literal(_LIMITS[part.keyword]), ": ", Quote(part.value.span, original=True)))
+            limits.append((literal(_LIMITS[part.keyword]), ": ", Quote(part.value.span)))
     after: Code = (", limits={", *listed(*limits), "})") if limits else (")",)
     return [*edits, Wrap(path, table.span, (Use(_REQUIREMENTS), f"({keyword}="), after)]
 

@@ -1,13 +1,14 @@
-"""The Kubernetes client's models, which take only keywords in its newest releases."""
+"""The Kubernetes client's models, which are stricter in its newest releases."""
 
 import re
 from collections.abc import Iterator
 
-from codemods.facts.syntax import Site
+from codemods.facts.syntax import Call, Expr, Site
 from codemods.findings import Finding, finding
 from codemods.model.project import Project
-from codemods.rewrite.edits import NameItem
+from codemods.rewrite.edits import NameItem, Replace, literal
 
+_SINCE = "from release 37 of the Kubernetes client"
 _MODEL = re.compile(r"V\d\w+")
 # Only these have kept their order from one release to the next.
 _FIELDS = {
@@ -22,14 +23,32 @@ _FIELDS = {
 def find(project: Project) -> Iterator[Finding]:
     for file, reference, dotted in project.references("kubernetes.client"):
         name, call = dotted.rpartition(".")[2], reference.call
-        if not (call and (call.positional or call.index("*") is not None) and _MODEL.fullmatch(name)):
+        # A file without Airflow may run elsewhere, with a client of its own.
+        is_ours = any(each.target.partition(".")[0] == "airflow" for each in file.imports)
+        if not (call and is_ours and _MODEL.fullmatch(name)):
             continue
-        if not any(each.target.partition(".")[0] == "airflow" for each in file.imports):
-            continue  # it may run elsewhere, with a client of its own
-        site, fields = Site(file.path, call.span), _FIELDS.get(name, ())
-        message = f"{name} takes only keywords from release 37 of the Kubernetes client."
-        if call.positional <= len(fields) and call.index("*") is None:
-            edits = (NameItem(file.path, call.span, index, fields[index]) for index in range(call.positional))
-            yield finding(site, "breaks", message, *edits)
-        else:
-            yield finding(site, "breaks", f"{message} Name each argument.")
+        if call.positional or call.index("*") is not None:
+            yield _positional(file.path, name, call)
+        if name == "V1ResourceRequirements":
+            for edit in (
+                edit for each in call.arguments for edit in quantities_as_text(file.path, each.value)
+            ):
+                message = f"A quantity must be a string {_SINCE}."
+                yield finding(Site(file.path, edit.span), "breaks", message, edit)
+
+
+def _positional(path: str, name: str, call: Call) -> Finding:
+    site, fields, message = (
+        Site(path, call.span),
+        _FIELDS.get(name, ()),
+        f"{name} takes only keywords {_SINCE}.",
+    )
+    if call.positional > len(fields) or call.index("*") is not None:
+        return finding(site, "breaks", f"{message} Name each argument.")
+    edits = (NameItem(path, call.span, index, fields[index]) for index in range(call.positional))
+    return finding(site, "breaks", message, *edits)
+
+
+def quantities_as_text(path: str, table: Expr) -> Iterator[Replace]:
+    numbers = (part.value for part in table.parts if type(part.value.constant) in (int, float))
+    return (Replace(path, number.span, (literal(str(number.constant)),)) for number in numbers)

@@ -4,7 +4,7 @@ The Postgres, MySQL, MSSQL, Oracle, SQLite, JDBC, Trino, Redshift and Snowflake 
 SQLExecuteQueryOperator, with `conn_id` written out, since it has no default, and the hook's arguments in
 `hook_params`. `is_delete_operator_pod`, which is now ignored, becomes `on_finish_action`; Docker's
 `auto_remove` becomes a string; renamed arguments of the Google, Amazon and other operators get their new
-names, and positional arguments of the Kubernetes client's models get theirs. What has no exact
+names, and the Kubernetes client's models get keywords, and strings for quantities. What has no exact
 rewrite is reported with its way out.
 """
 

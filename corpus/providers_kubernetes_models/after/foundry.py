@@ -15,6 +15,9 @@ with DAG("foundry", start_date=datetime(2024, 1, 1), schedule=None):
             k8s.V1EnvFromSource(config_map_ref=k8s.V1ConfigMapEnvSource(name="heat", optional=True)),
             k8s.V1EnvFromSource(secret_ref=k8s.V1SecretEnvSource(name="recipe", optional=False)),
         ],
+        container_resources=k8s.V1ResourceRequirements(
+            requests={"cpu": "0.5", "memory": "1Gi"}, limits=dict(cpu="2")
+        ),
         volumes=[
             k8s.V1Volume(
                 name="sand", persistent_volume_claim=k8s.V1PersistentVolumeClaimVolumeSource(
