@@ -31,7 +31,7 @@ def run(
             return known
         outcome = _work_out(tree, settings, rewrite, jobs, store)
         if not rewrite:
-            store.keep_result((settings, tree.problems), outcome)
+            store.keep_result(_question(tree, settings), outcome)
         return outcome
 
 
@@ -67,8 +67,13 @@ def _run_and_free(project: Work, rewrite: bool, jobs: int | None, cache: bool) -
     return run(*project, rewrite, jobs, cache)
 
 
+def _question(tree: Tree, settings: Settings) -> object:
+    """What a kept result depends on, besides the files."""
+    return settings, tree.problems
+
+
 def _recalled(store: Cache, tree: Tree, settings: Settings, rewrite: bool) -> Outcome | None:
-    answer = store.result((settings, tree.problems))
+    answer = store.result(_question(tree, settings))
     known = msgspec.msgpack.decode(answer, type=Outcome) if answer else None
     return None if known and rewrite and known.fixable else known
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from codemods.facts.guards import DEFAULT, DEFINED, FILLED_IN_LATER, OUTPUT, Guards, Lookup, is_same
-from codemods.facts.imports import caught_by, handlers_around, managers_around
+from codemods.facts.handlers import is_handled, managers_around
 from codemods.facts.module import COMPREHENSIONS, FUNCTIONS, Module, dotted_name
 from codemods.facts.runtime import ConfUse
 from codemods.facts.syntax import Span
@@ -173,12 +173,8 @@ class ConfReader:
         return text if survives and not is_placeholder else None
 
     def _is_caught(self, read: ast.expr) -> bool:
-        module = self._module
-        caught = (caught_by(handler) for handler in handlers_around(module, read))
-        managers = map(_callee, managers_around(module, read))
-        return any(not names or names.keys() & _CATCHES_KEY_ERROR for names in caught) or (
-            "suppress" in managers
-        )
+        managers = map(_callee, managers_around(self._module, read))
+        return is_handled(self._module, read, _CATCHES_KEY_ERROR) or "suppress" in managers
 
     def _is_logged(self, node: ast.AST) -> bool:
         for _, parent in () if self._in_template else self._module.ancestors(node):

@@ -2,7 +2,7 @@
 
 import ast
 
-from codemods.facts.imports import caught_by, handlers_around
+from codemods.facts.handlers import is_handled
 from codemods.facts.module import Module, dotted_name
 from codemods.facts.names import bound_path
 from codemods.facts.runtime import Exit
@@ -25,7 +25,6 @@ def _exit(module: Module, callee: ast.expr) -> Exit | None:
             ast.Expr(ast.Call(called, [] | [ast.Constant(0 | None)]))
             | ast.Raise(ast.Call(called, [] | [ast.Constant(0 | None)]) | (ast.Name() as called))
         ) as statement if called is callee:
-            caught = map(caught_by, handlers_around(module, statement))
-            is_caught = any(not names or names.keys() & {"SystemExit", "BaseException"} for names in caught)
+            is_caught = is_handled(module, statement, {"SystemExit", "BaseException"})
             return Exit(module.span(statement), module.scope_of(statement).key, is_caught)
     return None

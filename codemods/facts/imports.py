@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from codemods.data.moves import star_names
+from codemods.facts.handlers import key_error_handlers
 from codemods.facts.module import Module, Scope, dotted_name, imported_path, local_name, string_of
 from codemods.facts.syntax import Import, Patch, Reference, Span
 
@@ -155,46 +156,6 @@ def _in_annotation(module: Module, node: ast.AST) -> bool:
         if not isinstance(parent, ast.expr):
             return child in (getattr(parent, "annotation", None), getattr(parent, "returns", None))
     return False
-
-
-def handlers_around(module: Module, node: ast.AST) -> Iterator[ast.ExceptHandler]:
-    """The handlers in the same function that see what `node` raises, innermost first."""
-    for child, parent in module.ancestors(node):
-        if isinstance(parent, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
-            return
-        if isinstance(parent, ast.Try) and child in parent.body:
-            yield from parent.handlers
-
-
-def managers_around(module: Module, node: ast.AST) -> Iterator[ast.expr]:
-    """What each `with` around `node` enters, innermost statement first."""
-    for _, parent in module.ancestors(node):
-        if isinstance(parent, ast.With):
-            yield from (item.context_expr for item in parent.items)
-
-
-def caught_by(handler: ast.ExceptHandler) -> dict[str, ast.expr]:
-    types = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
-    return {(dotted_name(each) or "").rpartition(".")[2]: each for each in types if each}
-
-
-def key_error_handlers(module: Module, node: ast.AST) -> list[ast.expr]:
-    """The exception list that catches a KeyError from `node` but would miss Airflow 3's error."""
-    for handler in handlers_around(module, node):
-        caught = caught_by(handler)
-        if not caught or caught.keys() & {"Exception", "BaseException", "AirflowRuntimeError"}:
-            break
-        if caught.keys() & {"KeyError", "LookupError"} and handler.type:
-            return [handler.type]
-    suppressed = (
-        manager.args[0]
-        for manager in managers_around(module, node)
-        if isinstance(manager, ast.Call)
-        and (dotted_name(manager.func) or "").endswith("suppress")
-        and len(manager.args) == 1
-        and module.scope_of(manager) is module.scope_of(node)
-    )
-    return [error for error in suppressed if dotted_name(error) in ("KeyError", "LookupError")]
 
 
 def read_patches(module: Module) -> tuple[Patch, ...]:

@@ -29,7 +29,7 @@ def _ended(line: bytes) -> bytes:
 
 
 class _Matcher(SequenceMatcher[bytes]):
-    """Compares only around the stretches that were rewritten. A whole file can take difflib minutes."""
+    """Compares only around the stretches that were rewritten. difflib is slow on a long file."""
 
     def __init__(
         self, old: list[bytes], new: list[bytes], stretches: tuple[tuple[int, int, int], ...]

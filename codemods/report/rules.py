@@ -18,7 +18,8 @@ def about(name: str) -> tuple[str, str]:
     """The summary and explanation for a finding's rule."""
     if name == STALE_IGNORE:
         return "Report a comment that ignores nothing.", ""
-    return rules.load(name).summary, rules.load(name).explanation
+    rule = rules.load(name)
+    return rule.summary, rule.explanation
 
 
 def describe(name: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from codemods.facts.pipeline import Given, Group, Keyed, Listed, options_of
 from codemods.facts.syntax import Site
+from codemods.facts.trace.objects import GROUP
 from codemods.findings import Finding, Severity, finding
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
@@ -29,7 +30,17 @@ def of_dag(project: Project, dag: DagNode) -> Iterator[Finding]:
         yield finding(start.site_or(at), "breaks", message)
 
 
-def of_group(group: Group) -> Iterator[Finding]:
+def of_groups(project: Project) -> Iterator[Finding]:
+    for trace in {id(task.trace): task.trace for task in project.tasks}.values():
+        for group in trace.groups:
+            yield from _of_group(group)
+    for file, reference, dotted in project.references(GROUP):
+        if dotted == GROUP and reference.call and reference.call.positional > 1:
+            message = "TaskGroup's arguments have a new order. Give all but its id their keywords."
+            yield finding(Site(file.path, reference.call.span), "breaks", message)
+
+
+def _of_group(group: Group) -> Iterator[Finding]:
     yield from _refused_nones("TaskGroup", group.arguments, group.site, _OF_GROUPS)
     given = group.arguments.entries.get("parent_group")
     if given and given.value is None and group.parent is not None:

@@ -23,26 +23,25 @@ _FIELDS = {
 def find(project: Project) -> Iterator[Finding]:
     for file, reference, dotted in project.references("kubernetes.client"):
         name, call = dotted.rpartition(".")[2], reference.call
-        # A file without Airflow may run elsewhere, with a client of its own.
-        is_ours = any(each.target.partition(".")[0] == "airflow" for each in file.imports)
-        if not (call and is_ours and _MODEL.fullmatch(name)):
+        if not (call and _MODEL.fullmatch(name)):
             continue
+        if not any(each.target.partition(".")[0] == "airflow" for each in file.imports):
+            continue  # It may run elsewhere, with a client of its own.
         if call.positional or call.index("*") is not None:
             yield _positional(file.path, name, call)
         if name == "V1ResourceRequirements":
-            for edit in (
-                edit for each in call.arguments for edit in quantities_as_text(file.path, each.value)
-            ):
-                message = f"A quantity must be a string {_SINCE}."
-                yield finding(Site(file.path, edit.span), "breaks", message, edit)
+            yield from _quantities(file.path, call)
+
+
+def _quantities(path: str, call: Call) -> Iterator[Finding]:
+    for argument in call.arguments:
+        for edit in quantities_as_text(path, argument.value):
+            yield finding(Site(path, edit.span), "breaks", f"A quantity must be a string {_SINCE}.", edit)
 
 
 def _positional(path: str, name: str, call: Call) -> Finding:
-    site, fields, message = (
-        Site(path, call.span),
-        _FIELDS.get(name, ()),
-        f"{name} takes only keywords {_SINCE}.",
-    )
+    site, fields = Site(path, call.span), _FIELDS.get(name, ())
+    message = f"{name} takes only keywords {_SINCE}."
     if call.positional > len(fields) or call.index("*") is not None:
         return finding(site, "breaks", f"{message} Name each argument.")
     edits = (NameItem(path, call.span, index, fields[index]) for index in range(call.positional))

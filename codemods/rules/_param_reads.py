@@ -184,10 +184,9 @@ class _Function:
         if not run or run.rebound or not run.uses or not all(map(self._is_gone, run.uses)):
             return
         # What takes the place of a next_ key, or of `ti.dag_run`, reads the run.
-        names = (*function.names, *(step.name for access in self._accesses for step in access.steps))
-        is_needed = any(name.startswith(("next_ds", "next_execution_date")) for name in names) or any(
-            step.name in ("dag_run", "get_dagrun") for access in self._accesses for step in access.steps
-        )
+        steps = {step.name for access in self._accesses for step in access.steps}
+        is_next = (name.startswith(("next_ds", "next_execution_date")) for name in (*function.names, *steps))
+        is_needed = any(is_next) or "dag_run" in steps or "get_dagrun" in steps
         context = self._project.context
         if not is_needed and context.role(symbol, run.name).injected and context.is_only_injected(symbol):
             yield DropItem(self._path, signature, function.parameters.index(run), run.annotation)

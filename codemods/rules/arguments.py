@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from codemods.data.moves import removed_arguments
 from codemods.facts.pipeline import Given, Keyed, options_of
 from codemods.facts.syntax import Site
-from codemods.facts.trace.objects import DAG_POSITIONS, GROUP
+from codemods.facts.trace.objects import DAG_POSITIONS
 from codemods.findings import Finding, Severity, finding
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project, grouped
@@ -72,13 +72,7 @@ def find(project: Project) -> Iterator[Finding]:
         yield from _task_concurrency(task.fact.arguments, task.defaults, task.fact.site, "breaks")
         yield from _trigger_rule(task.fact.arguments, task.fact.site, bool(members))
         yield from _argument_values.of_task(task.fact.arguments, task.fact.site)
-    for trace in {id(task.trace): task.trace for task in project.tasks}.values():
-        for group in trace.groups:
-            yield from _argument_values.of_group(group)
-    for file, reference, dotted in project.references(GROUP):
-        if dotted == GROUP and reference.call and reference.call.positional > 1:
-            message = "TaskGroup's arguments have a new order. Give all but its id their keywords."
-            yield finding(Site(file.path, reference.call.span), "breaks", message)
+    yield from _argument_values.of_groups(project)
     senders = (task for task in project.tasks if "email" in task.defaults.entries or task.given("email"))
     if any(task.value("email") and task.value("email_on_failure", True) for task in senders):
         project.notes[_EMAIL_NOTE] = None

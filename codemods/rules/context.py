@@ -17,7 +17,6 @@ from codemods.facts.runtime import REMOVED_KEYS
 from codemods.facts.syntax import Site, Span
 from codemods.findings import Finding, Severity, finding
 from codemods.model.context import Reading
-from codemods.model.graph import DagNode
 from codemods.model.project import Project
 from codemods.model.usage import Users
 from codemods.rewrite.edits import Edit, Replace
@@ -69,15 +68,16 @@ def find(project: Project) -> Iterator[Finding]:
         for key in sorted(words.intersection(REMOVED_KEYS).difference(_COMMON_WORDS)):
             message = f"This template cannot be parsed, and seems to use {key}, which is gone."
             yield finding(site, "breaks", f"{message} {ADVICE[key]}")
-    for dag in project.dags:
-        yield from _dag_attributes(project, dag)
+    yield from _dag_attributes(project)
 
 
-def _dag_attributes(project: Project, dag: DagNode) -> Iterator[Finding]:
+def _dag_attributes(project: Project) -> Iterator[Finding]:
     """Those that are read as the file is imported, or later through the variable `dag`."""
-    members = (each for each in project.files[dag.file].members if each.dotted.startswith("dag."))
-    later = ((each.dotted.removeprefix("dag."), Site(dag.file, each.span)) for each in members)
-    for name, site in (*dag.fact.read_attributes, *later):
+    reads = [read for dag in project.dags for read in dag.fact.read_attributes]
+    for path in dict.fromkeys(dag.file for dag in project.dags):
+        members = (each for each in project.files[path].members if each.dotted.startswith("dag."))
+        reads += ((each.dotted.removeprefix("dag."), Site(path, each.span)) for each in members)
+    for name, site in reads:
         if name in _attributes.GONE_FROM_DAG and not project.files[site.path].is_test:
             yield finding(site, "breaks", _attributes.gone("dag", name))
         elif name == TAGS_AS_LIST:

@@ -233,9 +233,11 @@ class _Exporter:
 
 
 def _factory(dag: DagState) -> facts.Factory | None:
+    if len(dag.route) < 2:
+        return None
     module, scope = dag.call.frame.module, dag.call.frame.scope
-    function, (_, call) = scope.node, dag.route[-2:][0]
-    if len(dag.route) < 2 or type(function) is not ast.FunctionDef or type(call) is not ast.Call:
+    function, (_, call) = scope.node, dag.route[-2]
+    if type(function) is not ast.FunctionDef or type(call) is not ast.Call:
         return None
     is_plain = scope.parent is module.root and not (function.decorator_list or function.args.kwarg)
     is_called_by_name = (dotted_name(call.func) or "").rpartition(".")[2] == function.name

@@ -65,8 +65,9 @@ def _plain_container(value: Any, depth: int) -> Any:
         return {field.name: plain(getattr(value, field.name), depth) for field in dataclasses.fields(value)}
     if hasattr(type(value), "openapi_types"):  # A Kubernetes model, which gains fields with each release.
         fields = {name: getattr(value, name) for name in value.openapi_types}
-        for name in {"requests", "limits"} & {name for name, item in fields.items() if item}:
-            fields[name] = {key: str(quantity) for key, quantity in fields[name].items()}  # 1 is "1".
+        for name in ("requests", "limits"):
+            if quantities := fields.get(name):
+                fields[name] = {key: str(quantity) for key, quantity in quantities.items()}  # 1 is "1".
         return plain({name: item for name, item in fields.items() if item is not None}, depth)
     if hasattr(type(value), "template_fields"):
         return plain({name: getattr(value, name, None) for name in value.template_fields}, depth)
