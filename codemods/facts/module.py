@@ -46,6 +46,7 @@ class Scope:
         self.uses: dict[str, list[ast.Name]] = {}  # reads of this scope's names, nested scopes included
         self.outer_names: set[str] = set()  # declared global or nonlocal
         self.first_exit = sys.maxsize  # the line on which its first return, raise or yield ends
+        self.changes: set[tuple[Scope, str]] | None = None  # kept by `effects.changed_variables`
 
     def owner(self, name: str) -> "Scope | None":
         """The scope whose variable `name` means here."""

@@ -94,7 +94,7 @@ class Written(Fact, frozen=True):
     index: int  # -1 if it is not there yet
     keyword: str  # "" if positional
     value: Expr | None
-    pinned: bool = False  # the project's own code reads it by this keyword
+    pinned: bool = False  # the project's own code reads it too, or unknown data may replace it
     outer: "Written | None" = None  # where the caller gives the parameter that is passed on here
 
     @property
@@ -153,8 +153,7 @@ class Dag(Fact, frozen=True):
     foreign: bool  # built by a class whose source is not in the project
     function_params: Keyed  # the arguments of a `@dag` function
     escaped: bool  # code that was not followed may add to it or rewire it
-    inspected: bool  # the code looks at its roots or leaves
-    read_attributes: tuple[tuple[str, Site], ...]
+    read_attributes: tuple[tuple[str, Site], ...]  # those of its groups start with "group."
     callbacks: tuple[str, ...]  # definitions, as "path:key"
     macros: tuple[str, ...]
 
@@ -198,6 +197,7 @@ class Task(Fact, frozen=True):
     code: tuple[str, ...]  # definitions that its arguments lead to, as "path:key"
     callbacks: tuple[str, ...]
     templates: tuple[Site, ...]
+    unrendered: tuple[Site, ...]  # templates that its own class is given outside its template fields
     files: tuple[str, ...]  # strings that look like the name of a template file
     upstream: tuple[int, ...]
     maybe_upstream: tuple[int, ...]  # edges that depend on something unknown
@@ -206,6 +206,7 @@ class Task(Fact, frozen=True):
     escaped: bool  # code that was not followed may wire it
     handled: bool  # the project's own code treats it as an operator object
     assigned: tuple[str, ...]  # attributes set after it was made
+    read_attributes: tuple[str, ...]
     stack: tuple[Site, ...]  # the calls on the way to `site`; kept only beside an all_done task
     spots: tuple[Spot, ...]
     rule_statement: Span | None  # the statement beside its call that makes it all_done
@@ -222,6 +223,8 @@ class Trace(Fact, frozen=True):
     skipped: tuple[str, ...]  # definitions that it would have called, had it not reached a limit
     orphan_of: str | None  # the key of that function
     complete: bool  # false if it stopped at a limit
+    read_entries: tuple[Site, ...] = ()  # the values, in dicts that other traces see too, that its code reads
+    self_rendered: tuple[Site, ...] = ()  # templates that its code gives to a Jinja of its own
 
 
 def shown(text: str) -> str:

@@ -122,7 +122,7 @@ def _objection(task: TaskNode) -> str | None:
         return f"it is handed to or wired with code that cannot be followed. {BY_HAND}"
     if dag.fact.escaped or not task.trace.complete:
         return f"its DAG is built partly by code that cannot be followed. {BY_HAND}"
-    if dag.fact.inspected:
+    if any(name.endswith(("roots", "leaves")) for name, _ in dag.fact.read_attributes):
         return f"the code looks at leaves or roots, which a teardown changes. {BY_HAND}"
     if not task.upstream:
         return "no task is upstream of it, so there is no work to clean up after. Keep it."

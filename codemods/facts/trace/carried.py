@@ -15,6 +15,7 @@ from codemods.facts.trace.values import (
     Closure,
     Instance,
     Openers,
+    Table,
     TemplateMark,
     Text,
     Wrapped,
@@ -29,6 +30,7 @@ class Carried(Struct, frozen=True):
     code: tuple[str, ...]  # definitions, as "path:key"
     templates: tuple[Site, ...]
     files: tuple[str, ...]  # strings that look like the name of a template file
+    tables: list[Table]
 
 
 def symbol_of(definition: Closure | Class) -> str:
@@ -37,17 +39,19 @@ def symbol_of(definition: Closure | Class) -> str:
 
 
 def carried_by(values: Iterable[Any]) -> Carried:
-    code, templates, files = set(), set(), set()
+    code, templates, files, tables = set(), set(), set(), []
     for value in reachable(values, _CARRIERS):
         kind = type(value)
         if kind is str or kind is Text:
             if value.endswith(TEMPLATE_SUFFIXES) and _FILE_NAME.fullmatch(value):
                 files.add(str(value))
+        elif kind is Table:
+            tables.append(value)
         elif kind is Closure or kind is Class:
             code.add(symbol_of(value))
         elif kind is TemplateMark:
             templates.add(Site(value.module.path, value.module.span(value.node)))
-    return Carried(tuple(sorted(code)), tuple(sorted(templates)), tuple(sorted(files)))
+    return Carried(tuple(sorted(code)), tuple(sorted(templates)), tuple(sorted(files)), tables)
 
 
 def _inside_function(function: Closure) -> list[Any]:

@@ -3,8 +3,8 @@
 import ast
 from typing import Any
 
-from codemods.facts.trace import objects, wiring
-from codemods.facts.trace.run import DagState, GroupState, OutputRef, TaskState
+from codemods.facts.effects import changed_variables
+from codemods.facts.trace import doubt, objects, operations, wiring
 from codemods.facts.trace.statements import Executor
 from codemods.facts.trace.values import (
     MISSING,
@@ -16,21 +16,42 @@ from codemods.facts.trace.values import (
     Instance,
     Invocation,
     Lazy,
+    Mutable,
+    Namespace,
     Native,
     OneOf,
     Opaque,
     Super,
     Wrapped,
     either,
+    reachable,
+    serial,
 )
 
 _WIRING_HOOKS = ("roots", "leaves", "get_roots", "get_leaves", "update_relative", "add_task")
-_WIRABLE = (TaskState, OutputRef, GroupState, DagState)
+_INSIDES = ("__dict__", "__setattr__", "__delattr__")
+_LOGGING = {"debug", "info", "warning", "warn", "error", "exception", "critical"}
+# Methods that change neither their object nor their arguments, whatever their class.
+_ONLY_READING = _LOGGING | {
+    *("get", "items", "keys", "values", "copy", "format", "render", "join", "split", "strip"),
+    *("lower", "upper", "startswith", "endswith", "dump", "dumps", "safe_dump"),
+}
+# Bases that give an instance the attributes that it is made with.
+_PLAIN_BASES = ("typing.NamedTuple", "enum.", "builtins.str", "builtins.int", "airflow.")
 
 
 class Classes(Executor):
     def call_unknown(self, callee: Any, call: Invocation) -> Opaque:
-        result = call.unknown(callee)
+        run, result = self.run, call.unknown(callee)
+        method = getattr(getattr(call.node, "func", None), "attr", "")
+        if method == "render":
+            run.self_rendered.append(callee)
+        if method not in _LOGGING:
+            operations.note_read(run, run.seq([*call.arguments, call.keywords]))
+        if method not in _ONLY_READING:
+            doubt.expose(run, result)
+        if run.open_dags and any(map(doubt.builds_tasks, call.arguments)):
+            run.open_dags[-1].escaped = True
         if self.run.tasks or self.run.dags:
             wiring.lose_track(result)
         return result
@@ -49,6 +70,7 @@ class Classes(Executor):
             return self.call_unknown(of, call)
         instance = self.run.instance(of, self.run.region)
         instance.made = call
+        instance.is_blurred = _has_unknown_ways(of)
         if of.find("__init__") is MISSING:
             if objects.airflow_base(of):
                 objects.initialise(self.run, instance, call)
@@ -56,7 +78,7 @@ class Classes(Executor):
                 return call.unknown(of)
         elif _is_plain_data(of, call):
             # Most such objects are only passed along, so __init__ waits until one is looked into.
-            instance.is_deferred = True
+            instance.deferred_at = next(serial)
             instance.unknown.carries = (call.unknown(),)
         else:
             self._initialise(instance)
@@ -74,7 +96,10 @@ class Classes(Executor):
 
     def _catch_up(self, instance: Instance) -> None:
         run, region = self.run, self.run.region
-        run.changing(instance).is_deferred = False
+        given = reachable([instance.unknown], doubt.ALIASES)
+        is_stale = any(isinstance(each, Mutable) and each.changed_at > instance.deferred_at for each in given)
+        run.changing(instance).deferred_at = 0
+        instance.is_blurred |= is_stale
         run.region = instance.region
         try:
             self._initialise(instance)
@@ -105,22 +130,27 @@ class Classes(Executor):
         return Bound(function, owner if function.kind == "classmethod" else receiver)
 
     def instance_attribute(self, instance: Instance, name: str, frame: Frame, node: ast.expr) -> Any:
-        if instance.is_deferred:
+        if instance.deferred_at:
             self._catch_up(instance)
         if name in instance.attributes:
-            return instance.attributes[name]
-        if (member := instance.of.find(name)) is not MISSING:
-            return self._bind(member, instance, instance.of, frame, node)
-        if instance.core is not None:
+            value = instance.attributes[name]
+        elif (member := instance.of.find(name)) is not MISSING:
+            value = self._bind(member, instance, instance.of, frame, node)
+        elif instance.core is not None:
             return objects.attribute(self.run, instance.core, name, (frame.module, node), instance)
-        return instance.of if name == "__class__" else instance.unknown.part(name)
+        elif name == "__class__":
+            return instance.of
+        else:
+            return Opaque(instance) if name in _INSIDES else instance.unknown.part(name)
+        return doubt.doubted(value) if instance.is_blurred or _is_blurred(instance.of) else value
 
     def class_attribute(self, owner: Class, name: str) -> Any:
         member = owner.find(name)
         if type(member) is Closure and member.kind == "classmethod":
             return Bound(member, owner)
         if member is not MISSING:
-            return member
+            member = self.resolve(member) if type(member) is Lazy else member
+            return doubt.doubted(member) if _is_blurred(owner) else member
         return owner.node.name if name == "__name__" else Opaque(owner)
 
     def super_attribute(self, proxy: Super, name: str, frame: Frame, node: ast.expr) -> Any:
@@ -135,7 +165,7 @@ class Classes(Executor):
         if name == "__init__":
             return Native(lambda call: objects.initialise(self.run, receiver, call))
         if receiver.core is None:
-            return Opaque()
+            return Opaque(receiver)
         return objects.attribute(self.run, receiver.core, name, (frame.module, node), receiver)
 
     def set_attribute(self, target: Any, name: str, value: Any) -> None:
@@ -147,13 +177,33 @@ class Classes(Executor):
                 self.set_attribute(option, name, value)
             run.region = region
         elif type(target) is Instance or type(target) is Class:
-            if type(target) is Instance and target.is_deferred:
+            if type(target) is Instance and target.deferred_at:
                 self._catch_up(target)
-            attributes = run.changing(target).attributes
-            unsure = name in attributes and not run.is_certain_for(target.region)
-            attributes[name] = either(attributes[name], value) if unsure else value
-        if type(core := getattr(target, "core", target)) in _WIRABLE:
-            objects.set_attribute(run, core, name, value)
+            of = target.of if isinstance(target, Instance) else target
+            attributes, member = run.changing(target).attributes, of.find(name)
+            is_intercepted = type(member) is Wrapped or of.find("__setattr__") is not MISSING
+            target.is_blurred |= is_intercepted or name == "__dict__"
+            old = attributes.get(name, doubt.doubted(member))
+            is_sure = old is MISSING or run.is_certain_for(target.region)
+            attributes[name] = value if is_sure else either(old, value)
+        elif type(target) is Namespace:
+            if frame := self.globals_of(target):
+                self.rebind(frame, name, value)
+        elif type(target) is Opaque:
+            doubt.expose(run, target)
+            wiring.lose_track(target)
+        if doubt.is_in_graph(target):
+            objects.set_attribute(run, getattr(target, "core", target), name, value)
+
+
+def _is_blurred(of: Class) -> bool:
+    return any(type(each) is Class and each.is_blurred for each in of.lineage)
+
+
+def _has_unknown_ways(of: Class) -> bool:
+    """Whether code that is not followed takes part in making an instance, as for pydantic's settings."""
+    is_plain = (type(base) is External and base.dotted.startswith(_PLAIN_BASES) for base in of.outside_bases)
+    return not all(is_plain) or any(of.find(name) is not MISSING for name in ("__new__", "__getattribute__"))
 
 
 def _may_rewire(of: Class) -> bool:
@@ -173,9 +223,14 @@ def _makes_dag(of: Class) -> bool:
 
 
 def _is_plain_data(of: Class, call: Invocation) -> bool:
-    """Whether making an instance can neither build nor wire anything."""
-    for ancestor in of.lineage:
-        if type(ancestor) is Class and ancestor.frame.module.may_build_tasks:
+    """Whether making an instance can neither build, wire nor change anything else."""
+    for ancestor in (each for each in of.lineage if type(each) is Class):
+        module, initialiser = ancestor.frame.module, ancestor.attributes.get("__init__")
+        if module.may_build_tasks:
+            return False
+        if type(initialiser) is Closure and any(
+            name != "self" for _, name in changed_variables(module, initialiser.scope)
+        ):
             return False
     given = (*call.arguments, *(entry.value for entry in call.keywords.entries.values()))
-    return not objects.airflow_base(of) and not any(type(getattr(v, "core", v)) in _WIRABLE for v in given)
+    return not objects.airflow_base(of) and not any(map(doubt.is_in_graph, given))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from codemods.facts.trace.values import External, Invocation, Made, Opaque, When, Zone, is_constant
+from codemods.facts.trace.values import External, Invocation, Made, Opaque, When, Zone, is_constant, truth
 
 NAIVE, UTC, LOCAL = "", "UTC", "local"
 
@@ -58,7 +58,7 @@ def _from_format(call: Invocation) -> When:
 
 def _combine(call: Invocation) -> When:
     time = call.given(1, "time")
-    plain = not (type(time) is Made and "tzinfo" in time.keywords.entries)
+    plain = type(time) is Made and len(time.arguments) < 5 and truth(time.keywords.value("tzinfo")) is False
     return When(_zone(call.given(2, "tzinfo"), NAIVE if plain else None))
 
 
@@ -119,7 +119,9 @@ def method(receiver: When | Zone, name: str, call: Invocation) -> Any:
         return When(receiver.name) if name in ("localize", "convert", "datetime") else Opaque()
     if name in ("in_timezone", "in_tz", "astimezone"):
         return When(_zone(call.given(0, "tz"), LOCAL))
-    if name not in _SAME_ZONE:
+    if name == "time":
+        return Made("datetime.time", [], call.keywords)
+    if name not in _SAME_ZONE or call.keywords.open:
         return Opaque()
     for keyword in ("tzinfo", "tz"):
         if keyword in call.keywords.entries:

@@ -10,11 +10,12 @@ from typing import Any
 from codemods.data.moves import canonical, star_names
 from codemods.facts.literals import whole_string
 from codemods.facts.module import Function, defaults_of, is_storable, parts_of
-from codemods.facts.trace import operations
+from codemods.facts.trace import doubt, operations
 from codemods.facts.trace.dates import NAIVE, UTC
 from codemods.facts.trace.run import Run
 from codemods.facts.trace.values import (
     MISSING,
+    Class,
     Closure,
     Entry,
     External,
@@ -30,12 +31,13 @@ from codemods.facts.trace.values import (
     When,
     as_string,
     either,
-    is_constant,
+    serial,
     text,
     truth,
 )
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+Signal = str | None  # "return", "raise", "break" or "continue"
 
 
 class Evaluator(ABC):
@@ -48,7 +50,16 @@ class Evaluator(ABC):
     def attribute(self, value: Any, name: str, frame: Frame, node: ast.expr) -> Any: ...
 
     @abstractmethod
-    def assign(self, target: ast.expr, value: Any, frame: Frame, source: ast.expr | None = None) -> None: ...
+    def assign(self, target: ast.expr, value: Any, frame: Frame) -> None: ...
+
+    @abstractmethod
+    def execute(self, block: list[ast.stmt], frame: Frame) -> Signal: ...
+
+    @abstractmethod
+    def enter(self, manager: Any, frame: Frame, node: ast.expr) -> tuple[Any, Callable[[], object]]: ...
+
+    @abstractmethod
+    def item(self, container: Any, key: Any, frame: Frame) -> Any: ...
 
     @abstractmethod
     def resolve(self, name: Lazy) -> Any: ...
@@ -78,6 +89,12 @@ class Evaluator(ABC):
         if type(value) is OneOf and any(type(option) is Lazy for option in value.options):
             return _merge_imports([self.resolve(o) if type(o) is Lazy else o for o in value.options])
         return value
+
+    def inherited(self, name: str, frame: Frame) -> Any:
+        """What a name means in a module or class that has not bound it, or MISSING."""
+        if frame.parent:
+            return self.lookup(name, frame.parent) if type(frame.scope.node) is ast.ClassDef else MISSING
+        return Opaque() if frame.may_hold_more else MISSING
 
     def _from_stars(self, name: str, frame: Frame) -> Any:
         for star in reversed(frame.stars):
@@ -113,6 +130,7 @@ class Evaluator(ABC):
                     )
             else:
                 value = self.evaluate(part, frame)
+            operations.note_read(self.run, value)
             pieces.append(as_string(value))
             sources.append(value)
         return text("".join(pieces), sources)
@@ -125,7 +143,7 @@ class Evaluator(ABC):
         if type(node.slice) is ast.Slice:
             bounds = (node.slice.lower, node.slice.upper, node.slice.step)
             return operations.cut(self.run, container, [b and self.evaluate(b, frame) for b in bounds])
-        return operations.item(self.run, container, self.evaluate(node.slice, frame))
+        return self.item(container, self.evaluate(node.slice, frame), frame)
 
     def _sequence(self, node: ast.List | ast.Tuple | ast.Set, frame: Frame) -> Seq:
         kind = list if type(node) is ast.List else tuple if type(node) is ast.Tuple else set
@@ -194,7 +212,13 @@ class Evaluator(ABC):
 
     def _compare(self, node: ast.Compare, frame: Frame) -> Any:
         values = [self.evaluate(each, frame) for each in (node.left, *node.comparators)]
-        results = [operations.compare(values[i], op, values[i + 1]) for i, op in enumerate(node.ops)]
+        if "__main__" in values and "__name__" in (
+            getattr(each, "id", "") for each in (node.left, *node.comparators)
+        ):
+            values = [each if each == "__main__" else "" for each in values]  # Airflow imports the file
+        results = [
+            operations.compare(self.run, values[i], op, values[i + 1]) for i, op in enumerate(node.ops)
+        ]
         return False if False in results else Opaque() if None in results else True
 
     def _choice(self, node: ast.IfExp, frame: Frame) -> Any:
@@ -218,7 +242,13 @@ class Evaluator(ABC):
 
     def _named(self, node: ast.NamedExpr, frame: Frame) -> Any:
         value = self.evaluate(node.value, frame)
-        self.assign(node.target, value, frame)
+        held, name = value, node.target.id
+        while isinstance(frame.scope.node, Comprehension) and frame.parent:
+            frame, held = frame.parent, Opaque(value)
+        around = (parent for _, parent in frame.module.ancestors(node))
+        if name in frame.variables and any(isinstance(each, ast.BoolOp | ast.IfExp) for each in around):
+            held = either(frame.variables[name], held)
+        self.assign(node.target, held, frame)
         return value
 
     def _comprehension(self, node: Comprehension, frame: Frame) -> Any:
@@ -229,13 +259,20 @@ class Evaluator(ABC):
             run.table(),
             run.region,
         )
-        for _ in self._generate(node.generators, inner):
-            certain = run.region == region
-            if isinstance(node, ast.DictComp):
-                key = self.evaluate(node.key, inner)
-                operations.store(table, key, Entry(self.evaluate(node.value, inner), None, certain))
-            else:
-                operations.append(run, result, self.evaluate(node.elt, inner))
+        start = next(serial)
+        with run.watching() as changed:
+            for _ in self._generate(node.generators, inner):
+                certain = run.region == region
+                if isinstance(node, ast.DictComp):
+                    key = self.evaluate(node.key, inner)
+                    operations.store(table, key, Entry(self.evaluate(node.value, inner), None, certain))
+                else:
+                    operations.append(run, result, self.evaluate(node.elt, inner))
+        if result.open or table.open:
+            # Its turns may have been any number.
+            for value, before in changed.values():
+                if value is not result and not value.is_made_after(start):
+                    doubt.widen(run, value, before)
         return table if isinstance(node, ast.DictComp) else result
 
     def _generate(self, generators: list[ast.comprehension], frame: Frame) -> Iterator[None]:
@@ -248,12 +285,16 @@ class Evaluator(ABC):
         for item in items:
             run.step()
             self.assign(generator.target, item, frame)
-            conditions = [truth(self.evaluate(condition, frame)) for condition in generator.ifs]
-            if False not in conditions:
-                if is_open or None in conditions:
+            if is_open:
+                run.enter_region()
+            for condition in generator.ifs:
+                if (known := truth(self.evaluate(condition, frame))) is False:
+                    break
+                if known is None:
                     run.enter_region()
+            else:
                 yield from self._generate(generators[1:], frame)
-                run.region = region
+            run.region = region
 
     def _call(self, node: ast.Call, frame: Frame) -> Any:
         run, module = self.run, frame.module
@@ -270,7 +311,7 @@ class Evaluator(ABC):
                 arguments += items
                 unpacked |= is_open
             elif keyword == "**":
-                keywords.merge(value)
+                keywords.join(value)
                 keywords.inlets += getattr(value, "inlets", ())
             else:
                 place = Place(module, node, position, keyword, value_node, _source(value_node, frame))
@@ -310,8 +351,8 @@ def _merge_imports(options: list[Any]) -> Any:
     """Of fallback imports of one thing, the one that Airflow 2 took."""
     if all(type(option) is External and option.dotted == options[0].dotted for option in options):
         return min(options, key=lambda option: option.spelled.startswith("airflow.sdk"))
-    usable = [option for option in options if not is_constant(option)]
-    return usable[0] if len(usable) == 1 else either(*options)
+    usable = [option for option in options if option is not None]
+    return usable[0] if len(usable) == 1 and type(usable[0]) in (External, Class) else either(*options)
 
 
 def _source(node: ast.expr, frame: Frame) -> Place | None:

@@ -3,15 +3,16 @@
 import ast
 from collections.abc import Iterable
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from codemods.data.moves import lookup, removed_arguments
 from codemods.facts import pipeline as facts
 from codemods.facts.definitions import signature_of
-from codemods.facts.module import dotted_name, is_storable
+from codemods.facts.module import Module, dotted_name, is_storable
 from codemods.facts.syntax import Site
 from codemods.facts.trace import values
-from codemods.facts.trace.carried import carried_by, symbol_of
+from codemods.facts.trace.carried import Carried, carried_by, symbol_of
 from codemods.facts.trace.decorators import TASK, unwrap
 from codemods.facts.trace.objects import changed_since_made
 from codemods.facts.trace.placement import placement_of
@@ -44,9 +45,24 @@ class _Exporter:
         # A call in a loop or a factory makes many tasks.
         self._site, self._placement = cache(_site), cache(placement_of)
         self._places: dict[Place, facts.Written] = {}
+        self._carried = {task: self._carried_by(task) for task in run.tasks}
+        tables = {table for each in (run, *run.imported) for table in each.read_tables}
+        tables.update(table for _, carried, _ in self._carried.values() for table in carried.tables)
+        self._read = {entry for each in (run, *run.imported) for entry in each.read_entries}
+        places = (entry.place for table in tables for entry in table.entries.values())
+        self._read.update((place.module, place.node) for place in places if place)
+        # Calls whose keywords also go somewhere other than a DAG.
+        self._watched_calls = {
+            call for table in (*tables, *(t.arguments for t in run.tasks)) for call in table.inlets
+        }
 
     def trace(self, orphan_of: str | None) -> facts.Trace:
         run = self._run
+
+        def is_shared(module: Module) -> bool:
+            """Whether other traces see its values too."""
+            return orphan_of is not None or module.path != next(iter(run.modules))
+
         return facts.Trace(
             dags=tuple(map(self._dag, run.dags)),
             tasks=tuple(map(self._task, run.tasks)),
@@ -56,16 +72,22 @@ class _Exporter:
             skipped=tuple(sorted(f"{path}:{key}" for path, key in run.skipped)),
             orphan_of=orphan_of,
             complete=run.complete,
+            read_entries=tuple(
+                sorted(_site((module, node)) for module, node in self._read if node and is_shared(module))
+            ),
+            self_rendered=carried_by(run.self_rendered).templates,
         )
 
     def _dag(self, dag: DagState) -> facts.Dag:
         module, node, arguments = dag.call.frame.module, dag.call.node, dag.arguments
         statement = module.statement(node)
         is_decorator = node in getattr(statement, "decorator_list", ())
+        first, *further = dag.call.keywords.inlets or [(module, node)]
+        inlets = [first, *takewhile(lambda call: call not in self._watched_calls, further)]
         return facts.Dag(
             dag_id=values.as_string(dag.dag_id),
             site=_site((module, node)),
-            inlets=tuple(map(_site, dag.call.keywords.inlets or [(module, node)])),
+            inlets=tuple(map(_site, inlets)),
             statement=module.span(node if is_decorator else statement),
             entry=_site(dag.route[0]),
             factory=None if is_decorator else _factory(dag),
@@ -75,7 +97,6 @@ class _Exporter:
             foreign=dag.foreign,
             function_params=self._table(dag.function_params, _SHALLOW + 1, placed=False),
             escaped=dag.escaped,
-            inspected=dag.inspected,
             read_attributes=tuple((name, _site(at)) for name, at in dag.read_attributes.items()),
             callbacks=_code_in(_callbacks(arguments.entries).values()),
             macros=_code_in(map(arguments.value, ("user_defined_macros", "user_defined_filters"))),
@@ -85,14 +106,33 @@ class _Exporter:
         parent, arguments = self._numbers.get(group.parent), self._arguments(group.arguments, _SHALLOW)
         return facts.Group(group.prefix, parent, group.followed, self._site(group.site), arguments)
 
+    def _carried_by(self, task: TaskState) -> tuple[dict[str, Any], Carried, Carried]:
+        """A task's callbacks, all else that it gets hold of, and the part of that which Airflow renders."""
+        instance = task.instance
+        given = inherited = task.defaults.entries | task.arguments.entries
+        if instance and instance.made:
+            given = given | instance.made.keywords.entries
+        callbacks = _callbacks(given)
+
+        def used(entries: dict[Any, Entry]) -> list[Any]:
+            return [
+                each.value for name, each in entries.items() if not (name in _NOT_RUN or name in callbacks)
+            ]
+
+        carried = carried_by([*used(given), *task.arguments.rest, instance])
+        if not instance or not instance.made or instance.is_blurred:
+            return callbacks, carried, carried
+        fields = instance.of.find("template_fields")
+        if fields is values.MISSING:
+            return callbacks, carried, carried_by([*used(inherited), *task.arguments.rest])
+        if type(fields) is not values.Seq or fields.open or not all(map(values.is_constant, fields.items)):
+            return callbacks, carried, carried
+        own = (instance.attributes.get(name) for name in fields.items)
+        return callbacks, carried, carried_by([*used(inherited), *task.arguments.rest, *own])
+
     def _task(self, task: TaskState) -> facts.Task:
         numbers, instance = self._numbers, task.instance
-        given = task.defaults.entries | task.arguments.entries
-        if instance and instance.made:
-            given |= instance.made.keywords.entries
-        callbacks = _callbacks(given)
-        used = [entry.value for name, entry in given.items() if not (name in _NOT_RUN or name in callbacks)]
-        carried = carried_by([*used, *task.arguments.rest, instance])
+        callbacks, carried, rendered = self._carried[task]
         module, inner = task.inner
         has_callable = task.function is not None and not task.operator.startswith(TASK)
         # An uncalled function may wire the tasks of the file's own trace, which are not this one's.
@@ -113,8 +153,11 @@ class _Exporter:
             function=_callee(task.function),
             code=carried.code,
             callbacks=_code_in(callbacks.values()),
-            templates=carried.templates,
-            files=carried.files,
+            templates=rendered.templates,
+            unrendered=()
+            if rendered is carried
+            else tuple(sorted({*carried.templates} - {*rendered.templates})),
+            files=rendered.files,
             upstream=tuple(number for number, sure in edges if sure),
             maybe_upstream=tuple(number for number, sure in edges if not sure),
             role=task.role,  # type: ignore[arg-type]
@@ -122,6 +165,7 @@ class _Exporter:
             escaped=task.escaped or len(edges) < len(task.upstream),
             handled=task.handled,
             assigned=(*task.assigned, *changed_since_made(task)),
+            read_attributes=tuple(sorted(task.read_attributes)),
             stack=tuple(map(self._site, task.stack)) if self._run.touched else (),
             spots=tuple(map(self._spot, task.spots)),
             rule_statement=task.rule_statement,
@@ -191,7 +235,7 @@ class _Exporter:
             index=place.position,
             keyword=keyword,
             value=module.expr(place.node, depth=keyword in _WITH_PARTS) if place.node else None,
-            pinned=(holder, place.position) in self._run.asked_for,
+            pinned=place.is_overridable or (module, place.node) in self._read,
             outer=self._written(place.outer) if place.outer else None,
         )
         return written

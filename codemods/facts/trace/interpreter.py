@@ -7,9 +7,10 @@ from typing import Any, Protocol
 
 from msgspec.structs import replace
 
-from codemods.facts.locate import Locator
+from codemods.facts.effects import MUTATORS
+from codemods.facts.locate import OUTSIDE, Locator
 from codemods.facts.module import Module
-from codemods.facts.trace import dates, library, objects, wiring
+from codemods.facts.trace import dates, doubt, library, objects, operations, wiring
 from codemods.facts.trace.classes import Classes
 from codemods.facts.trace.decorators import DECORATED, Decorated, Decorators
 from codemods.facts.trace.evaluator import external
@@ -37,11 +38,14 @@ from codemods.facts.trace.values import (
     When,
     Wrapped,
     Zone,
+    derived,
     either,
     is_constant,
+    members,
 )
 
-_HARMLESS = ("logging.", "json.", "builtins.", "warnings.", "pprint.", "os.")
+_LOGGING = ("logging.", "warnings.", "pprint.")
+_HARMLESS = ("json.", "os.")
 _NEVER_REBOUND = (External, Closure, Class, Namespace, Decorated)
 _TELLING_KEYWORDS = {"python_callable", "provide_context", "task_concurrency", "schedule_interval"}
 _MAX_RECURSION = 3
@@ -51,6 +55,8 @@ class Modules(Protocol):
     locator: Locator
 
     def load(self, path: str, importer: "Interpreter") -> Frame | None: ...
+
+    def acting_on_import(self, importer: str, dotted: str) -> tuple[list[str], set[str]]: ...
 
 
 class Interpreter(Classes):
@@ -67,9 +73,8 @@ class Interpreter(Classes):
     def execute_module(self, module: Module) -> Frame:
         run = self.run
         frame = run.modules[module.path] = run.frame(module, module.root, None)
-        frame.variables["__name__"] = "dag_module"
         outer = run.region, run.open_dags, run.open_groups
-        run.region, run.open_dags, run.open_groups = (), [], []
+        frame.region, run.open_dags, run.open_groups = run.region, [], []
         run.frames.append(frame)
         try:
             self.execute(module.tree.body, frame)
@@ -78,7 +83,45 @@ class Interpreter(Classes):
             run.region, run.open_dags, run.open_groups = outer
         return frame
 
+    def globals_of(self, namespace: Namespace) -> Frame | None:
+        return self._modules.load(namespace.path, self)
+
+    def import_name(self, name: str, dotted: str, frame: Frame) -> None:
+        """What an import statement does at once. Any other module is followed when it is used."""
+        acting, looked_at = self._modules.acting_on_import(frame.module.path, dotted)
+        self.run.depends_on |= looked_at
+        for path in acting:
+            self._modules.load(path, self)
+        if name == "*":
+            self._import_all(dotted[:-1], frame)
+
+    def _import_all(self, prefix: str, frame: Frame) -> None:
+        frame.stars.append(prefix)
+        if prefix.partition(".")[0] in OUTSIDE:
+            return
+        found = self._modules.locator.find(frame.module.path, f"{prefix}*")
+        source = self._modules.load(found[0], self) if found and found[1] == "*" else None
+        if source is None or source.may_hold_more:
+            doubt.blur(self.run, frame)
+        if source is None:
+            return
+        public = [name for name in source.variables if not name.startswith("_")]
+        listed, is_open = operations.iterate(self.run, source.variables.get("__all__", self.run.seq(public)))
+        is_known = not is_open and all(map(is_constant, listed))
+        for name in listed if is_known else public:
+            value = source.variables.get(name, Lazy(frame.module.path, prefix + name))
+            frame.bind(name, value if is_known else either(frame.variables.get(name, value), value))
+
+    def item(self, container: Any, key: Any, frame: Frame) -> Any:
+        if type(container) is Namespace:
+            return self._member(container, key) if type(key) is str else Opaque(container)
+        if type(container) is External and container.dotted == "sys.modules":
+            return Namespace(frame.module.path)  # nearly always by `__name__`
+        return operations.item(self.run, container, key)
+
     def resolve(self, name: Lazy) -> Any:
+        if name.is_doubted:
+            return doubt.doubted(self.resolve(replace(name, is_doubted=False)))
         if name in self._imported:
             return Opaque() if (known := self._imported[name]) is MISSING else known
         found = self._modules.locator.find(name.importer, name.dotted)
@@ -111,7 +154,7 @@ class Interpreter(Classes):
         if kind is External:
             return external(f"{value.spelled}.{name}")
         if kind is Namespace:
-            return self._member(value, name)
+            return self._namespace_attribute(value, name)
         if isinstance(value, str):
             # An enum's member is traced as its value.
             return value if name == "value" else Native(partial(library.string_method, run, value, name))
@@ -143,6 +186,20 @@ class Interpreter(Classes):
             return getattr(value.node, "name", "<lambda>")
         return Opaque(value)
 
+    def _namespace_attribute(self, namespace: Namespace, name: str) -> Any:
+        """A module also stands for its `__dict__`, and for what `globals()` gives."""
+        if name == "__dict__":
+            return namespace
+        frame = self.globals_of(namespace)
+        if not frame or name not in MUTATORS or name in frame.module.root.bindings:
+            return self._member(namespace, name)
+
+        def change(call: Invocation) -> Opaque:
+            self.set_unknown_attribute(namespace, Opaque(), either(None, *members(call.given(0, ""))))
+            return call.unknown()
+
+        return Native(change)
+
     def shift(self, left: Any, right: Any, frame: Frame, node: ast.expr, rightwards: bool) -> Any:
         operator, reflected, method = (
             ("__rshift__", "__rrshift__", "set_downstream")
@@ -171,6 +228,11 @@ class Interpreter(Classes):
             return self.call_method(manager, "__enter__", [], frame, node), leave
         if self.run.tasks or self.run.dags:
             wiring.lose_track(manager, whole_dag=True)
+        if type(manager) is Seq and self.run.open_dags:
+            # A generator of the project, whose own `with` blocks have closed too early.
+            self.run.open_dags[-1].escaped = True
+            group = objects.make_unknown_group(self.run, (frame.module, node))
+            return Opaque(manager), self.enter(group, frame, node)[1]
         return Opaque(manager), lambda: None
 
     def call(self, callee: Any, call: Invocation) -> Any:
@@ -191,7 +253,11 @@ class Interpreter(Classes):
             keywords.merge(call.keywords)
             keywords.inlets = call.keywords.inlets
             arguments = [*callee.arguments, *call.arguments]
-            return self.call(callee.function, replace(call, arguments=arguments, keywords=keywords))
+            result = self.call(callee.function, replace(call, arguments=arguments, keywords=keywords))
+            if callee.by.startswith("functools."):
+                doubt.expose(self.run, result)  # a cache shares its result between the callers
+            is_transparent = callee.by.startswith(("partial", "functools.", "contextlib.", "airflow."))
+            return result if is_transparent else doubt.doubted(result)
         if kind in DECORATED:
             return self._decorators.call(callee, call)
         if kind is OneOf:
@@ -213,15 +279,13 @@ class Interpreter(Classes):
             return dates.FUNCTIONS[name](call)
         if name in wiring.FUNCTIONS:
             return wiring.FUNCTIONS[name](run, call)
-        if name == "builtins.super":
-            frame: Frame | None = call.frame
-            while frame and not frame.method:
-                frame = frame.parent
-            return Super(*frame.method) if frame and frame.method else Opaque()
-        if name == "builtins.getattr" and len(arguments) == 2 and is_constant(arguments[1]):
-            return self.attribute(arguments[0], str(arguments[1]), call.frame, call.node)
+        if name.startswith("builtins.") and name.count(".") == 1:
+            return self._call_builtin(name.removeprefix("builtins."), call)
+        if name.startswith(_LOGGING):
+            return derived(call.unknown())
         if name.startswith(_HARMLESS):
-            return call.unknown()
+            operations.note_read(run, run.seq([*arguments, call.keywords]))
+            return Opaque(call.unknown()) if name.endswith("get") else derived(call.unknown())
         if name.endswith(".__init__") and arguments and type(arguments[0]) is Instance:
             return objects.initialise(run, arguments[0], replace(call, arguments=arguments[1:]))
         if name not in DURATIONS:
@@ -231,9 +295,53 @@ class Interpreter(Classes):
             if not (name.rpartition(".")[2][0].isupper() or name in ("datetime.date", "datetime.time")):
                 return self.call_unknown(None, call)
         made = Made(name, arguments, call.keywords)
+        operations.note_read(run, run.seq([*arguments, call.keywords]))
         if run.tasks and name not in DURATIONS:
             wiring.lose_track(made.unknown)
         return made
+
+    def _call_builtin(self, name: str, call: Invocation) -> Any:
+        run, frame, arguments = self.run, call.frame, [] if call.unpacked else call.arguments
+        match name, arguments:
+            case "super", _:
+                while frame.parent and not frame.method:
+                    frame = frame.parent
+                return Super(*frame.method) if frame.method else Opaque()
+            case "getattr", [holder, attribute, *default] if is_constant(attribute):
+                value = self.attribute(holder, str(attribute), frame, call.node)
+                return either(value, *default) if default and not doubt.is_in_graph(value) else value
+            case "setattr", [holder, attribute, value]:
+                self.set_unknown_attribute(holder, attribute, value)
+                return None
+            case "delattr", [holder, _]:
+                doubt.expose(run, holder)
+            case "type", [value]:
+                return (
+                    self.attribute(value, "__class__", frame, call.node)
+                    if doubt.is_in_graph(value)
+                    else derived(value)
+                )
+            case "vars", [Namespace() as namespace]:
+                return namespace
+            case (("globals" | "locals" | "vars"), []) if name == "globals" or not frame.parent:
+                return Namespace(frame.module.path)
+            case "exec", _:
+                self.set_unknown_attribute(Namespace(frame.module.path), Opaque(), None)
+                doubt.expose(run, Opaque(*frame.variables.values()))
+            case "map", [function, iterable]:
+                return self._map(function, iterable, call)
+        operations.note_read(run, run.seq([*call.arguments, call.keywords]))
+        return call.unknown()
+
+    def _map(self, function: Any, iterable: Any, call: Invocation) -> Seq:
+        run, region = self.run, self.run.region
+        (items, is_open), results = operations.iterate(run, iterable), run.seq([])
+        for item in items:
+            if is_open:
+                run.enter_region()
+            operations.append(run, results, self.call(function, replace(call, arguments=[item])))
+            run.region = region
+        return results
 
     def _call_closure(self, function: Closure, call: Invocation, *receiver: Any) -> Any:
         run, node, module = self.run, function.node, function.frame.module
@@ -245,6 +353,8 @@ class Interpreter(Classes):
             return self.call_unknown(Opaque(function, *receiver), call)
         frame = run.frame(module, function.scope, function.frame)
         frame.region = region = run.region
+        if function.holder and function.scope.key.endswith("__init__"):
+            call = objects.with_default_args(run, function, call)
         bind_parameters(run, function, frame, call, receiver)
         if function.holder and (receiver or call.arguments):
             frame.method = (function.holder, (receiver or call.arguments)[0])

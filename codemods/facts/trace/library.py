@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from codemods.facts.trace import operations
+from codemods.facts.effects import MUTATORS
+from codemods.facts.trace import doubt, operations
 from codemods.facts.trace.operations import MAX_ITEMS, attempt, entry_of, field, fill, iterate
 from codemods.facts.trace.run import DagState, GroupState, OutputRef, Run, TaskState
 from codemods.facts.trace.values import (
@@ -39,6 +40,7 @@ _TYPES = {"builtins.str": str, "builtins.int": int, "builtins.bool": bool, "buil
 
 def string_method(run: Run, value: str, name: str, call: Invocation) -> Any:
     arguments = call.arguments
+    operations.note_read(run, run.seq([*arguments, call.keywords]))
     if name == "format" and not call.unpacked:
         keywords = {str(key): field(entry.value) for key, entry in call.keywords.entries.items()}
         return fill(value, lambda: str.format(value, *map(field, arguments), **keywords), [call.unknown()])
@@ -69,27 +71,31 @@ def _is_computable(value: str, method: str, call: Invocation) -> bool:
 def sequence_method(run: Run, sequence: Seq, name: str, call: Invocation) -> Any:
     if name == "copy":
         return run.seq(list(sequence.items), sequence.open, sequence.kind)
-    if name in ("append", "add", "extend", "update") and call.arguments:
-        many = name in ("extend", "update")
-        items, is_open = iterate(run, call.arguments[0]) if many else (call.arguments[:1], False)
-        for each in items[: MAX_ITEMS - len(sequence.items)]:
-            operations.append(run, sequence, each)
-        run.changing(sequence).open |= is_open or len(sequence.items) >= MAX_ITEMS
-        return None
-    if name not in ("insert", "pop", "remove", "discard", "sort", "reverse", "clear"):
+    if name not in MUTATORS:
         return call.unknown(sequence)
+    if name in ("append", "add", "extend", "update"):
+        for argument in call.arguments:
+            items, is_open = iterate(run, argument) if name in ("extend", "update") else ([argument], False)
+            room = max(MAX_ITEMS - len(sequence.items), 0)
+            for each in items if len(items) <= room else [*items[:room], Opaque(*items[room:])]:
+                operations.append(run, sequence, each)
+            run.changing(sequence).open |= is_open or len(items) > room or call.unpacked
+        return None
     items = run.changing(sequence).items
-    exact = not sequence.open and run.is_certain_for(sequence.region)
+    exact = not sequence.open and sequence.kind is list and run.is_certain_for(sequence.region)
     if exact and name in ("insert", "pop", "reverse") and all(type(a) is int for a in call.arguments[:1]):
         try:
             return getattr(items, name)(*call.arguments)
         except (IndexError, TypeError):
             return Opaque()
-    sequence.open = True
-    items += call.arguments[1:]
-    if name not in ("insert", "sort", "reverse"):
-        items[:] = [each if type(each) is OneOf else OneOf((each,)) for each in items]
-    return either(*items) if name == "pop" else None
+    if name in ("insert", "sort", "reverse"):
+        sequence.open = True
+        items += call.arguments[1:]
+    elif name in ("pop", "remove", "discard", "clear"):
+        sequence.shuffle()
+    else:
+        doubt.blur(run, sequence)
+    return operations.one_of(items) if name == "pop" else None
 
 
 def table_method(run: Run, table: Table, name: str, call: Invocation) -> Any:
@@ -106,29 +112,41 @@ def table_method(run: Run, table: Table, name: str, call: Invocation) -> Any:
     certain = run.is_certain_for(table.region)
     run.changing(table).display = None
     if name == "update":
-        for other in (*call.arguments, call.keywords):
-            table.merge(other, certain)
+        table.merge(_dict(run, call), certain)
         return None
     if name == "setdefault":
-        value = entry_of(run, table, key, call.given(1, ""))
-        if not (is_constant(key) and key in table.entries and table.entries[key].certain):
-            operations.store(table, key, Entry(value, None, certain))
+        default = call.given(1, "")
+        value = entry_of(run, table, key, default)
+        if not is_constant(key):
+            # It replaces no value that is surely there.
+            added = run.table()
+            operations.store(added, key, Entry(default, None, certain))
+            table.join(added)
+        elif not (key in table.entries and table.entries[key].certain):
+            table.put(key, Entry(value, None, certain))
         return value
-    value = entry_of(run, table, key, call.given(1, "", MISSING)) if name == "pop" else call.unknown(table)
-    forget(table, key if name == "pop" else Opaque(), certain)
-    return value
+    if name == "pop":
+        value = entry_of(run, table, key, call.given(1, "", MISSING))
+        forget(run, table, key)
+        return value
+    doubt.blur(run, table)
+    return call.unknown(table)
 
 
-def forget(table: Table, key: Any, certain: bool) -> None:
+def forget(run: Run, table: Table, key: Any) -> None:
     """`del table[key]`."""
-    for name in [key] if is_constant(key) else list(table.entries):
-        if name in table.entries:
-            table.entries[name] = replace(table.entries[name], certain=False)
-            if certain and is_constant(key):
-                del table.entries[name]
+    entries = run.changing(table).entries
+    for name in [key] if is_constant(key) else list(entries):
+        if name in entries:
+            run.read(entries[name])
+            entries[name] = replace(entries[name], certain=False)
+            if is_constant(key) and run.is_certain_for(table.region):
+                del entries[name]
 
 
 def copied(run: Run, value: Any, deep: bool = False) -> Any:
+    if type(value) is OneOf:
+        return OneOf(tuple(copied(run, option, deep) for option in value.options))
     if type(value) is Seq:
         return run.seq(
             [copied(run, each, deep) if deep else each for each in value.items], value.open, value.kind
@@ -150,7 +168,7 @@ def _dict(run: Run, call: Invocation) -> Table:
     for source in call.arguments:
         if type(source) is Seq:
             for pair in source.items:
-                is_pair = type(pair) is Seq and len(pair.items) == 2
+                is_pair = type(pair) is Seq and len(pair.items) == 2 and not pair.open
                 key, value = pair.items if is_pair else (Opaque(), pair)
                 operations.store(table, key, Entry(value, None, not source.open))
         else:
@@ -180,7 +198,9 @@ def _range(run: Run, call: Invocation) -> Any:
 def _tuples(run: Run, call: Invocation, combine: Callable[..., Any]) -> Any:
     """`zip` or `itertools.product`."""
     columns = [iterate(run, each) for each in call.arguments]
-    if call.unpacked or "repeat" in call.keywords.entries or any(is_open for _, is_open in columns):
+    if call.unpacked or "repeat" in call.keywords.entries:
+        return call.unknown()
+    if any(is_open for _, is_open in columns):
         return run.seq([run.seq([either(*items) for items, _ in columns], kind=tuple)], open=True)
     rows = list(itertools.islice(combine(*(items for items, _ in columns)), MAX_ITEMS))
     return run.seq([run.seq(list(row), kind=tuple) for row in rows], len(rows) == MAX_ITEMS)
@@ -219,7 +239,8 @@ def is_instance(value: Any, kind: Any) -> bool | None:
             else {is_instance(v, kind) for v in value.options}
         )
         return True if many_kinds and True in results else results.pop() if len(results) == 1 else None
-    if type(value) in (Opaque, External) or type(kind) not in (Class, External):
+    is_foreign = type(value) is Made and not value.dotted.startswith(("airflow.", *operations.DURATIONS))
+    if type(value) in (Opaque, External) or is_foreign or type(kind) not in (Class, External):
         return None
     if type(kind) is Class:
         return type(value) is Instance and kind in value.of.lineage
@@ -289,6 +310,11 @@ def _join_path(run: Run, call: Invocation) -> Any:
     return text("/".join(map(as_string, call.arguments)), call.arguments)
 
 
+def _string(run: Run, call: Invocation) -> Any:
+    operations.note_read(run, value := call.given(0, "", ""))
+    return text(as_string(value), call.arguments)
+
+
 def _collect(kind: type, run: Run, call: Invocation) -> Seq:
     items, is_open = iterate(run, call.arguments[0]) if call.arguments else ([], False)
     return run.seq(items, is_open, kind)
@@ -310,7 +336,7 @@ FUNCTIONS: dict[str, Callable[[Run, Invocation], Any]] = {
     "builtins.sorted": lambda run, call: _reorder(run, call, backwards=False),
     "builtins.reversed": lambda run, call: _reorder(run, call, backwards=True),
     "builtins.len": _length,
-    "builtins.str": lambda run, call: text(as_string(call.given(0, "", "")), call.arguments),
+    "builtins.str": _string,
     "builtins.int": lambda run, call: attempt(int, *call.arguments),
     "builtins.isinstance": _is_instance,
     "builtins.print": lambda run, call: None,

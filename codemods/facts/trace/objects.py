@@ -109,8 +109,14 @@ def make_dag(run: Run, call: Invocation, spelled: str, site: Node) -> DagState:
     for position, (name, value) in enumerate(zip(DAG_POSITIONS, call.arguments, strict=False)):
         place = Place(call.frame.module, call.node, position, "", written[position]) if is_plain else None
         arguments.entries[name] = Entry(value, place)
-    arguments.merge(call.keywords)
-    arguments.open |= call.unpacked and any(type(each) is Opaque for each in call.arguments)
+    arguments.join(call.keywords)
+    if call.unpacked:
+        for name in DAG_POSITIONS[
+            next(n for n, each in enumerate([*written, None]) if not _is_plain(each)) :
+        ]:
+            if name not in call.keywords.entries:
+                arguments.entries.pop(name, None)
+        arguments.open = True
     dag = DagState(call, arguments, spelled, [*run.calls, site])
     dag.defaults.merge(arguments.value("default_args"))
     dag.defaults.open |= arguments.open and "default_args" not in arguments.entries
@@ -122,6 +128,40 @@ def make_dag(run: Run, call: Invocation, spelled: str, site: Node) -> DagState:
             arguments.entries[name] = replace(arguments.entries[name], value=snapshot)
     run.dags.append(dag)
     return dag
+
+
+def _is_plain(argument: ast.expr | None) -> bool:
+    return argument is not None and type(argument) is not ast.Starred
+
+
+def with_default_args(run: Run, initialiser: Closure, call: Invocation) -> Invocation:
+    """Airflow fills the parameters of an operator's own `__init__` from default_args too."""
+    base = initialiser.holder and airflow_base(initialiser.holder)
+    if not base or not _is_operator_class(base.dotted) or not isinstance(initialiser.node, ast.FunctionDef):
+        return call
+    dag, group, known = _home(run, call.keywords, "task_group")
+    defaults, keywords = _defaults(call.keywords, dag, group, known), library.copied(run, call.keywords)
+    for name in (each.arg for each in (*initialiser.node.args.args[1:], *initialiser.node.args.kwonlyargs)):
+        entry = defaults.entries.get(name) or (Entry(Opaque(), None, False) if defaults.open else None)
+        if (
+            entry
+            and name not in keywords.entries
+            and name not in ("dag", "task_group", "default_args", "params")
+        ):
+            keywords.entries[name] = entry
+    return replace(call, keywords=keywords)
+
+
+def _defaults(arguments: Table, dag: DagState | None, group: GroupState | None, known: bool) -> Table:
+    """The default_args of a task. Those that have only their DAG's share one table."""
+    layers = [group and group.defaults, arguments.value("default_args"), None if known else Opaque()]
+    layers = [layer for layer in layers if layer and truth(layer) is not False]
+    if dag and not layers:
+        return dag.defaults
+    merged = Table(None, ())
+    for layer in (dag and dag.defaults, *layers):
+        merged.merge(layer)
+    return merged
 
 
 def _home(run: Run, keywords: Table, group_keyword: str) -> tuple[DagState | None, GroupState | None, bool]:
@@ -168,6 +208,12 @@ def make_group(run: Run, name: Any, keywords: Table, site: Node, unique: bool) -
     return group
 
 
+def make_unknown_group(run: Run, site: Node) -> GroupState:
+    keywords = run.table()
+    keywords.entries = dict.fromkeys(("prefix_group_id", "default_args"), Entry(Opaque()))
+    return make_group(run, Opaque(), keywords, site, unique=False)
+
+
 def make_task(
     run: Run,
     operator: str,
@@ -186,20 +232,7 @@ def make_task(
     task.task_id = prefix + (task_id if name is None else _unique(task_id, task.dag, prefix))
     task.stack = tuple(run.calls)
     task.function = arguments.value("python_callable")
-    layers = [
-        task.dag and task.dag.defaults,
-        task.group and task.group.defaults,
-        arguments.value("default_args"),
-    ]
-    layers = [layer for layer in layers if layer and truth(layer) is not False]
-    if len(layers) == 1 and type(layers[0]) is Table:
-        task.defaults = layers[0]
-    else:
-        for layer in layers:
-            task.defaults.merge(layer)
-    if not known:
-        task.defaults = library.copied(run, task.defaults)
-        task.defaults.open = True
+    task.defaults = _defaults(arguments, task.dag, task.group, known)
     if task.function is not None:
         task.call_arguments = _call_arguments(task)
     if task.dag:
@@ -265,9 +298,9 @@ def attribute(run: Run, value: Any, name: str, node: Node, instance: Instance | 
 
         return Native(switch)
     dag = value if type(value) is DagState else value.dag
+    if dag:
+        dag.read_attributes.setdefault(name if dag is value else f"group.{name}", node)
     if name in ("roots", "leaves"):
-        if dag:
-            dag.inspected = True
         return run.seq(wiring.ends_of(value, last=name == "leaves"))
     if type(value) is DagState:
         return _dag_attribute(run, value, name, node)
@@ -293,6 +326,9 @@ def _derive(output: OutputRef, call: Invocation) -> Any:
 
 def _mark(run: Run, task: TaskState, name: str, call: Invocation, receiver: Any) -> Any:
     task.role = name.removeprefix("as_")
+    task.escaped |= not run.is_certain_for(task.region)
+    if task.role == "teardown":
+        task.assigned = [each for each in task.assigned if each != "trigger_rule"]
     setups = call.keywords.value("setups")
     for setup, _ in wiring.tasks_in(setups, last=True)[0]:
         setup.role = "setup"
@@ -303,6 +339,7 @@ def _mark(run: Run, task: TaskState, name: str, call: Invocation, receiver: Any)
 
 def _task_attribute(run: Run, task: TaskState, name: str) -> Any:
     task.handled = True
+    task.read_attributes.add(name)
     if name == "task_id":
         return text(task.task_id, [wiring.IdOf(task)])
     if name == "output":
@@ -311,7 +348,10 @@ def _task_attribute(run: Run, task: TaskState, name: str) -> Any:
         return (task.dag if name == "dag" else task.group) or Opaque()
     if name in ("upstream_list", "downstream_list"):
         edges = task.upstream if name == "upstream_list" else task.downstream
-        return run.seq([each if sure else OneOf((each,)) for each, sure in edges.items()])
+        found = [each if sure else OneOf((each,)) for each, sure in edges.items()]
+        return run.seq(
+            found + [Opaque()] * task.escaped, task.escaped or len(edges) > 1 or not all(edges.values())
+        )
     if name in ("upstream_task_ids", "downstream_task_ids"):
         edges = task.upstream if name == "upstream_task_ids" else task.downstream
         is_open = task.escaped or not all(edges.values())
@@ -320,8 +360,8 @@ def _task_attribute(run: Run, task: TaskState, name: str) -> Any:
         return name == f"is_{task.role}"
     if name == "params":
         task.assigned.append(name)  # code reaches for them in order to add to them
-    if name in task.arguments.entries:
-        return task.arguments.value(name)
+    if entry := task.arguments.entries.get(name):
+        return entry.value if entry.certain else Opaque(entry.value)
     return Opaque(task) if name.startswith(("get_", "add_", "set_")) else Opaque()
 
 
@@ -332,7 +372,6 @@ def _needs_a_list(use: ast.AST) -> bool:
 
 
 def _dag_attribute(run: Run, dag: DagState, name: str, node: Node) -> Any:
-    dag.read_attributes.setdefault(name, node)
     if name == "tags" and _needs_a_list(node[0].parents[node[1]]):
         dag.read_attributes.setdefault(TAGS_AS_LIST, node)
     by_id = _by_id(run, dag.tasks if "task" in name else [])
@@ -357,6 +396,8 @@ def _dag_attribute(run: Run, dag: DagState, name: str, node: Node) -> Any:
     if name == "dag_id":
         return dag.dag_id
     if name == "default_args":
+        dag.defaults = library.copied(run, dag.defaults)  # a change does not reach the tasks made so far
+        dag.defaults.region = ()
         return dag.defaults
     return (
         Opaque(dag)
@@ -368,17 +409,23 @@ def _dag_attribute(run: Run, dag: DagState, name: str, node: Node) -> Any:
 def set_attribute(run: Run, target: Any, name: str, value: Any) -> None:
     if type(target) is DagState:
         if name in ("params", "catchup", "schedule_interval", "timetable", "user_defined_macros"):
-            target.arguments.entries[name] = Entry(Opaque(value) if name == "params" else value)
+            target.arguments.put(
+                name, Entry(Opaque(value) if name == "params" else value, None, not run.region)
+            )
         elif name.endswith("_callback"):
-            target.arguments.entries[name] = Entry(value)
+            target.arguments.put(name, Entry(value, None, not run.region))
+        elif name == "default_args":
+            target.defaults = library.copied(run, target.defaults) if run.region else Table(None, ())
+            target.defaults.merge(value, not run.region)
     elif type(target) is TaskState:
         target.handled = True
         target.assigned.append(name)
         if name == "dag" and type(dag := getattr(value, "core", value)) is DagState:
             wiring.adopt(target, dag)
-        elif name in ("is_setup", "is_teardown") and value is True:
-            target.role = name.removeprefix("is_")
+        elif name in ("is_setup", "is_teardown"):
+            target.role = name.removeprefix("is_") if value is True else target.role
+            target.escaped |= value is not True or not run.is_certain_for(target.region)
         elif target.instance is None or name == "trigger_rule":
-            target.arguments.entries[name] = Entry(value)
+            target.arguments.put(name, Entry(value, None, run.is_certain_for(target.region)))
         if name == "trigger_rule" and value == "all_done":
             target.made_in = target.made_in or {}

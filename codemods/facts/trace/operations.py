@@ -6,9 +6,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
 from codemods.facts.module import is_storable
 from codemods.facts.trace.run import OutputRef, Run, TaskState
 from codemods.facts.trace.values import (
+    CONTAINERS,
     MISSING,
     Class,
     Entry,
@@ -25,6 +28,8 @@ from codemods.facts.trace.values import (
     either,
     is_constant,
     members,
+    options,
+    reachable,
     text,
 )
 
@@ -85,6 +90,12 @@ def field(value: Any) -> Any:
     return value if is_constant(value) else as_string(value)
 
 
+def note_read(run: Run, value: Any) -> None:
+    """The project's own code looks at all of `value`, so no dict in it can be edited unnoticed."""
+    if type(value) in CONTAINERS:
+        run.read_tables.update(each for each in reachable([value], CONTAINERS) if type(each) is Table)
+
+
 def binary(run: Run, left: Any, op: ast.operator, right: Any) -> Any:
     kind = type(op)
     if type(left) is OneOf and len(left.options) <= 4:
@@ -93,6 +104,9 @@ def binary(run: Run, left: Any, op: ast.operator, right: Any) -> Any:
         return plain(as_string(left) + as_string(right), (left, right))
     if kind is ast.Mod and isinstance(left, str):
         fields: Any = field(right)
+        note_read(run, right)
+        if type(right) in (Seq, Table) and right.open:
+            return Opaque(left, right)
         if type(right) is Seq and right.kind is tuple:
             fields = tuple(map(field, right.items))
         elif type(right) is Table:
@@ -101,7 +115,8 @@ def binary(run: Run, left: Any, op: ast.operator, right: Any) -> Any:
     if kind is ast.Add and Seq in (type(left), type(right)):
         (first, first_open), (second, second_open) = iterate(run, left), iterate(run, right)
         if len(first) + len(second) <= MAX_ITEMS:
-            return run.seq(first + second, first_open or second_open, getattr(left, "kind", list))
+            sequence = left if type(left) is Seq else right
+            return run.seq(first + second, first_open or second_open, sequence.kind)
     if kind in _SET_OPERATORS and _is_known_set(left) and _is_known_set(right):
         return run.seq(sorted(_SET_OPERATORS[kind](set(left.items), set(right.items)), key=repr), kind=set)
     if kind is ast.BitOr and Table in (type(left), type(right)):
@@ -128,15 +143,22 @@ def _is_known_set(value: Any) -> bool:
     return type(value) is Seq and value.kind is set and not value.open and all(map(is_constant, value.items))
 
 
-def compare(left: Any, op: ast.cmpop, right: Any) -> bool | None:
+def compare(run: Run, left: Any, op: ast.cmpop, right: Any) -> bool | None:
     kind = type(op)
     if type(left) is OneOf:
-        results = {compare(option, op, right) for option in left.options}
+        results = {compare(run, option, op, right) for option in left.options}
         return results.pop() if len(results) == 1 else None
     if kind in _ORDERINGS:
         result = attempt(_ORDERINGS[kind], left, right)
         return result if type(result) is bool else None
-    known = _contains(right, left) if kind in (ast.In, ast.NotIn) else _equal(left, right)
+    if kind in (ast.In, ast.NotIn):
+        for table in (each for each in options(right) if type(each) is Table):
+            entry_of(run, table, left)
+        known = _contains(right, left)
+    else:
+        known = _equal(left, right)
+        if known and kind in (ast.Is, ast.IsNot) and type(left) is not type(right):
+            known = None if isinstance(left, str) else False
     return None if known is None else known != (kind in (ast.NotIn, ast.NotEq, ast.IsNot))
 
 
@@ -163,6 +185,11 @@ def _is_member(value: Instance) -> bool:
 def _contains(container: Any, wanted: Any) -> bool | None:
     if type(container) is Table:
         key = _key(wanted)
+        if (
+            any(type(each) is Instance for each in container.entries) != (type(key) is Instance)
+            and container.entries
+        ):
+            return None  # an enum's member may equal its value
         if key is not MISSING and key in container.entries:
             return container.entries[key].certain or None
         return None if container.open or (key is MISSING and container.entries) else False
@@ -185,9 +212,11 @@ def _key(value: Any) -> Any:
 
 
 def store(table: Table, key: Any, entry: Entry) -> None:
-    if (known := _key(key)) is MISSING:
-        table.open = True
-        table.rest += (entry.value,)
+    if type(key) is OneOf:
+        for option in key.options:
+            store(table, option, replace(entry, certain=False))
+    elif (known := _key(key)) is MISSING:
+        table.blur(entry.value, key if type(key) is Text else None)
     else:
         table.put(known, entry)
 
@@ -196,34 +225,43 @@ def entry_of(run: Run, table: Table, key: Any, default: Any = MISSING) -> Any:
     """`table.get(key, default)`, or `table[key]` if there is no default."""
     known = _key(key)
     if known is not MISSING and (entry := table.entries.get(known)):
-        if entry.place:
-            run.asked_for.add((entry.place.holder, entry.place.position))
+        run.read(entry)
         return entry.value if entry.certain or default is MISSING else either(entry.value, default)
-    candidates = list(members(table)) if known is MISSING else list(table.rest)
+    is_absent = known is not MISSING and (table.open or _contains(table, key) is False)
+    if not is_absent:
+        run.read_tables.add(table)
+    candidates = list(table.rest if is_absent else members(table))
     if table.open or (not candidates and default is MISSING):
         return Opaque(*candidates, default)
     return either(*candidates, *([] if default is MISSING else [default]))
+
+
+def one_of(items: list[Any]) -> Any:
+    """A member of an open sequence. Even the only one that is known may stand for several."""
+    found = either(*items)
+    return OneOf((found,)) if type(found) in (Seq, Table, Instance) else found
 
 
 def item(run: Run, container: Any, key: Any) -> Any:
     kind = type(container)
     if kind is Table:
         factory = getattr(container, "factory", None)
-        if factory and _contains(container, key) is False:
+        if factory and (is_there := _contains(container, key)) is not True:
             created = run.table() if factory == "builtins.dict" else run.seq([])
             created.region = container.region
-            store(run.changing(container), key, Entry(created))
-            return created
+            is_sure = is_there is False and run.is_certain_for(container.region)
+            store(run.changing(container), key, Entry(created, None, is_sure))
         return entry_of(run, container, key)
     if kind is Seq:
         if not container.open and type(key) is int and -len(container.items) <= key < len(container.items):
             return container.items[key]
-        return either(*container.items, *([Opaque()] if container.open and not container.items else []))
+        return one_of(container.items)
     if kind is OneOf:
         return either(*(item(run, option, key) for option in container.options))
     if kind is Opaque and is_constant(key):
         return container.part((key,))
-    if kind in (OutputRef, Class) or (kind is External and container.dotted.startswith("typing.")):
+    is_generic = kind is Class and not container.is_enum
+    if kind is OutputRef or is_generic or (kind is External and container.dotted.startswith("typing.")):
         return container
     return attempt(operator.getitem, container, key)
 
@@ -232,9 +270,10 @@ def cut(run: Run, container: Any, bounds: list[Any]) -> Any:
     known = all(bound is None or type(bound) is int for bound in bounds) and bounds[2] != 0
     if type(container) is Seq:
         exact = known and not container.open
-        return run.seq(
-            container.items[slice(*bounds)] if exact else list(container.items), not exact, container.kind
-        )
+        part = run.seq(container.items[slice(*bounds)] if exact else container.items, kind=container.kind)
+        if not exact:
+            part.shuffle()
+        return part
     return attempt(lambda value: value[slice(*bounds)], container) if known else Opaque(container)
 
 
@@ -247,6 +286,7 @@ def iterate(run: Run, value: Any) -> tuple[list[Any], bool]:
         unique = {_key(i) if is_constant(i) else id(i): i for i in value.items}
         return list(unique.values()), value.open or len(unique) > 1
     if kind is Table:
+        run.read_tables.add(value)
         keys = [run.seq(list(key), kind=tuple) if type(key) is tuple else key for key in value.entries]
         uncertain = value.open or not all(entry.certain for entry in value.entries.values())
         return keys + ([Opaque()] if value.open else []), uncertain

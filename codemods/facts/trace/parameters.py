@@ -25,6 +25,8 @@ def bind_parameters(
         if entry := keywords.entries.get(name):
             is_sure = entry.certain or default is MISSING
             variables[name] = entry.value if is_sure else either(entry.value, default)
+            if entry.place and entry.place.holder is not call.node:
+                run.read(entry)
             if entry.place and entry.certain:
                 frame.sources[name] = entry.place
         elif may_be_given:

@@ -1,6 +1,8 @@
 """The state of one trace, and the DAGs, tasks and groups that it has seen made."""
 
 import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from typing import Any, TypeVar
 
@@ -10,6 +12,8 @@ from codemods.facts.module import Module, Scope
 from codemods.facts.syntax import Span
 from codemods.facts.trace.values import (
     Class,
+    Closure,
+    Entry,
     Frame,
     Instance,
     Invocation,
@@ -21,6 +25,8 @@ from codemods.facts.trace.values import (
 )
 
 Node = tuple[Module, ast.expr]
+Slots = dict[Any, Any]  # the parts of a value by name or position, and under None what else can change
+Changes = dict[int, tuple[Mutable, Slots]]  # each changed value by its id, with what it held before
 _Changed = TypeVar("_Changed", bound=Mutable)
 
 MAX_STEPS = 400_000
@@ -33,6 +39,17 @@ class LimitReached(Exception):
     """The trace has taken too long to be worth finishing."""
 
 
+def slots_of(value: Mutable) -> Slots:
+    if isinstance(value, Seq):
+        return {**dict(enumerate(value.items)), None: value.open}
+    if isinstance(value, Table):
+        sure = {key for key, entry in value.entries.items() if entry.certain}
+        return {**{key: entry.value for key, entry in value.entries.items()}, None: (value.open, sure)}
+    if isinstance(value, Instance | Class):
+        return {**value.attributes, None: value.is_blurred}
+    return dict(vars(value)["variables"])
+
+
 class DagState:
     def __init__(self, call: Invocation, arguments: Table, spelled: str, route: list[Node]) -> None:
         self.call, self.arguments, self.spelled = call, arguments, spelled
@@ -42,7 +59,7 @@ class DagState:
         self.tasks: list[TaskState] = []
         self.ids: set[str] = set()  # of tasks and groups
         self.function_params = Table(None, ())
-        self.foreign = self.escaped = self.inspected = False
+        self.foreign = self.escaped = False
         self.read_attributes: dict[str, Node] = {}
 
 
@@ -83,6 +100,7 @@ class TaskState:
         self.downstream: dict[TaskState, bool] = {}
         self.escaped = self.handled = False
         self.assigned: list[str] = []
+        self.read_attributes: set[str] = set()
         self.call_arguments: dict[str, list[Any]] = {}  # what op_args and op_kwargs held when it was made
         self.stack: tuple[Node, ...] = ()
         # Only for all_done tasks: each open frame's statement when it was made, and where code can follow.
@@ -113,7 +131,13 @@ class Run:
         self.ran: set[tuple[str, str]] = set()
         self.skipped: set[tuple[str, str]] = set()  # called, but not followed
         self.evaluated: set[ast.AST] = set()
-        self.asked_for: set[tuple[ast.AST, int]] = set()  # entries that the code reads by key
+        # What the project's own code reads, apart from handing it to Airflow.
+        self.read_entries: set[tuple[Module, ast.expr | None]] = set()
+        self.read_tables: set[Table] = set()
+        self.self_rendered: list[Any] = []  # what its own Jinja is given
+        self.imported: set[Run] = set()  # the runs of the shared modules that it uses
+        self.exposed: set[Closure] = set()  # being allowed for just now
+        self._watchers: list[Changes] = []
         self.modules: dict[str, Frame] = {}  # the entry file, and imports that build DAGs or tasks
         self.depends_on: set[str] = set()
         self.touched: list[TaskState] = []  # all_done tasks made or wired, in order
@@ -156,7 +180,28 @@ class Run:
             state = vars(value)
             self._originals[id(value)] = (value, dict(state))
             state.update({name: copy(part) for name, part in state.items() if type(part) in (list, dict)})
+        for changes in self._watchers:
+            if id(value) not in changes:
+                changes[id(value)] = (value, slots_of(value))
+        value.changed_at = next(serial)
         return value
+
+    @contextmanager
+    def watching(self) -> Iterator[Changes]:
+        """Collect the values that change meanwhile."""
+        self._watchers.append({})
+        try:
+            yield self._watchers[-1]
+        finally:
+            self._watchers.pop()
+
+    @property
+    def has_changed_imports(self) -> bool:
+        return any(type(value.owner) is Run for value, _ in self._originals.values())
+
+    def read(self, entry: Entry) -> None:
+        if entry.place:
+            self.read_entries.add((entry.place.module, entry.place.node))
 
     def release(self) -> None:
         """Break the cycles that would keep the file's tree in memory."""

@@ -1,37 +1,37 @@
-"""Executing statements. Where a condition is unknown, every branch runs and the results are merged."""
+"""Executing statements."""
 
 import ast
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-from codemods.facts.module import local_name
-from codemods.facts.names import bound_path
-from codemods.facts.trace import library, operations
-from codemods.facts.trace.evaluator import Evaluator
+from codemods.facts.module import imported_path, local_name
+from codemods.facts.names import bound_path, outside_name
+from codemods.facts.trace import doubt, flow, library, operations
+from codemods.facts.trace.evaluator import Evaluator, Signal
 from codemods.facts.trace.run import DagState, SpotState, TaskState
 from codemods.facts.trace.values import (
-    MAX_OPTIONS,
-    MISSING,
     Class,
     Closure,
     Entry,
     External,
     Frame,
+    Instance,
     Invocation,
     Lazy,
+    Namespace,
     OneOf,
     Opaque,
     Seq,
     Table,
     Wrapped,
     either,
-    truth,
+    is_constant,
+    options,
 )
 
-Signal = str | None  # "return", "raise", "break" or "continue"
-
-_EXACT_TURNS = 2
+# Decorators that hand a class back with the attributes that its body gave it.
+_PLAIN_DECORATORS = ("dataclasses.", "attr.", "attrs.", "functools.", "typing.", "enum.")
 
 
 class Executor(Evaluator):
@@ -39,7 +39,10 @@ class Executor(Evaluator):
     def set_attribute(self, target: Any, name: str, value: Any) -> None: ...
 
     @abstractmethod
-    def enter(self, manager: Any, frame: Frame, node: ast.expr) -> tuple[Any, Callable[[], object]]: ...
+    def globals_of(self, namespace: Namespace) -> Frame | None: ...
+
+    @abstractmethod
+    def import_name(self, name: str, dotted: str, frame: Frame) -> None: ...
 
     def execute(self, block: list[ast.stmt], frame: Frame) -> Signal:
         run = self.run
@@ -72,22 +75,27 @@ class Executor(Evaluator):
                 spot = SpotState(frame, statement, False, visible(frame), len(task.upstream), group, operand)
                 task.spots.append(spot)
 
-    def assign(self, target: ast.expr, value: Any, frame: Frame, source: ast.expr | None = None) -> None:
+    def rebind(self, frame: Frame, name: str, value: Any) -> None:
+        """Assign a variable from outside its own frame. An importer may have taken the old value."""
+        if self.run.region or frame.owner is not self.run:
+            value = either(frame.variables.get(name, value), value)
+        self.run.changing(frame).bind(name, value)
+
+    def assign(self, target: ast.expr, value: Any, frame: Frame) -> None:
         run = self.run
         if type(target) is ast.Name:
             name = target.id
-            if name in frame.scope.outer_names:
-                owner = frame.scope.owner(name)
-                while frame.parent and frame.scope is not owner:
-                    frame = frame.parent
-                if run.region and name in frame.variables:
-                    value = either(frame.variables[name], value)
-                run.changing(frame)
-            frame.variables[name] = value
-            frame.sources.pop(name, None)
+            if name not in frame.scope.outer_names:
+                frame.bind(name, value)
+                return
+            owner = frame.scope.owner(name)
+            while frame.parent and frame.scope is not owner:
+                frame = frame.parent
+            self.rebind(frame, name, value)
         elif isinstance(target, ast.Tuple | ast.List):
             items, is_open = operations.iterate(run, value)
-            if type(value) is OneOf:
+            is_exact = not any(type(each) is ast.Starred for each in target.elts)
+            if type(value) is OneOf and is_exact and all(type(each) is Seq for each in value.options):
                 items = [operations.item(run, value, i) for i in range(len(target.elts))]
             elif is_open or len(items) != len(target.elts):
                 items = [either(*items)] * len(target.elts)
@@ -130,112 +138,32 @@ class Executor(Evaluator):
         elif type(container) is Seq:
             items = run.changing(container).items
             if not container.open and type(key) is int and -len(items) <= key < len(items):
-                items[key] = (
-                    value if certain and run.is_certain_for(container.region) else either(items[key], value)
-                )
+                is_sure = certain and run.is_certain_for(container.region)
+                items[key] = value if is_sure else either(items[key], value)
             else:
-                container.open = True
-                items.append(OneOf((value,)))
+                container.shuffle()
+                container.items.append(OneOf((value,)) if type(key) is int else Opaque(value))
+        elif type(container) is Namespace:
+            self.set_unknown_attribute(container, key, value)
+        elif type(container) is not External:
+            doubt.expose(run, Opaque(container, value))
 
-    def fork(self, frame: Frame, branches: list[list[ast.stmt]]) -> Signal:
-        """Run each branch from the same state, and go on with what any of them may have left."""
-        run, before, region = self.run, frame.variables, self.run.region
-        survivors, signals, may_leave = [], set(), False
-        for block in branches:
-            frame.variables = dict(before)
-            run.enter_region()
-            entered = run.region
-            signal = self.execute(block, frame)
-            may_leave |= run.region != entered or signal not in (None, "raise")
-            run.region = region
-            signals.add(signal)
-            if signal in ("break", "continue"):
-                frame.jumps.append((signal, frame.variables))
-            elif signal is None:
-                survivors.append(frame.variables)
-        frame.variables = _merge(survivors) if survivors else before
-        if may_leave:
-            run.enter_region()
-        return (
-            None if survivors else next(s for s in ("continue", "break", "return", "raise") if s in signals)
-        )
+    def set_unknown_attribute(self, target: Any, name: Any, value: Any) -> None:
+        """`setattr(target, name, value)`."""
+        if is_constant(name):
+            self.set_attribute(target, str(name), value)
+            return
+        for each in options(target):
+            if type(each) is not Namespace:
+                self.call_unknown(
+                    each, Invocation([], self.run.table(), False, self.run.frames[-1], ast.Constant(None))
+                )
+            # DAGs are made global under their ids, which are no names of the file's settings.
+            elif not _may_be_a_dag(value, self.run.dags) and (frame := self.globals_of(each)):
+                doubt.blur(self.run, frame)
 
-    def _if(self, node: ast.If, frame: Frame) -> Signal:
-        known = truth(self.evaluate(node.test, frame))
-        if known is None:
-            return self.fork(frame, [node.body, node.orelse])
-        return self.execute(node.body if known else node.orelse, frame)
-
-    def _match(self, node: ast.Match, frame: Frame) -> Signal:
-        return self.fork(frame, [*(case.body for case in node.cases), []])
-
-    def _try(self, node: ast.Try, frame: Frame) -> Signal:
-        signal = self.execute(node.body, frame) or self.execute(node.orelse, frame)
-        if signal == "raise" and node.handlers:
-            signal = self.fork(frame, [handler.body for handler in node.handlers])
-        elif node.handlers:
-            region = self.run.region
-            self.fork(frame, [[], *(handler.body for handler in node.handlers)])
-            self.run.region = region
-        return self.execute(node.finalbody, frame) or signal
-
-    def _turns(self, items: list[Any], is_open: bool) -> Iterator[tuple[Any, bool]]:
-        """The item of each turn of a loop, and whether the turn may not happen, or stands for several."""
-        run, tasks, dags = self.run, len(self.run.tasks), len(self.run.dags)
-        for turn, item in enumerate(items):
-            if _EXACT_TURNS <= turn < len(items) - _EXACT_TURNS and len(run.dags) == dags and run.is_weary:
-                item = Opaque(*items[turn:]) if len(items) - turn > MAX_OPTIONS else either(*items[turn:])
-                yield item, True
-                break
-            yield item, is_open
-        else:
-            if not (is_open and len(items) == 1 and type(item) is Opaque):
-                return
-        # A second turn of an unknown loop shows how its tasks are chained and whether they repeat.
-        if len(run.tasks) > tasks:
-            yield Opaque(item) if type(item) is Opaque else item, True
-
-    def _loop(self, node: ast.For | ast.While, frame: Frame) -> Signal:
-        run, region, returns, outer_jumps = self.run, self.run.region, len(frame.returns), frame.jumps
-        items, is_open = [Opaque()], True
-        if isinstance(node, ast.For):
-            items, is_open = operations.iterate(run, self.evaluate(node.iter, frame))
-        frame.jumps, signal = [], None
-        for item, is_unsure in self._turns(items, is_open):
-            if isinstance(node, ast.For):
-                self.assign(node.target, item, frame)
-            run.step()
-            start = run.region
-            signal = self.fork(frame, [node.body, []]) if is_unsure else self.execute(node.body, frame)
-            resumed = [state for kind, state in frame.jumps if kind == "continue"]
-            frame.jumps = [jump for jump in frame.jumps if jump[0] == "break"]
-            frame.variables = _merge([frame.variables, *resumed])
-            if not frame.jumps and len(frame.returns) == returns:
-                run.region = start
-            if signal not in (None, "continue") and not resumed:
-                break
-        broke = [state for _, state in frame.jumps]
-        frame.variables, frame.jumps = _merge([frame.variables, *broke]), outer_jumps
-        if len(frame.returns) == returns:
-            run.region = region
-        if signal in ("return", "raise") and not broke:
-            return signal
-        if not node.orelse or signal == "break":
-            return None
-        return self.fork(frame, [node.orelse, []]) if broke else self.execute(node.orelse, frame)
-
-    def _with(self, node: ast.With, frame: Frame) -> Signal:
-        exits = []
-        try:
-            for item in node.items:
-                value, leave = self.enter(self.evaluate(item.context_expr, frame), frame, item.context_expr)
-                exits.append(leave)
-                if item.optional_vars:
-                    self.assign(item.optional_vars, value, frame)
-            return self.execute(node.body, frame)
-        finally:
-            for leave in reversed(exits):
-                leave()
+    @abstractmethod
+    def call_unknown(self, callee: Any, call: Invocation) -> Opaque: ...
 
     def _expression(self, node: ast.Expr, frame: Frame) -> None:
         if type(node.value) is not ast.Constant:
@@ -249,21 +177,40 @@ class Executor(Evaluator):
 
     def _augmented(self, node: ast.AugAssign, frame: Frame) -> None:
         old, operand = self.evaluate(node.target, frame), self.evaluate(node.value, frame)
-        call = Invocation([operand], self.run.table(), False, frame, node.value)
-        if type(old) is Seq and old.kind is list and type(node.op) is ast.Add:
-            library.sequence_method(self.run, old, "extend", call)
-        elif type(old) is Table and type(node.op) is ast.BitOr:
-            library.table_method(self.run, old, "update", call)
+        run, region, results = self.run, self.run.region, []
+        if not any(type(each) in (Seq, Table, Opaque, Instance) for each in options(old)):
+            results.append(self.combine(old, node.op, operand, frame, node.value))
         else:
-            self.assign(node.target, self.combine(old, node.op, operand, frame, node.value), frame)
+            for each in options(old):
+                if type(old) is OneOf:
+                    run.enter_region()
+                results.append(self._in_place(each, node, operand, frame))
+                run.region = region
+        if (new := either(*results)) is not old:
+            self.assign(node.target, new, frame)
+
+    def _in_place(self, old: Any, node: ast.AugAssign, operand: Any, frame: Frame) -> Any:
+        call, kind = Invocation([operand], self.run.table(), False, frame, node.value), type(node.op)
+        if type(old) is Table and kind is ast.BitOr:
+            library.table_method(self.run, old, "update", call)
+        elif type(old) is Seq and (old.kind, kind) in ((list, ast.Add), (set, ast.BitOr)):
+            library.sequence_method(self.run, old, "extend", call)
+        else:
+            if kind not in (ast.RShift, ast.LShift):
+                doubt.expose(self.run, old)
+            return self.combine(old, node.op, operand, frame, node.value)
+        return old
 
     def _delete(self, node: ast.Delete, frame: Frame) -> None:
         for target in node.targets:
             if type(target) is ast.Name:
                 frame.variables.pop(target.id, None)
-            elif type(target) is ast.Subscript and type(table := self.evaluate(target.value, frame)) is Table:
-                key = self.evaluate(target.slice, frame)
-                library.forget(self.run.changing(table), key, self.run.is_certain_for(table.region))
+            elif isinstance(target, ast.Subscript | ast.Attribute):
+                holder = self.evaluate(target.value, frame)
+                if type(holder) is Table and type(target) is ast.Subscript:
+                    library.forget(self.run, holder, self.evaluate(target.slice, frame))
+                else:
+                    doubt.expose(self.run, holder)
 
     def _return(self, node: ast.Return, frame: Frame) -> Signal:
         frame.returns.append(self.evaluate(node.value, frame) if node.value else None)
@@ -271,22 +218,22 @@ class Executor(Evaluator):
 
     def _import(self, node: ast.Import | ast.ImportFrom, frame: Frame) -> None:
         for alias in node.names:
-            path = bound_path(frame.module, alias)
-            if alias.name == "*":
-                frame.stars.append(path[:-1])
-            else:
-                frame.variables[local_name(alias)] = Lazy(frame.module.path, path)
+            self.import_name(local_name(alias), imported_path(node, alias), frame)
+            if alias.name != "*":
+                frame.bind(local_name(alias), Lazy(frame.module.path, bound_path(frame.module, alias)))
 
     def _define(self, node: ast.FunctionDef | ast.ClassDef, frame: Frame) -> None:
         decorators = [(each, self.evaluate(each, frame)) for each in node.decorator_list]
         value: Any = self._class(node, frame) if isinstance(node, ast.ClassDef) else self.closure(node, frame)
         for decorator_node, decorator in reversed(decorators):
+            by = outside_name(frame.module, getattr(decorator_node, "func", decorator_node))
+            if type(value) is Class and by.startswith(_PLAIN_DECORATORS):
+                continue
             result = self.call(decorator, Invocation([value], self.run.table(), False, frame, decorator_node))
             if type(result) is Opaque:
-                by = decorator.dotted if type(decorator) is External else ""
                 result = value if type(value) is Class else Wrapped(value, by)
             value = result
-        frame.variables[node.name] = value
+        frame.bind(node.name, value)
 
     def _class(self, node: ast.ClassDef, frame: Frame) -> Class:
         body = self.run.frame(frame.module, frame.module.scopes[node], frame)
@@ -294,14 +241,16 @@ class Executor(Evaluator):
         self.run.made.append(made)
         self.execute(node.body, body)
         made.attributes = body.variables
-        is_enum = any(type(base) is External and base.dotted.startswith("enum.") for base in made.lineage)
+        made.is_blurred = any(
+            "ABCMeta" not in ast.unparse(each) for each in node.keywords if each.arg == "metaclass"
+        )
         for name, value in made.attributes.items():
             function: Any = value
             while type(function) is Wrapped or getattr(function, "wraps", None):
                 function = function.function if isinstance(function, Wrapped) else function.wraps
             if type(function) is Closure:
                 function.holder = function.holder or made
-            elif is_enum and not name.startswith("_"):
+            elif made.is_enum and not name.startswith("_"):
                 member = made.attributes[name] = self.run.instance(made)
                 member.attributes = {"_name_": name, "name": name, "value": value}
         return made
@@ -315,13 +264,8 @@ def visible(frame: Frame) -> dict[str, Any]:
     } | frame.variables
 
 
-def _merge(states: list[dict[str, Any]]) -> dict[str, Any]:
-    merged = states[0]
-    for state in states[1:]:
-        for name, value in state.items():
-            if (old := merged.get(name, MISSING)) is not value:
-                merged[name] = value if old is MISSING else either(old, value)
-    return merged
+def _may_be_a_dag(value: Any, dags: list[DagState]) -> bool:
+    return any(doubt.is_in_graph(each) for each in options(value)) or (bool(dags) and doubt.is_unknown(value))
 
 
 _STATEMENTS: dict[type, Callable[[Executor, Any, Frame], Signal]] = {
@@ -330,12 +274,12 @@ _STATEMENTS: dict[type, Callable[[Executor, Any, Frame], Signal]] = {
     ast.AnnAssign: Executor._assignment,
     ast.AugAssign: Executor._augmented,
     ast.Delete: Executor._delete,
-    ast.If: Executor._if,
-    ast.Match: Executor._match,
-    ast.Try: Executor._try,
-    ast.For: Executor._loop,
-    ast.While: Executor._loop,
-    ast.With: Executor._with,
+    ast.If: flow.choose,
+    ast.Match: flow.match,
+    ast.Try: flow.attempt,
+    ast.For: flow.loop,
+    ast.While: flow.loop,
+    ast.With: flow.within,
     ast.Return: Executor._return,
     ast.Import: Executor._import,
     ast.ImportFrom: Executor._import,

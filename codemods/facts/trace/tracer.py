@@ -1,10 +1,12 @@
 """Tracing one file: its module-level code, then whatever builds DAGs or tasks and was never called."""
 
-from collections.abc import Callable
+import ast
+from collections.abc import Callable, Iterator
 from functools import partial
 
+from codemods.facts.effects import acts_on
 from codemods.facts.locate import Locator
-from codemods.facts.module import Module
+from codemods.facts.module import Module, imported_path
 from codemods.facts.pipeline import Trace
 from codemods.facts.trace.export import export
 from codemods.facts.trace.interpreter import Interpreter
@@ -19,8 +21,11 @@ class Tracer:
     def __init__(self, locator: Locator, parse: Callable[[str], Module | None]) -> None:
         self.locator = locator
         self._parse = parse
-        self._shared: dict[str, tuple[Frame | None, set[str]]] = {}  # with the files that each depends on
-        self._builders: dict[str, Module] = {}  # modules that make DAGs or tasks, so cannot be shared
+        self._shared: dict[str, tuple[Frame | None, Run]] = {}
+        # Modules that make DAGs or tasks, or change other modules, so cannot be shared.
+        self._builders: dict[str, Module] = {}
+        self._acting: dict[str, tuple[list[str], set[str]]] = {}
+        self._imports: dict[str, tuple[bool, list[str]]] = {}
         self._loading: dict[str, Interpreter] = {}
         self._kept: list[Run] = []
 
@@ -46,10 +51,41 @@ class Tracer:
         if path in self._builders:
             run.depends_on.add(path)
             return importer.execute_module(self._builders[path])
-        frame, depends_on = self._shared[path]
-        if path not in run.depends_on:
-            run.depends_on |= {path, *depends_on}
+        frame, own = self._shared[path]
+        if own not in run.imported:
+            run.imported.update((own, *own.imported))
+            run.depends_on |= {path, *own.depends_on}
         return frame
+
+    def acting_on_import(self, importer: str, dotted: str) -> tuple[list[str], set[str]]:
+        """The modules that an import runs and that may change others, and all that were looked at."""
+        found = self.locator.find(importer, dotted)
+        if not found:
+            return [], set()
+        if found[0] not in self._acting:
+            reached, seen = [found[0]], {found[0]}
+            for path in reached:
+                reached += (new := [each for each in self._importing(path)[1] if each not in seen])
+                seen.update(new)
+            self._acting[found[0]] = [path for path in reversed(reached) if self._importing(path)[0]], seen
+        return self._acting[found[0]]
+
+    def _importing(self, path: str) -> tuple[bool, list[str]]:
+        """Whether importing a module may change another of the project's, and which it imports."""
+        if path not in self._imports:
+            module = self._parse(path) if path.endswith(".py") else None
+            own = {} if module is None else dict(self._own_imports(module))
+            self._imports[path] = (
+                bool(module and own and acts_on(module, own)),
+                [*dict.fromkeys(own.values())],
+            )
+        return self._imports[path]
+
+    def _own_imports(self, module: Module) -> Iterator[tuple[ast.alias, str]]:
+        for statement, scope in module.imports:
+            for alias in statement.names if scope is module.root else ():
+                if found := self.locator.find(module.path, imported_path(statement, alias)):
+                    yield alias, found[0]
 
     def _load_alone(self, path: str) -> None:
         module = self._parse(path)
@@ -61,10 +97,14 @@ class Tracer:
         finally:
             del self._loading[path]
             run.swap_changes()
-        if module and finished and (run.dags or run.tasks):
+        if (
+            module
+            and finished
+            and (run.dags or run.tasks or (run.has_changed_imports and self._importing(path)[0]))
+        ):
             self._builders[path] = module
         else:
-            self._shared[path] = (run.modules[path] if finished else None, run.depends_on)
+            self._shared[path] = (run.modules[path] if finished else None, run)
 
     def trace(self, module: Module) -> tuple[list[Trace], set[str]]:
         """The traces of a file, and the other files that they depend on."""

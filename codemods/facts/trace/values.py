@@ -1,6 +1,7 @@
 """The values that a trace computes with. Plain constants stand for themselves."""
 
 import ast
+import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import count
@@ -17,6 +18,7 @@ Region = tuple[int, ...]  # the unknown conditions and loops that code runs unde
 CONSTANTS = frozenset({str, int, float, bool, type(None), bytes})
 MAX_OPTIONS = 16
 
+_HOLES = re.compile(f"[{chr(FIRST_HOLE)}-{chr(0x10FFFF)}]+")
 serial = count(1)
 
 
@@ -61,6 +63,19 @@ def text(value: str, sources: Iterable[Any]) -> str:
     return result
 
 
+def derived(*sources: Any) -> Opaque:
+    """An unknown that was worked out from `sources`, and gives no way to change them."""
+    return Opaque(text("", sources))
+
+
+def fits(pattern: str, candidate: Any) -> bool:
+    """Whether a partly known string may turn out to be `candidate`."""
+    pieces = _HOLES.split(pattern)
+    return isinstance(candidate, str) and bool(
+        re.fullmatch("(?s:.*)".join(map(re.escape, pieces)), candidate)
+    )
+
+
 def as_string(value: Any) -> str:
     """What `str(value)` gives, with a hole for what is not known."""
     if is_constant(value) or type(value) is Text:
@@ -89,6 +104,7 @@ class Place(Struct, frozen=True):
     keyword: str
     node: ast.expr | None
     outer: "Place | None" = None
+    is_overridable: bool = False  # unknown data may have replaced what is written here
 
 
 class Entry(Struct, frozen=True):
@@ -102,6 +118,11 @@ class Mutable:
 
     owner: object
     region: Region
+    changed_at = 0  # a serial number
+
+    def is_made_after(self, moment: int) -> bool:
+        """Whether it was made in a region that was entered after this serial number."""
+        return bool(self.region) and self.region[-1] > moment
 
 
 class Seq(Mutable):
@@ -109,6 +130,11 @@ class Seq(Mutable):
 
     def __init__(self, owner: object, region: Region, items: list[Any], open: bool, kind: type) -> None:
         self.owner, self.region, self.items, self.open, self.kind = owner, region, items, open, kind
+
+    def shuffle(self) -> None:
+        """Any item may have moved or gone."""
+        self.open = True
+        self.items = [each if type(each) is OneOf else OneOf((each,)) for each in self.items]
 
 
 class Table(Mutable):
@@ -130,29 +156,59 @@ class Table(Mutable):
     def merge(self, other: Any, certain: bool = True) -> None:
         """`self.update(other)`."""
         if type(other) is OneOf:
-            shared = set.intersection(*(set(getattr(option, "entries", ())) for option in other.options))
-            for number, option in enumerate(other.options):
+            keys = (
+                {k for k, e in getattr(each, "entries", {}).items() if e.certain} for each in other.options
+            )
+            shared = set.intersection(*keys) if certain else set()
+            for key in shared:
+                self.entries[key] = other.options[0].entries[key]
+            for option in other.options:
                 self.merge(option, False)
-                for key in shared if certain and not number else ():
-                    self.entries[key] = option.entries[key]
         elif type(other) is Table:
-            if certain and not self.entries:
+            if certain and not self.entries and not self.open:
                 self.entries.update(other.entries)
-            else:
-                for key, entry in other.entries.items():
-                    self.put(key, entry if certain else replace(entry, certain=False))
-            self.open |= other.open
-            self.rest += other.rest
+                self.open, self.rest = other.open, other.rest
+                return
+            given = dict(other.entries)
+            if other.open:
+                self.blur(Opaque(*other.rest))
+            for key, entry in given.items():
+                self.put(key, entry if certain else replace(entry, certain=False))
         elif other is not None:
-            self.open = True
-            self.rest += (other,)
+            self.blur(Opaque(other))
+
+    def join(self, other: Any) -> None:
+        """Add `**other` to a call's keywords. One that is surely there stays, since a second would fail."""
+        sure = {key: entry for key, entry in self.entries.items() if entry.certain}
+        self.merge(other)
+        self.entries.update(sure)
 
     def put(self, key: Any, entry: Entry) -> None:
         old = self.entries.get(key)
         if old and not entry.certain:
-            place = old.place if old.place == entry.place else None
+            place = old.place if old.place == entry.place else _overridable(old.place)
             entry = Entry(either(old.value, entry.value), place, old.certain)
+        elif self.open and not entry.certain:
+            entry = Entry(either(entry.value, Opaque(*self.rest)), _overridable(entry.place), False)
         self.entries[key] = entry
+
+    def blur(self, value: Any, pattern: str | None = None, may_lose_keys: bool = False) -> None:
+        """`value` may have been stored under any key, or under any that fits a partly known string."""
+        self.open = True
+        self.rest = (*self.rest, value) if len(self.rest) < MAX_OPTIONS else (Opaque(*self.rest), value)
+        for key, old in self.entries.items():
+            if pattern is None or fits(pattern, key):
+                is_covered = type(value) is Opaque and not value.carries and _is_open_ended(old.value)
+                merged = old.value if is_covered else either(old.value, value)
+                self.entries[key] = Entry(merged, _overridable(old.place), old.certain and not may_lose_keys)
+
+
+def _overridable(place: Place | None) -> Place | None:
+    return place and replace(place, is_overridable=True)
+
+
+def _is_open_ended(value: Any) -> bool:
+    return any(type(option) is Opaque for option in options(value))
 
 
 class OneOf(Struct, frozen=True):
@@ -187,6 +243,7 @@ class Lazy(Struct, frozen=True):
 
     importer: str
     dotted: str
+    is_doubted: bool = False  # unknown code may have rebound the name since
 
 
 class Frame(Mutable):
@@ -196,11 +253,19 @@ class Frame(Mutable):
         self.variables: dict[str, Any] = {}
         self.sources: dict[str, Place] = {}  # where the caller gives each parameter
         self.stars: list[str] = []
+        self.may_hold_more = False  # unknown code may have bound further names
         self.returns: list[Any] = []
         self.yielded: Seq | None = None
         self.jumps: list[tuple[str, dict[str, Any]]] = []  # each possible break or continue, with its state
         self.statement: ast.stmt | None = None
         self.method: tuple[Class, Any] | None = None  # for super()
+        self.history: list[tuple[str, Any]] | None = None  # each assignment within a `try`
+
+    def bind(self, name: str, value: Any) -> None:
+        self.variables[name] = value
+        self.sources.pop(name, None)
+        if self.history is not None:
+            self.history.append((name, value))
 
 
 class Namespace(Struct, frozen=True):
@@ -243,6 +308,8 @@ class Native(Struct, frozen=True):
 
 
 class Class(Mutable):
+    is_blurred = False  # unknown code may have set any attribute
+
     def __init__(self, owner: object, node: ast.ClassDef, frame: Frame, bases: list[Any]) -> None:
         self.owner, self.region = owner, ()
         self.node, self.frame = node, frame
@@ -261,6 +328,10 @@ class Class(Mutable):
         return MISSING
 
     @cached_property
+    def is_enum(self) -> bool:
+        return any(type(base) is External and base.dotted.startswith("enum.") for base in self.lineage)
+
+    @cached_property
     def fields(self) -> list[str]:
         """The annotated attributes, in the order that a dataclass takes them."""
         statements = (each for of in reversed(self.lineage) if type(of) is Class for each in of.node.body)
@@ -275,13 +346,19 @@ class Class(Mutable):
 
 
 class Instance(Mutable):
+    is_blurred = False  # unknown code may have set any attribute
+
     def __init__(self, owner: object, region: Region, of: Class) -> None:
         self.owner, self.region, self.of = owner, region, of
         self.attributes: dict[str, Any] = {}
         self.core: Any = None  # the DAG, task or group that it is
         self.made: Invocation | None = None
         self.unknown = Opaque()
-        self.is_deferred = False  # its __init__ has yet to run
+        self.deferred_at = 0  # a serial number, while its __init__ has yet to run
+
+    @property
+    def is_enum(self) -> bool:
+        return self.of.is_enum
 
 
 class Super(Struct, frozen=True):
@@ -297,15 +374,25 @@ class Invocation(Struct, frozen=True):
     node: ast.expr
 
     def given(self, position: int, keyword: str, default: Any = None) -> Any:
-        if position < len(self.arguments):
+        if position < len(self.arguments) and not self.unpacked:
             return self.arguments[position]
-        return self.keywords.value(keyword, Opaque() if self.keywords.open else default)
+        if entry := self.keywords.entries.get(keyword):
+            return (
+                entry.value
+                if entry.certain
+                else either(entry.value, Opaque() if default is MISSING else default)
+            )
+        return Opaque(*self.arguments) if self.unpacked else Opaque() if self.keywords.open else default
 
     def unknown(self, *more: Any) -> Opaque:
         return Opaque(*more, *self.arguments, *CONTAINERS[Table](self.keywords))
 
 
 MISSING = object()
+
+
+def options(value: Any) -> tuple[Any, ...]:
+    return value.options if type(value) is OneOf else (value,)
 
 
 def either(*values: Any) -> Any:
@@ -315,10 +402,10 @@ def either(*values: Any) -> Any:
     for value in values:
         for option in value.options if type(value) is OneOf else (value,):
             distinct.setdefault((type(option), option) if type(option) in _COMPARABLE else id(option), option)
-    options = tuple(distinct.values())
-    if len(options) == 1:
-        return options[0]
-    return OneOf(options) if 0 < len(options) <= MAX_OPTIONS else Opaque(*options)
+    found = tuple(distinct.values())
+    if len(found) == 1:
+        return found[0]
+    return OneOf(found) if 0 < len(found) <= MAX_OPTIONS else Opaque(*found)
 
 
 _COMPARABLE = {*CONSTANTS, External, When, Zone, Lazy, Namespace}
@@ -338,8 +425,13 @@ def truth(value: Any) -> bool | None:
     if kind is OneOf:
         truths = set(map(truth, value.options))
         return truths.pop() if len(truths) == 1 else None
-    if kind is Instance and (value.of.find("__len__"), value.of.find("__bool__")) != (MISSING, MISSING):
-        return None
+    if kind is Instance and value.core is None:
+        has_own = (value.of.find("__len__"), value.of.find("__bool__")) != (MISSING, MISSING)
+        return None if has_own or value.of.outside_bases else True
+    if kind is Made and not value.dotted.startswith(("airflow.", "kubernetes.", "pathlib.")):
+        amounts = (*value.arguments, *(entry.value for entry in value.keywords.entries.values()))
+        is_duration = value.dotted.lower().endswith(("delta", "duration"))
+        return (is_duration and len(amounts) == 1 and truth(amounts[0])) or None
     return None if kind in (Opaque, External) else True
 
 
