@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import click
 from msgspec.structs import replace
 
-from codemods import engine
+from codemods import engine, questions
 from codemods.errors import Refusal
 from codemods.files.discover import is_handled
 from codemods.files.lines import SourceLines
@@ -37,8 +37,10 @@ class Request(NamedTuple):
     baseline_use: Literal["compare", "ignore", "update", "prune"] = "ignore"
 
     @property
-    def needs_rewrites(self) -> bool:
-        return self.command != "check" or self.output_format == "html"
+    def depth(self) -> engine.Depth:
+        if self.command == "fix" and "-" not in self.paths:
+            return "writable contents"
+        return "contents" if self.command != "check" or self.output_format == "html" else "findings"
 
 
 def run(command: Command, **arguments: Any) -> int:
@@ -67,8 +69,11 @@ def _on_files(request: Request, options: Mapping[str, Any]) -> Run:
         raise Refusal("\n".join(notes))
     scopes = find_scopes((path for path in request.paths if path not in unhandled), options)
     projects = [(scope.tree, scope.settings) for scope in scopes]
-    outcomes = engine.run_all(projects, request.needs_rewrites, request.jobs, not request.no_cache)
-    results = list(map(Result, scopes, map(engine.apply, outcomes) if request.command == "fix" else outcomes))
+    outcomes = engine.run_all(projects, request.depth, request.jobs, not request.no_cache)
+    if request.command == "fix":
+        outcomes = [_answered(request, *each) for each in zip(scopes, outcomes, strict=True)]
+        outcomes = list(map(engine.apply, outcomes))
+    results = list(map(Result, scopes, outcomes))
     named = {os.path.realpath(path) for path in request.paths}
     links = (link for result in results for link in result.scope.tree.outward_links)
     notes += [
@@ -79,6 +84,17 @@ def _on_files(request: Request, options: Mapping[str, Any]) -> Run:
     return Run(
         request.command, request.paths, results, SourceLines({}), notes, request.jobs, not request.no_cache
     )
+
+
+def _answered(request: Request, scope: Scope, outcome: Outcome) -> Outcome:
+    """On a terminal, ask what the outcome leaves open, and work it out again with the answers."""
+    answers: dict[str, bool | None] = {}
+    while questions.can_ask() and (answer := questions.ask(outcome, answers)):
+        answers |= answer
+        if None not in answer.values():
+            settings = replace(scope.settings, **answers)
+            outcome = engine.run(scope.tree, settings, request.depth, request.jobs, not request.no_cache)
+    return outcome
 
 
 def _can_handle(path: str) -> bool:
@@ -110,7 +126,7 @@ def _run_on_draft(request: Request, scope: Scope, contents: Mapping[str, bytes])
     from codemods.files.draft import drafted, relocated
 
     with drafted(scope.tree, contents) as tree:
-        outcome = engine.run(tree, scope.settings, request.needs_rewrites, request.jobs, cache=False)
+        outcome = engine.run(tree, scope.settings, request.depth, request.jobs, cache=False)
     return relocated(outcome, scope.tree.root)
 
 

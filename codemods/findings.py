@@ -1,6 +1,6 @@
 """What rules yield and every command shows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import Literal
 
 from msgspec import Struct
@@ -28,6 +28,8 @@ class Finding(Struct, frozen=True, order=True):
     rule: str = ""
     evidence: Site | None = None  # the statement of a DAG, if this holds only while that DAG is Airflow 2's
     end: tuple[int, int] = (0, 0)  # the line and column just after the code that it is about
+    question: str = ""  # the setting that would settle it, if only the user knows that
+    turn: int = 0  # files with a lower one are written first, so that a kill loses no evidence
 
     @property
     def is_advice(self) -> bool:
@@ -38,7 +40,7 @@ class Finding(Struct, frozen=True, order=True):
         return replace(self, fixable=False, edits=(), differs="")
 
 
-def without_fixes_in(paths: set[str], findings: Iterable[Finding]) -> list[Finding]:
+def without_fixes_in(paths: Set[str], findings: Iterable[Finding]) -> list[Finding]:
     """The findings, with each fix that touches one of these files taken back."""
     return [
         each.without_fix()
@@ -59,7 +61,9 @@ def finding(
 ) -> Finding:
     place = (site.path, site.span.line, site.span.column + 1)
     end = (site.span.end_line, site.span.end_column + 1)
-    return Finding(*place, severity, message, bool(edits), edits, differs, dags, "", evidence, end)
+    return Finding(
+        *place, severity, message, bool(edits), edits, differs, dags, "", evidence, end, turn=-bool(evidence)
+    )
 
 
 class Problem(Struct, frozen=True, order=True):

@@ -72,7 +72,7 @@ _REWRITE_OPTIONS: list[Callable[[Any], Any]] = [
         type=click.Choice(["airflow2", "airflow3"]),
         help="Keep Airflow 2's dates, or only rename and take Airflow 3's. Default: airflow2.",
     ),
-    _flag("assume-airflow2", "Treat airflow.sdk DAGs as unmigrated."),
+    _flag("assume-airflow2", "Whether the DAGs last ran on Airflow 2. Default: as pins and code show."),
     _flag("typed-params", "Give each new Param its default's type."),
     _site_flag("catchup-by-default", "scheduler"),
     _site_flag("create-cron-data-intervals", "scheduler"),

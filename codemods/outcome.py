@@ -12,7 +12,7 @@ class SiteSetting(Struct, frozen=True):
     path: str = ""  # the file that sets it, if one does
     line: int = 0
     from_option: bool = False
-    disputed: bool = False  # the repository's files disagree
+    disputed: bool = False  # the repository's files disagree, or leave it to something outside
 
 
 class Outcome(Struct, frozen=True):

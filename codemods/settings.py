@@ -14,7 +14,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     target: str | None = None  # None: the 3.x that the project pins, else the newest
     teardown_failure: Literal["fail", "ignore"] = "fail"
     schedules: Literal["airflow2", "airflow3"] = "airflow2"
-    assume_airflow2: bool = False
+    assume_airflow2: bool | None = None  # None: as the project's pins and code show
     typed_params: bool = False
 
     # The old site's configuration. None: as checked into the repository, else Airflow 2's default.

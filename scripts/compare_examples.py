@@ -55,7 +55,7 @@ def run_tool(project: Path, *command: str) -> str:
 
 def migrate_with_codemods(project: Path) -> set[Path]:
     """Returns the files for which the tool still has a finding that is more than advice."""
-    run_tool(project, *CODEMODS, "fix", "--no-cache")
+    run_tool(project, *CODEMODS, "fix", "--no-cache", "--catchup-by-default")
     findings = json.loads(run_tool(project, *CODEMODS, "check", "--no-cache", "--format=json"))["findings"]
     return {Path(finding["path"]) for finding in findings if finding["severity"] != "modernize"}
 

@@ -64,6 +64,7 @@ def count_sites(folder: Path) -> Counter[str]:
 
 def run_tool(command: str, folder: Path) -> list[Finding]:
     arguments = [sys.executable, "-m", "codemods", command, ".", "--no-cache", "--format", "json"]
+    arguments.append("--catchup-by-default")
     result = subprocess.run(arguments, cwd=folder, capture_output=True, text=True, check=False)
     if not result.stdout:
         raise click.ClickException(f"{folder.name}: {result.stderr}")

@@ -14,6 +14,8 @@ class Case(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     folder: Path
     # Further arguments for `fix`.
     options: list[str] = []
+    # `fix` is told that the old site had catchup on, as Airflow 2 has unless `env` says otherwise.
+    told_catchup: bool = True
     # `check` must still report something after `fix`.
     manual: bool = False
 
@@ -44,6 +46,10 @@ class Case(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self):
         if self.judge == "none" and not self.why:
             raise ValueError('judge = "none" needs a `why`')
+
+    @property
+    def arguments(self) -> list[str]:
+        return ["--catchup-by-default"] * self.told_catchup + self.options
 
     @property
     def name(self) -> str:

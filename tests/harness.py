@@ -57,7 +57,7 @@ def fixed(folder, source, *options):
 def migrate_case(case, scratch):
     """Fix a copy of a corpus case. Returns the copy and what `fix` said of it."""
     folder = Path(shutil.copytree(case.before, Path(scratch, "dags")))
-    result = invoke(folder, "fix", ".", "--format", "json", *case.options)
+    result = invoke(folder, "fix", ".", "--format", "json", *case.arguments)
     assert result.exit_code != 2, result.output
     told = (each for each in json.loads(result.stdout)["findings"] if each["differs"] or not each["fixable"])
     lines = (

@@ -30,3 +30,18 @@ def test_reports(tmp_path, code, target, said):
     assert all(
         text in each["message"] and not each["fixable"] for text, each in zip(said, found, strict=True)
     )
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        "make('a', 5); make('b', None)",
+        "make('a', 5); make('b', 5, max_active_tasks=9)",
+        "make('a', 5, **load())",
+    ],
+)
+def test_shared_code_is_rewritten_only_if_that_suits_every_dag(tmp_path, calls):
+    factory = "def make(name, limit, **more): return DAG(name, max_active_runs=1, concurrency=limit, **more)"
+    write_files(tmp_path, {"dag.py": f"from airflow import DAG\n{factory}\n{calls}\n"})
+
+    assert [each["fixable"] for each in findings(tmp_path, "--select", "arguments", ".")] == [False]

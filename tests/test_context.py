@@ -11,6 +11,23 @@ dag = DAG('d', schedule='@daily')
 """
 TASK = "PythonOperator(task_id='work', python_callable=work, dag=dag)"
 REPORTED = {
+    "only one of two tasks gives the key": f"""
+def work(**context): return context['execution_date']
+PythonOperator(task_id='own', python_callable=work, op_kwargs={{'execution_date': 1}}, dag=dag)
+{TASK}""",
+    "the run's parameter is given another value": f"""
+def work(ti):
+    ti = other_object() or ti
+    return ti.execution_date
+{TASK}""",
+    "a task fills the same text in by hand": f"""
+QUERY = 'select {{{{ execution_date }}}}'
+def work(): return QUERY.replace('{{{{ execution_date }}}}', 'today')
+BashOperator(task_id='b', dag=dag, bash_command=QUERY)
+{TASK}""",
+    "the DAG's Jinja has other delimiters": """
+other = DAG('e', schedule=None, jinja_environment_kwargs={'variable_start_string': '[['})
+BashOperator(task_id='b', dag=other, bash_command='{{ next_ds }}')""",
     "a caller passes the parameter": f"""
 def work(execution_date): print(execution_date)
 def other(): work(execution_date=1)

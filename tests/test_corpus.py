@@ -21,16 +21,16 @@ def test_output_is_exact_and_stable(case, tmp_path):
     expected = case.folder / "report.txt"
     assert report == (expected.read_text() if expected.exists() else "")
 
-    left = findings(folder, ".", *case.options)
+    left = findings(folder, ".", *case.arguments)
     assert [each for each in left if each["fixable"]] == []
     assert any(map(is_open, left)) == case.manual
-    assert invoke(folder, "fix", ".", *case.options).exit_code == int(case.manual)
+    assert invoke(folder, "fix", ".", *case.arguments).exit_code == int(case.manual)
     assert read_files(folder) == read_files(case.after)
 
 
 def test_check_still_lists_what_fix_left_open(case, tmp_path):
-    before = findings(shutil.copytree(case.before, tmp_path / "before" / "dags"), ".", *case.options)
-    after = findings(shutil.copytree(case.after, tmp_path / "after" / "dags"), ".", *case.options)
+    before = findings(shutil.copytree(case.before, tmp_path / "before" / "dags"), ".", *case.arguments)
+    after = findings(shutil.copytree(case.after, tmp_path / "after" / "dags"), ".", *case.arguments)
 
     def open_rules(found):
         return {(each["path"], each["rule"]) for each in found if is_open(each)}
@@ -40,9 +40,9 @@ def test_check_still_lists_what_fix_left_open(case, tmp_path):
 
 def test_each_rule_alone_leaves_valid_code(case, tmp_path):
     folder = shutil.copytree(case.before, tmp_path / "dags")
-    used = {each["rule"] for each in findings(folder, ".", *case.options) if each["fixable"]}
+    used = {each["rule"] for each in findings(folder, ".", *case.arguments) if each["fixable"]}
     assert used <= set(rules.names())
-    options = [each for each in case.options if not each.startswith(("--select", "--extend-select"))]
+    options = [each for each in case.arguments if not each.startswith(("--select", "--extend-select"))]
     for rule in sorted(used):
         result = invoke(folder, "diff", ".", *options, "--select", rule)
         assert result.exit_code != 2, result.output

@@ -92,7 +92,7 @@ class Hearing:
     def migrated(self, *targets: str) -> Path:
         folder = self.copy(self.case.before, "-then-".join(targets))
         for target in targets:
-            arguments = ["fix", "--no-cache", *self.case.options, "--target", target, str(folder)]
+            arguments = ["fix", "--no-cache", *self.case.arguments, "--target", target, str(folder)]
             result = CliRunner().invoke(main, arguments, catch_exceptions=False)
             assert result.exit_code in (0, 1), result.output
         return folder
@@ -194,10 +194,22 @@ def test_one_failed_task_fails_the_run_and_teardowns_still_run(court, case, fail
         assert run.state == "failed", run
         assert run.states_of(failing) == {"failed"}
         for task_id, task in dag.tasks.items():
-            setups = dag.setups_of(task_id)
-            has_something_to_free = not setups or any("success" in run.states_of(setup) for setup in setups)
-            if task.role == "teardown" and task_id != failing and has_something_to_free:
+            if task.role == "teardown" and task_id != failing:
                 assert run.states_of(task_id) == {"success"}, task_id
+
+
+@pytest.mark.parametrize("target", ["2.11", "3.0", "3.1", "3.2", "3.3"])
+def test_a_paired_teardown_runs_after_a_failed_setup_on_every_target(court, target):
+    """Airflow's docs call a teardown's trigger rule fixed, so each version has to show that it is not."""
+    (case,) = (each for each in LOADABLE if each.name == "teardown_classic_pair")
+    hearing = court.hearing(case)
+    after = hearing.side(hearing.migrated(target), target).load()
+    ((key, dag),) = after.dags.items()
+
+    run = after.run(key, Trigger(failing_task="create_sandbox"))
+
+    assert dag.setups_of("delete_sandbox") == ["create_sandbox"]
+    assert (run.state, run.states_of("delete_sandbox")) == ("failed", {"success"})
 
 
 @for_each(LOADABLE)

@@ -25,7 +25,7 @@ from datetime import datetime
 from airflow import DAG
 from airflow.operators.bash import BashOperator
 
-with DAG("café", description="naïve", start_date=datetime(2024, 1, 1), schedule_interval="@daily"):
+with DAG("café", description="naïve", start_date=datetime(2024, 1, 1), schedule="@daily", catchup=False):
     BashOperator(task_id="é", bash_command="echo é {{ execution_date }} {{ dag_run.conf.get('size', 1) }}")
 '''
 HELPER = """\
@@ -57,7 +57,7 @@ def command(*arguments):
 
 
 def plan(folder):
-    return engine.run(discover(str(folder), [str(folder)], ()), Settings(), rewrite=True, cache=False)
+    return engine.run(discover(str(folder), [str(folder)], ()), Settings(), "contents", cache=False)
 
 
 @pytest.mark.parametrize("saving", SAVINGS)
@@ -168,7 +168,7 @@ def test_a_failed_replacement_takes_back_the_files_before_it(tmp_path, monkeypat
     assert read_files(tmp_path) == {"helper.py": HELPER.encode(), "user.py": USER.encode()}
 
 
-def test_ctrl_c_waits_for_the_files_that_go_together(tmp_path, monkeypatch):
+def test_ctrl_c_waits_until_every_file_is_written(tmp_path, monkeypatch):
     write_files(tmp_path, {"helper.py": HELPER, "user.py": USER, "z.py": DAG})
     outcome, replace = plan(tmp_path), os.replace
 
@@ -180,9 +180,8 @@ def test_ctrl_c_waits_for_the_files_that_go_together(tmp_path, monkeypatch):
         patch.setattr(os, "replace", interrupted)
         engine.apply(outcome)
     expected = {Path(change.path).name: change.after for change in outcome.changes}
-    assert read_files(tmp_path) == expected | {"z.py": DAG.encode()}
-    assert invoke(tmp_path, "fix", ".").exit_code == 0
     assert read_files(tmp_path) == expected
+    assert len(expected) == 3
 
 
 def test_a_rerun_finishes_a_rewrite_that_was_killed_between_its_files(tmp_path):

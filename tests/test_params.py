@@ -29,6 +29,10 @@ def bash(command):
 
 GET = "return context['dag_run'].conf.get('k', 1)"
 DECLINED = {
+    "a key named like a dict's method": (
+        source(rest=bash("{{ dag_run.conf['values'] | default(1) }}")),
+        "values",
+    ),
     "callback": (source(GET, "on_failure_callback=work"), "a DAG's callback"),
     "unresolved params": (source(GET, "params=load()"), "cannot be resolved"),
     "params used whole": (source(GET, rest=bash("{{ params | tojson }}")), "used as a whole"),

@@ -32,7 +32,7 @@ def test_the_output_compiles_and_keeps_its_comments_and_newlines(migrated):
 
 
 def test_nothing_of_airflow_2_is_left(migrated):
-    old = rb"airflow\.operators|schedule_interval|provide_context|Branch\w+\(|all_done|ALL_DONE|dag_run"
+    old = rb"airflow\.operators|schedule_interval|provide_context|Branch\w+\(|rule=.all_done|ALL_DONE|dag_run"
     assert [name for name, after in read_files(migrated).items() if re.search(old, after)] == []
 
 

@@ -33,7 +33,7 @@ ONLY = ("--select", "providers")
         ("SqliteOperator(task_id='a', parameters=['{{ ds }}'])", "templates"),
         (
             "DB = {'postgres_conn_id': 'c'}\nPostgresOperator(task_id='a', **DB)\nPostgresHook(**DB)",
-            "hook too",
+            "read by other code too",
         ),
         (
             "DB = {'postgres_conn_id': 'c'}\nPostgresOperator(task_id='a', **DB)\n"

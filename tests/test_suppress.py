@@ -37,7 +37,9 @@ def test_a_string_is_no_comment(tmp_path):
 
 @pytest.mark.parametrize("form", ["{statement}  {comment}", "{comment}\n{statement}"])
 def test_a_comment_holds_after_fix_reflows_its_statement(tmp_path, form):
-    statement = 'dag = DAG("harvest", schedule_interval="0 3 * * *", start_date=START, concurrency=3)'
+    statement = (
+        'dag = DAG("harvest", schedule_interval="0 3 * * *", catchup=False, start_date=START, concurrency=3)'
+    )
     source = "from datetime import datetime\nfrom airflow import DAG\n\nSTART = datetime(2024, 1, 1)\n"
     source += form.format(statement=statement, comment="# airflow-codemods: ignore[arguments]") + "\n"
     assert "\n    concurrency=3" in fixed(tmp_path, source)

@@ -110,6 +110,19 @@ def test_names_pair(tmp_path, create, delete, is_paired):
 
 
 SAID = {
+    "inside another setup's scope": (
+        'step("mount").as_setup() >> step("create_pool") >> step("work") >> last("delete_pool")',
+        "only if the setup mount succeeds",
+    ),
+    "made in a comprehension": (
+        """
+        ups = {key: step(f"create_pool_{key}") for key in "ab"}
+        downs = {key: BashOperator(task_id=f"delete_pool_{key}", trigger_rule="all_done") for key in "ab"}
+        for key in ups:
+            ups[key] >> step(f"work_{key}") >> downs[key]
+        """,
+        "teardown",
+    ),
     "another cluster": (
         """
         up = dataproc.DataprocCreateClusterOperator(task_id="up", cluster_name="north")
@@ -150,8 +163,14 @@ SAID = {
         "paired with create_gpu_cluster",
     ),
     "a wait in the creator": (
-        'up = step("create_pool", wait_for_completion=True)\nend = last("delete_pool")\nup >> end',
-        "create_pool has wait_for_completion",
+        'up = step("create_pool", wait_for_completion=True)\ndown = last("delete_pool")\n'
+        'up >> step("work") >> down',
+        "paired with create_pool",
+    ),
+    "no work after the creator": ('step("create_pool") >> last("delete_pool")', "It is unpaired"),
+    "a product of the work": (
+        'step("create_final_table") >> step("work") >> last("drop_table")',
+        "It is unpaired",
     ),
     "a creator under a constant": (
         """
@@ -170,7 +189,7 @@ SAID = {
         up, work, end = step("create_pool"), step("work"), last("delete_pool")
         gate >> up >> work >> end
         """,
-        "paired with create_pool",
+        "the short circuit gate skips it",
     ),
     "a short circuit before an unpaired cleanup": (
         """

@@ -94,7 +94,9 @@ CHAIN = 'Empty(task_id="create") >> (work := Empty(task_id="work")) >> '
 ALL_DONE = CHAIN + 'Empty(task_id="delete", trigger_rule="all_done")'
 TEARDOWN = """
 create, work = Empty(task_id="create"), Empty(task_id="work")
-create >> work >> Empty(task_id="delete").as_teardown(setups=create, on_failure_fail_dagrun=True)
+delete = Empty(task_id="delete").as_teardown(setups=create, on_failure_fail_dagrun=True)
+delete.trigger_rule = "all_done"
+create >> work >> delete
 work >> Empty(task_id="work_done")
 """
 MAPPED = 'Bash.partial(task_id="a", {}).expand(bash_command={})'

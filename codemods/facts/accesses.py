@@ -13,8 +13,11 @@ from codemods.facts.module import COMPREHENSIONS, FUNCTIONS, Module, dotted_name
 from codemods.facts.names import mention, outside_name
 from codemods.facts.runtime import (
     DATE_KEYS,
+    NEIGHBOURS,
     OBJECT_KEYS,
     REMOVED_KEYS,
+    TASK_LISTS,
+    TASK_TYPES,
     Access,
     ConfUse,
     Ending,
@@ -30,10 +33,12 @@ CONNECTION_METHODS = ("get_password", "get_extra", "set_password", "set_extra", 
 _RUN_GETTERS = ("get_dagrun", "get_dag_run")
 _OBJECTS = {*OBJECT_KEYS, *_RUN_GETTERS}
 # Worth a look even on a value whose origin is not known.
-_TELLING_ATTRIBUTES = {"conf", "execution_date", "xcom_pull", "xcom_push", "external_trigger"}
+_TELLING_ATTRIBUTES = {"conf", "execution_date", "xcom_pull", "xcom_push", "external_trigger", "params"}
+_TELLING_ATTRIBUTES |= TASK_LISTS | NEIGHBOURS | TASK_TYPES
 _TELLING_TEXT = re.compile(rf"\.(?:{'|'.join(_TELLING_ATTRIBUTES)})\b")
 _TELLING_KEYS = (REMOVED_KEYS - {"conf", "test_mode"}) | {"dag_run"}
 _TELLING_STEPS = {*OBJECT_KEYS, *REMOVED_KEYS, *DATE_KEYS, *_TELLING_ATTRIBUTES, *CONNECTION_METHODS}
+_TELLING_STEPS |= {"update", "setdefault"}
 _FORMAT_FIELD = re.compile(r"(?<!\{)\{(\w+)")
 _PERCENT_FIELD = re.compile(r"%\((\w+)\)")
 _LISTS = (ast.List, ast.Tuple)
@@ -100,19 +105,10 @@ class AccessReader:
                 yield parent
             elif type(parent) is ast.Call and _is_get(parent) and parent.args[0] is key:
                 yield parent.func
-        if "self.params" in module.text:
-            yield from self._params_of_operators()
         if _TELLING_TEXT.search(module.text):
             yield from (
                 n for n in module.parents if type(n) is ast.Attribute and n.attr in _TELLING_ATTRIBUTES
             )
-
-    def _params_of_operators(self) -> Iterator[ast.expr]:
-        """An operator's `self.params` holds its DAG's params too."""
-        for scope in self._module.scopes.values():
-            if scope.parent and not {"execute", "poke"}.isdisjoint(scope.parent.bindings):
-                holders = (self._module.parents[use] for use in scope.uses.get("self", ()))
-                yield from (each for each in holders if type(each) is ast.Attribute and each.attr == "params")
 
     def follow(self, origin: Origin, owner: str, root: ast.expr) -> None:
         pending = [_Chain(origin, owner, root, (), root, root.id if type(root) is ast.Name else "")]
@@ -139,7 +135,7 @@ class AccessReader:
         if is_holder and (fallback := self._fallback(node)):
             return [chain.extended(fallback, Step("fallback", "", module.span(fallback)))]
         link = self._link(node) if thing != _CONF else None
-        if not link or not (is_holder or link[1].kind == "call"):
+        if not link or not (is_holder or link[1].kind == "call" or link[1].name in _TELLING_ATTRIBUTES):
             return None
         end, step = link
         if step.kind == "call":

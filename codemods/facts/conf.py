@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from codemods.facts.effects import may_be_changed
 from codemods.facts.guards import DEFAULT, DEFINED, FILLED_IN_LATER, OUTPUT, Guards, Lookup, is_same
-from codemods.facts.handlers import is_handled, managers_around
+from codemods.facts.handlers import handler_for, managers_around
 from codemods.facts.module import COMPREHENSIONS, FUNCTIONS, Module, dotted_name
 from codemods.facts.runtime import ConfUse
 from codemods.facts.syntax import Span
@@ -22,6 +23,7 @@ _MAY_NOT_RUN = (
     *(ast.If, ast.IfExp, ast.While, ast.For, ast.AsyncFor, ast.BoolOp, ast.Try, ast.Match),
     *COMPREHENSIONS,
 )
+_LOOPS = (ast.For, ast.While, *COMPREHENSIONS)
 _TAKE_ANY_EXPRESSION = (
     *(ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return, ast.Expr, ast.keyword),
     *(ast.List, ast.Tuple, ast.Lambda, ast.FormattedValue),
@@ -102,6 +104,8 @@ class ConfReader:
             always=read.required and self._always_fails_if_missing(read.node),
             blank_if_missing=read.required and _callee(module.parents[read.node]) == OUTPUT,
             holder=module.span(conf) if keeps_layout else None,
+            may_be_changed=not self._in_template and may_be_changed(module, read.node),
+            is_repeated=any(isinstance(parent, _LOOPS) for _, parent in module.ancestors(read.node)),
         )
 
     def _with_filter(self, lookup: Lookup) -> _Read | None:
@@ -109,6 +113,8 @@ class ConfReader:
         node, parent = lookup.node, self._module.parents[lookup.node]
         if type(node) is ast.Call:
             return _Read(node, lookup.default, required=False)
+        if self._in_template and hasattr(dict, lookup.key):  # Jinja falls back on the method of that name
+            return None
         if type(parent) is not ast.Call or _callee(parent) not in (DEFINED, DEFAULT):
             return _Read(node, None, required=True)
         arguments = [*parent.args[1:], *(keyword.value for keyword in parent.keywords)]
@@ -174,7 +180,7 @@ class ConfReader:
 
     def _is_caught(self, read: ast.expr) -> bool:
         managers = map(_callee, managers_around(self._module, read))
-        return is_handled(self._module, read, _CATCHES_KEY_ERROR) or "suppress" in managers
+        return bool(handler_for(self._module, read, _CATCHES_KEY_ERROR)) or "suppress" in managers
 
     def _is_logged(self, node: ast.AST) -> bool:
         for _, parent in () if self._in_template else self._module.ancestors(node):

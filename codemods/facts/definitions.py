@@ -15,6 +15,7 @@ from codemods.facts.module import (
     defaults_of,
     dotted_name,
     parameters_of,
+    string_of,
 )
 from codemods.facts.names import mention, mentions_of
 from codemods.facts.runtime import WATCHED_KEYS
@@ -30,6 +31,7 @@ def read_definitions(module: Module) -> dict[str, Definition]:
     variables = _Variables(module)
     mentions: dict[str, set[str]] = {}
     calls: dict[str, set[str]] = {}
+    keys: dict[str, dict[str, set[str | None]]] = {}
     for scope in module.scopes.values():
         for name, loads in scope.loads.items():
             for meaning in mentions_of(module, scope, name):
@@ -41,6 +43,8 @@ def read_definitions(module: Module) -> dict[str, Definition]:
                     mentions.setdefault(owner, set()).add(path)
                     if getattr(module.parents[last], "func", None) is last:
                         calls.setdefault(owner, set()).add(path)
+                    if scope.key:
+                        keys.setdefault(owner, {}).setdefault(path, set()).add(_key_read(module, last))
     local_names: dict[str, set[str]] = {"": set(module.unbound)}
     for scope in module.scopes.values():
         local_names.setdefault(scope.key, set()).update(scope.bindings)
@@ -57,9 +61,22 @@ def read_definitions(module: Module) -> dict[str, Definition]:
             names=tuple(sorted(local_names.get(each.key, ()))),
             mentions=tuple(sorted(mentions.get(each.key, ()))),
             calls=tuple(sorted(calls.get(each.key, ()))),
+            keyed={
+                path: tuple(sorted(filter(None, read)))
+                for path, read in keys.get(each.key, {}).items()
+                if all(read)
+            },
         )
         for each in found
     }
+
+
+def _key_read(module: Module, node: ast.expr) -> str | None:
+    """The key in `node["key"]`, or in `node("key")` if it ends in `.get`."""
+    parent = module.parents[node]
+    if type(parent) is ast.Call and parent.args and getattr(node, "attr", "") == "get":
+        return string_of(parent.args[0])
+    return string_of(parent.slice) if type(parent) is ast.Subscript else None
 
 
 class _Variables:

@@ -14,6 +14,9 @@ MUTATORS = frozenset(
 )
 
 
+_READERS = {"len", "str", "list", "dict", "set", "tuple", "sorted", "bool", "print", "join", "dumps", "info"}
+
+
 def is_changed(module: Module, node: ast.AST) -> bool:
     """Whether the code around `node` changes its value, or a part of it, in place."""
     for child, parent in module.ancestors(node):
@@ -25,6 +28,22 @@ def is_changed(module: Module, node: ast.AST) -> bool:
         elif parent.func is not child:
             return getattr(parent.func, "id", "") in ("setattr", "delattr") and child in parent.args[:1]
     return False
+
+
+def may_be_changed(module: Module, node: ast.AST, followed: frozenset[str] = frozenset()) -> bool:
+    """False only if all that the function does with a value is to look at it, or to return it."""
+    parent = module.parents[node]
+    if is_changed(module, node):
+        return True
+    if isinstance(parent, ast.BoolOp | ast.IfExp | ast.List | ast.Tuple | ast.Dict):
+        return may_be_changed(module, parent, followed)
+    match parent:
+        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+            uses = () if name in followed else module.scope_of(parent).uses.get(name, ())
+            return any(may_be_changed(module, use, followed | {name}) for use in uses)
+        case ast.Call(callee):
+            return (getattr(callee, "attr", None) or getattr(callee, "id", "")) not in _READERS
+    return isinstance(parent, ast.keyword | ast.Assign | ast.NamedExpr | ast.Yield)
 
 
 def changed_variables(module: Module, scope: Scope) -> set[tuple[Scope, str]]:

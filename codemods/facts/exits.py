@@ -2,10 +2,12 @@
 
 import ast
 
-from codemods.facts.handlers import is_handled
+from codemods.facts.handlers import handler_for
 from codemods.facts.module import Module, dotted_name
 from codemods.facts.names import bound_path
 from codemods.facts.runtime import Exit
+
+_CATCHING = {"SystemExit", "BaseException"}
 
 
 def read_exits(module: Module) -> tuple[Exit, ...]:
@@ -25,6 +27,23 @@ def _exit(module: Module, callee: ast.expr) -> Exit | None:
             ast.Expr(ast.Call(called, [] | [ast.Constant(0 | None)]))
             | ast.Raise(ast.Call(called, [] | [ast.Constant(0 | None)]) | (ast.Name() as called))
         ) as statement if called is callee:
-            is_caught = is_handled(module, statement, {"SystemExit", "BaseException"})
-            return Exit(module.span(statement), module.scope_of(statement).key, is_caught)
+            scope, handler = module.scope_of(statement), handler_for(module, statement, _CATCHING)
+            is_caught = handler is not None and not any(type(each) is ast.Raise for each in ast.walk(handler))
+            is_observed = handler is not None or _is_observed(module, statement, scope.node)
+            return Exit(module.span(statement), scope.key, is_caught, is_observed)
     return None
+
+
+def _is_observed(module: Module, statement: ast.stmt, function: ast.AST) -> bool:
+    """A file closes the same either way. Any other manager is told of the exception, and may roll back."""
+    for _, parent in module.ancestors(statement):
+        if parent is function:
+            break
+        managers = (item.context_expr for item in getattr(parent, "items", ()) if type(item) is ast.withitem)
+        if any(dotted_name(getattr(each, "func", parent)) != "open" for each in managers):
+            return True
+        if any("exc_info" in ast.unparse(each) for each in getattr(parent, "finalbody", ())):
+            return True
+    return type(function) is not ast.FunctionDef or any(
+        isinstance(each, ast.Yield | ast.YieldFrom) for each in ast.walk(function)
+    )

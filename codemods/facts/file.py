@@ -2,11 +2,12 @@
 
 from msgspec import field
 
+from codemods.facts.deployment import Deployment
 from codemods.facts.phrases import Phrase
 from codemods.facts.pipeline import Trace
-from codemods.facts.runtime import Access, Exit, Member, Template
+from codemods.facts.runtime import Access, Exit, Member, Supply, Template
 from codemods.facts.strings import Strings
-from codemods.facts.syntax import Comment, Definition, Fact, Import, Patch, Reference, Span
+from codemods.facts.syntax import Comment, Definition, Fact, Import, Patch, Reference, Reflection, Span
 
 
 class FileFacts(Fact, frozen=True):
@@ -24,11 +25,12 @@ class FileFacts(Fact, frozen=True):
     comments: tuple[Comment, ...] = ()
     strings: Strings = Strings()
     is_test: bool = False
-    site_settings: tuple[tuple[str, str, int], ...] = ()  # name, value and line
-    requirements: tuple[tuple[str, str, int], ...] = ()  # Airflow distribution, version specifier and line
+    deployment: Deployment | None = None
     ignore_lines: tuple[tuple[str, Span], ...] = ()  # of an .airflowignore
     plugin_attributes: tuple[tuple[str, Span], ...] = ()
     volatile_arguments: tuple[tuple[str, Span], ...] = ()
     members: tuple[Member, ...] = ()
     exits: tuple[Exit, ...] = ()
     phrases: tuple[tuple[Phrase, Span], ...] = ()
+    reflections: tuple[Reflection, ...] = ()
+    supplies: tuple[Supply, ...] = ()

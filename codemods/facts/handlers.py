@@ -6,10 +6,10 @@ from collections.abc import Iterator, Set
 from codemods.facts.module import Module, dotted_name
 
 
-def is_handled(module: Module, node: ast.AST, errors: Set[str]) -> bool:
-    """Whether a handler around `node` is bare, or names one of `errors`."""
-    caught = map(_caught_by, _handlers_around(module, node))
-    return any(not names or names.keys() & errors for names in caught)
+def handler_for(module: Module, node: ast.AST, errors: Set[str]) -> ast.ExceptHandler | None:
+    """The first handler around `node` that is bare, or names one of `errors`."""
+    handlers = _handlers_around(module, node)
+    return next((each for each in handlers if not each.type or _caught_by(each).keys() & errors), None)
 
 
 def _handlers_around(module: Module, node: ast.AST) -> Iterator[ast.ExceptHandler]:

@@ -1,4 +1,4 @@
-"""Things that are only reported, and that read the same in Python, Jinja and shell scripts."""
+"""Things that are never rewritten, and that read the same in Python, Jinja and shell scripts."""
 
 import re
 from typing import Literal
@@ -6,7 +6,9 @@ from typing import Literal
 from codemods.facts.positions import Positions
 from codemods.facts.syntax import Span
 
-Phrase = Literal["run_id", "AIRFLOW_CTX_EXECUTION_DATE"]
+Phrase = Literal[
+    "run_id", "AIRFLOW_CTX_EXECUTION_DATE", "trigger_dag", "dags trigger", "/dagRuns", "XCom.set"
+]
 
 # What must follow each. The part of a run id before the separator is its type, which has not changed.
 _ENDINGS: dict[Phrase, str] = {
@@ -15,6 +17,10 @@ _ENDINGS: dict[Phrase, str] = {
         r"""\([\\"']+(?:scheduled)?__[\\"'](?![^()]*\)\[0\])"""
     ),
     "AIRFLOW_CTX_EXECUTION_DATE": r"\b(?!=)",
+    "trigger_dag": r"\(",
+    "dags trigger": r"\b",
+    "/dagRuns": r"(?![/?\w])",
+    "XCom.set": r"\(",
 }
 
 

@@ -96,6 +96,8 @@ class Written(Fact, frozen=True):
     value: Expr | None
     pinned: bool = False  # the project's own code reads it too, or unknown data may replace it
     outer: "Written | None" = None  # where the caller gives the parameter that is passed on here
+    outer_key: str = ""  # in a dict: its key, or that of its holder in the outermost dict around it
+    variable: str = ""  # the module's variable that is that outermost dict
 
     @property
     def site(self) -> Site:
@@ -153,7 +155,7 @@ class Dag(Fact, frozen=True):
     foreign: bool  # built by a class whose source is not in the project
     function_params: Keyed  # the arguments of a `@dag` function
     escaped: bool  # code that was not followed may add to it or rewire it
-    read_attributes: tuple[tuple[str, Site], ...]  # those of its groups start with "group."
+    read_attributes: tuple[tuple[str, Site], ...]  # with the roots and leaves of its groups
     callbacks: tuple[str, ...]  # definitions, as "path:key"
     macros: tuple[str, ...]
 
@@ -162,6 +164,7 @@ class Group(Fact, frozen=True):
     prefix: str
     parent: int | None
     followed: bool  # something is wired after the group as a whole
+    is_listed: bool  # the code goes through its tasks
     site: Site
     arguments: Keyed
 

@@ -1,13 +1,15 @@
 """Reading the facts of each file in a project."""
 
+import contextlib
 import gc
 import io
 import os
+import re
 import tokenize
 
 from codemods.facts.accesses import AccessReader
+from codemods.facts.configuration import read_deployment
 from codemods.facts.definitions import read_definitions
-from codemods.facts.deployment import read_requirements, read_site_settings
 from codemods.facts.exits import read_exits
 from codemods.facts.file import FileFacts
 from codemods.facts.ignore_file import read_ignore_lines
@@ -16,9 +18,12 @@ from codemods.facts.locate import Locator
 from codemods.facts.members import read_members
 from codemods.facts.module import Module
 from codemods.facts.phrases import read_phrases
+from codemods.facts.pins import read_setup_py
 from codemods.facts.plugins import read_plugin_attributes
 from codemods.facts.positions import Positions
-from codemods.facts.strings import read_strings
+from codemods.facts.reflection import named_in_yaml, read_reflections
+from codemods.facts.strings import Strings, read_strings
+from codemods.facts.supplies import read_supplies
 from codemods.facts.syntax import Comment, Import, Span
 from codemods.facts.templates import read_string_templates, read_template_file
 from codemods.facts.trace.tracer import Tracer
@@ -34,8 +39,10 @@ from codemods.files.source import (
     read_bytes,
     with_unix_newlines,
 )
+from codemods.formats.entry import Entry, Unparsable
 
 _MOST_KEPT_TEXT = 2_500_000  # characters; a tree takes about a hundred bytes for each
+_DESCRIBES_A_TASK = re.compile(r"""(?:operator|decorator): *["']?\w+\.\w""")  # by its dotted path
 _TEST_FRAMEWORKS = ("pytest", "unittest", "mock")
 
 
@@ -94,7 +101,7 @@ class Reader:
 
     def _read_module(self, module: Module, content_digest: str) -> FileFacts:
         imports, references = read_imports(module)
-        text = module.text
+        text, is_test = module.text, _is_test(module, imports)
         may_build = "airflow" in text or "dag" in text or "DAG" in text or "Dag" in text or "task_id" in text
         traces, depends_on = self._tracer.trace(module) if may_build else ([], set())
         return FileFacts(
@@ -108,7 +115,7 @@ class Reader:
             accesses=AccessReader(module).read_code(),
             templates=tuple(read_string_templates(module).values()),
             traces=tuple(traces),
-            requirements=read_requirements(module.path, text),
+            deployment=read_setup_py(module) if os.path.basename(module.path) == "setup.py" else None,
             plugin_attributes=read_plugin_attributes(module),
             volatile_arguments=read_volatile_arguments(module),
             members=read_members(module),
@@ -116,22 +123,36 @@ class Reader:
             phrases=read_phrases(module),
             comments=_comments(text) if _is_for_us(text) else (),
             strings=read_strings(module),
-            is_test=_is_test(module, imports),
+            is_test=is_test,
+            reflections=read_reflections(module),
+            supplies=read_supplies(module, is_test),
         )
 
 
 def _read_other(path: str, content_digest: str, text: str) -> FileFacts:
     may_be_rendered = path.endswith(TEMPLATE_SUFFIXES)
     template = read_template_file(text) if may_be_rendered else None
+    reflections, file_names = named_in_yaml(_described_dags(path, text))
     return FileFacts(
         path=path,
+        reflections=reflections,
+        strings=Strings(file_names=tuple(name for name in file_names if name.endswith(TEMPLATE_SUFFIXES))),
         digest=content_digest,
         templates=(template,) if template else (),
         phrases=read_phrases(Positions(text)) if may_be_rendered else (),
-        site_settings=read_site_settings(path, text),
-        requirements=read_requirements(path, text),
+        deployment=read_deployment(path, text),
         ignore_lines=read_ignore_lines(path, text),
     )
+
+
+def _described_dags(path: str, text: str) -> list[Entry]:
+    """The entries of a YAML file that describes tasks."""
+    if path.endswith((".yaml", ".yml")) and _DESCRIBES_A_TASK.search(text):
+        from codemods.formats import yaml_file
+
+        with contextlib.suppress(Unparsable):
+            return yaml_file.entries(text)
+    return []
 
 
 def _is_test(module: Module, imports: tuple[Import, ...]) -> bool:

@@ -24,11 +24,20 @@ REMOVED_KEYS = frozenset(
         *("triggering_dataset_events", "conf", "test_mode", "expanded_ti_count"),
     }
 )
-OBJECT_KEYS = frozenset({"dag_run", "ti", "task_instance", "dag", "params"})
+OBJECT_KEYS = frozenset({"dag_run", "ti", "task_instance", "dag", "params", "task"})
+# The attributes that show a DAG's tasks, a task's neighbours, and its class.
+TASK_LISTS = frozenset({"tasks", "task_ids", "task_dict", "task_count", "children", "topological_sort"})
+NEIGHBOURS = frozenset(
+    {
+        *("upstream_list", "upstream_task_ids", "downstream_list", "downstream_task_ids"),
+        *("get_direct_relatives", "get_direct_relative_ids", "get_flat_relatives", "get_flat_relative_ids"),
+    }
+)
+TASK_TYPES = frozenset({"task_type", "operator_name"})
 WATCHED_KEYS = DATE_KEYS | HISTORY_KEYS | REMOVED_KEYS | OBJECT_KEYS
 _OTHER_KEYS = {
     *("conn", "exception", "inlet_events", "inlets", "macros", "map_index_template", "outlet_events"),
-    *("outlets", "reason", "run_id", "task", "task_instance_key_str", "templates_dict", "try_number", "var"),
+    *("outlets", "reason", "run_id", "task_instance_key_str", "templates_dict", "try_number", "var"),
 }
 AIRFLOW2_KEYS = WATCHED_KEYS | _OTHER_KEYS
 NEW_KEYS = frozenset(
@@ -108,6 +117,8 @@ class ConfUse(Fact, frozen=True):
     always: bool = False  # every call of the function, or rendering of the template, gets here
     blank_if_missing: bool = False  # printed bare in a template, so a lenient DAG shows nothing
     holder: Span | None = None  # the conf itself, if only it may be replaced, so that a comment stays
+    may_be_changed: bool = False  # in place, as by `append`, here or wherever the value goes
+    is_repeated: bool = False  # in a loop
 
 
 class Access(Fact, frozen=True):
@@ -156,7 +167,16 @@ class Exit(Fact, frozen=True):
 
     span: Span
     scope: str
-    is_caught: bool  # by a handler in the same function
+    is_caught: bool  # by a handler in the same function, which does not raise again
+    is_observed: bool  # a `with` or a handler could tell it from a return
+
+
+class Supply(Fact, frozen=True):
+    """Context keys that code gives values of its own for."""
+
+    scope: str
+    renders: bool  # as the variables of a Jinja template
+    keys: tuple[str, ...]  # with "**" for any
 
 
 class Member(Fact, frozen=True):

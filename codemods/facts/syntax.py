@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 Constant = str | int | float | bool | None
 
@@ -124,6 +124,17 @@ class Reference(Fact, frozen=True):
         return self.spans[index] if index >= 0 else None
 
 
+ANYWHERE = "*"
+
+
+class Reflection(Fact, frozen=True):
+    """Code that looks a module's definitions up by name, so that no mention shows what it uses."""
+
+    scope: str
+    module: str  # a dotted path, which may go on to a definition; "" for its own; or ANYWHERE
+    name: str = ""  # if it is known
+
+
 class Patch(Fact, frozen=True):
     """A dotted path in a string given to `mock.patch` or the like."""
 
@@ -161,6 +172,9 @@ class Definition(Fact, frozen=True):
     returns_mapping: bool = False  # its return annotation may name a mapping
     body: Span | None = None  # its first statement after the docstring; known with the signature
     signature: Span | None = None  # holds its parameters; known only if one is named like a context key
+    keyed: dict[str, tuple[str, ...]] = field(
+        default_factory=dict
+    )  # mentions that it reads only by these keys
 
     @property
     def name(self) -> str:

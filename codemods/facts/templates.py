@@ -10,11 +10,11 @@ from codemods.facts.handling import Handling
 from codemods.facts.literals import Text, read_string, whole_string
 from codemods.facts.module import Module, Placed
 from codemods.facts.positions import Positions
-from codemods.facts.runtime import DATE_KEYS, REMOVED_KEYS, WATCHED_KEYS, Access, Template
+from codemods.facts.runtime import DATE_KEYS, OBJECT_KEYS, REMOVED_KEYS, WATCHED_KEYS, Access, Template
 from codemods.facts.syntax import Span
 
 _JINJA = re.compile(r"\{[{%]")
-_TELLING_WORDS = (*sorted(REMOVED_KEYS), r"prev_\w+", "dag_run", "ti", "task_instance", "dag", "params")
+_TELLING_WORDS = (*sorted(REMOVED_KEYS | OBJECT_KEYS), r"prev_\w+")
 _TAG_TEXT = r"(?:\{\{|\{%)(?:(?!\}\}|%\}).)*"
 _TELLING_TAG = re.compile(
     rf"{_TAG_TEXT}?\b(?:{'|'.join(_TELLING_WORDS)}|include|import|extends)\b", re.DOTALL
@@ -39,7 +39,7 @@ def read_string_templates(module: Module) -> dict[ast.expr, Template]:
             text = read_string(module, node, handling.formatted, handling.percent)
             own = _given_to_render(module) if handling.is_compiled else ()
             template = _read(module, text, span, scope, handling, own)
-        if template and not _is_documentation(module, node):
+        if template and not (_is_documentation(module, node) or _is_never_rendered(module, node)):
             templates[node] = template
     return templates
 
@@ -50,6 +50,11 @@ def read_template_file(source: str) -> Template | None:
     if not _TELLING_TAG.search(source):
         return _dates_only(Positions(source), source, _WHOLE_FILE, "")
     return _read(Positions(source), Text.of_file(source), _WHOLE_FILE, "", None, ())
+
+
+def _is_never_rendered(module: Module, node: ast.AST) -> bool:
+    callee = getattr(module.parents[node], "func", None)
+    return getattr(callee, "id", getattr(callee, "attr", "")) in ("literal", "LiteralValue")
 
 
 def _is_documentation(module: Module, node: ast.AST) -> bool:

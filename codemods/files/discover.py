@@ -15,7 +15,18 @@ TEMPLATE_SUFFIXES = (
     *(".sql", ".hql", ".sh", ".bash", ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl"),
     *(".html", ".json", ".yaml", ".yml", ".txt"),
 )
-_CONFIG_SUFFIXES = (".cfg", ".toml", ".env", ".in", ".ini", ".tf", ".tfvars", ".lock", ".airflowignore")
+_CONFIG_SUFFIXES = (
+    ".cfg",
+    ".toml",
+    ".env",
+    ".in",
+    ".pip",
+    ".ini",
+    ".tf",
+    ".tfvars",
+    ".lock",
+    ".airflowignore",
+)
 _CONFIG_PREFIXES = ("Dockerfile", "Containerfile", ".env", "Pipfile", "Makefile")
 _KEPT_SUFFIXES = (".py", *TEMPLATE_SUFFIXES, *_CONFIG_SUFFIXES)
 _SKIPPED_FOLDERS = {

@@ -5,7 +5,7 @@ import os
 import shutil
 import signal
 import tempfile
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from codemods.files.source import FileError, read_bytes
 from codemods.findings import Problem
@@ -14,24 +14,39 @@ from codemods.rewrite.job import Change
 
 
 def write(
-    changes: Iterable[Change], together: Iterable[tuple[str, ...]], first: Collection[str] = ()
+    changes: Sequence[Change], together: Iterable[tuple[str, ...]], first: Collection[str] = ()
 ) -> list[Problem]:
     """Write what can be written. Each file that is not is returned with the cause.
+
+    Ctrl-C waits until all are written, which is in the order given.
 
     Of files that go together, those in `first` are replaced first. They are the ones that declare DAGs, so
     even a kill between two replacements leaves a Param declared before anything reads it.
     """
     batches = {change.path: [change] for change in changes}
+    turns = {path: turn for turn, path in enumerate(batches)}
     for paths in together:
         merged = {change.path: change for path in paths for change in batches.get(path, ())}
-        batch = sorted(merged.values(), key=lambda change: change.path not in first)
+        batch = sorted(merged.values(), key=lambda change: (change.path not in first, turns[change.path]))
         batches.update(dict.fromkeys(merged, batch))
-    problems = []
-    with held_back(signal.SIGINT, signal.SIGTERM) as let_through:
-        for batch in {id(each): each for each in batches.values()}.values():
-            problems += _write(batch)
-            let_through()
-    return problems
+    with held_back(signal.SIGINT, signal.SIGTERM):
+        return [
+            problem
+            for batch in {id(each): each for each in batches.values()}.values()
+            for problem in _write(batch)
+        ]
+
+
+def unwritable(path: str) -> Problem | None:
+    """Why a file could not be replaced, as far as that shows beforehand."""
+    with contextlib.suppress(OSError):
+        if not os.stat(path).st_mode & 0o222 or not os.access(path, os.W_OK):
+            return Problem(path, "cannot write: the file is read-only")
+    return (
+        None
+        if os.access(os.path.dirname(path), os.W_OK)
+        else Problem(path, "cannot write: its folder is read-only")
+    )
 
 
 def _write(batch: list[Change]) -> list[Problem]:
@@ -60,8 +75,8 @@ def stage(path: str, content: bytes) -> str:
     """Write `content` beside `path`, with its mode and owner, ready for `os.replace`."""
     try:
         status = os.stat(path)
-        if not status.st_mode & 0o222 or not os.access(path, os.W_OK):
-            raise FileError("cannot write: the file is read-only")
+        if problem := unwritable(path):
+            raise FileError(problem.cause)
         descriptor, staged = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".codemods-", suffix=".tmp")
         try:
             with open(descriptor, "wb") as file:

@@ -1,16 +1,19 @@
 """Which parameters hold the context or part of it, and so what each access reads."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from codemods.facts.file import FileFacts
 from codemods.facts.pipeline import Keyed, Listed, Value
 from codemods.facts.runtime import AIRFLOW2_KEYS, REMOVED_KEYS, WATCHED_KEYS, Access, Step, Template
-from codemods.facts.syntax import Definition, Parameter, Site, Span
+from codemods.facts.syntax import Call, Definition, Parameter, Site, Span
 from codemods.model.constants import Constants
-from codemods.model.graph import TaskNode
+from codemods.model.graph import DagNode, TaskNode
+from codemods.model.own_jinja import OwnJinja
 from codemods.model.symbols import Symbols, split
 from codemods.model.usage import Usage, Users
 
@@ -22,6 +25,7 @@ class Role(NamedTuple):
     key: str = ""
     shadowed: frozenset[str] = frozenset()  # keys that are taken out of this context, or overwritten in it
     injected: bool = False  # by Airflow itself, because of the parameter's name
+    doubted: frozenset[str] = frozenset()  # keys that only some of the tasks or callers overwrite
 
 
 NO = Role("no")
@@ -54,9 +58,14 @@ class Reading(NamedTuple):
 
 class Context:
     def __init__(
-        self, files: Mapping[str, FileFacts], symbols: Symbols, usage: Usage, tasks: list[TaskNode]
+        self,
+        files: Mapping[str, FileFacts],
+        symbols: Symbols,
+        usage: Usage,
+        tasks: list[TaskNode],
+        own_jinja: OwnJinja,
     ) -> None:
-        self._files, self._symbols, self._usage = files, symbols, usage
+        self._files, self._symbols, self._usage, self._own_jinja = files, symbols, usage, own_jinja
         self.constants = Constants(files, symbols)
         self._roles: dict[tuple[str, str], Role | None] = {}
         self.tasks_by_function: dict[str, list[TaskNode]] = defaultdict(list)
@@ -82,7 +91,36 @@ class Context:
             sources = [(None, file.accesses), *((template, template.accesses) for template in file.templates)]
             for template, accesses in sources:
                 found += filter(None, (self._reading(path, access, template) for access in accesses))
-        return [each for each in found if not self._is_inherited(each)]
+        return list(filter(None, (self._doubted(each) for each in found if not self._is_inherited(each))))
+
+    def _doubted(self, reading: Reading) -> Reading | None:
+        """Allow for a value that the project's own code gives. None if Airflow never gives one."""
+        if reading.template:
+            own = self._own_jinja.keys(Site(reading.path, reading.template.span), reading.template.scope)
+            if reading.key in own and not self.users(reading).tasks:
+                return None
+            if reading.key in own or "**" in own or any(map(_has_own_tags, self.users(reading).dags)):
+                reading = reading._replace(access=replace(reading.access, editable=False))
+        if reading.key in REMOVED_KEYS and self.is_set_by_code(reading, reading.key):
+            return reading._replace(root=reading.root._replace(certainty="maybe"))
+        return reading
+
+    def is_set_by_code(self, reading: Reading, key: str) -> bool:
+        """Whether the function, or other code of the same task, puts a key into the context itself."""
+        own = f"{reading.path}:{reading.access.owner}"
+        if own in self._writers.get("**", ()):
+            return True
+        writers = self._writers.get(key, ())
+        users = self.users(reading) if writers else Users()
+        tasks = {*users.tasks, *users.callback_tasks}
+        return any(each == own or not tasks.isdisjoint(self._usage.of_code(each).tasks) for each in writers)
+
+    def reading_attributes(self, names: Set[str]) -> Iterator[tuple[Reading, int]]:
+        """Each reading that goes through one of these attributes, and where in its `rest` it does."""
+        for reading in self.readings:
+            for index, step in enumerate(reading.rest):
+                if step.name in names and (step.kind == "attribute" or reading.template):
+                    yield reading, index
 
     def _is_inherited(self, reading: Reading) -> bool:
         """An included file sees the variables of the template that includes it."""
@@ -102,9 +140,7 @@ class Context:
     def _way_to_run(self, reading: Reading) -> int:
         """How many steps lead from the task's own `ti` to its run: `.dag_run` or `.get_dagrun()`."""
         access, names = reading.access, [step.name for step in reading.rest[:2]]
-        owner = self._files[reading.path].definitions.get(access.owner)
-        parameter = owner.parameter(access.root) if owner and access.origin == "parameter" else None
-        if not reading.is_certain or (parameter and parameter.rebound):
+        if not reading.is_certain:
             return 0
         if names == ["get_dagrun", ""] and (call := reading.rest[1].call) and not call.arguments:
             return 2
@@ -114,8 +150,7 @@ class Context:
         steps = access.links
         if access.origin == "unknown":
             for index, step in enumerate(steps):
-                is_own_params = (access.root, index, step.name) == ("self", 0, "params")
-                is_key = step.kind != "attribute" or step.name == "dag_run" or is_own_params
+                is_key = step.kind != "attribute" or step.name == "dag_run"
                 if step.name in WATCHED_KEYS and is_key:
                     return Reading(path, access, None, Role("maybe"), step.name, step, steps[index + 1 :])
             return Reading(path, access, None, Role("maybe", "?"), access.root, None, steps)
@@ -125,23 +160,30 @@ class Context:
         if root.certainty == "no":
             return None
         if root.key:
+            root = root._replace(certainty="maybe") if self._is_rebound(path, access) else root
             return Reading(path, access, template, root, root.key, None, steps)
         first = steps[0] if steps else None
         if not first or first.kind not in ("item", "get", "implied") or first.name in root.shadowed:
             return None
-        if first.name in REMOVED_KEYS and (path, access.owner, first.name) in self._written_keys:
-            root = root._replace(certainty="maybe")
+        root = root._replace(certainty="maybe") if first.name in root.doubted else root
         return Reading(path, access, template, root, first.name, first, steps[1:])
 
+    def _is_rebound(self, path: str, access: Access) -> bool:
+        owner = self._files[path].definitions.get(access.owner)
+        parameter = owner.parameter(access.root) if owner and access.origin == "parameter" else None
+        return bool(parameter and parameter.rebound)
+
     @cached_property
-    def _written_keys(self) -> set[tuple[str, str, str]]:
-        """Each file, function and key that the function puts into a context itself."""
-        return {
-            (path, access.owner, access.links[0].name)
-            for path, file in self._files.items()
-            for access in file.accesses
-            if access.ending == "write" and len(access.links) == 1
-        }
+    def _writers(self) -> dict[str, set[str]]:
+        """For each key, or "**" for any, the functions that put it into a context."""
+        found = defaultdict(set)
+        for path, file in self._files.items():
+            for access in () if file.is_test else file.accesses:
+                keys = _keys_written(access) if access.origin in ("parameter", "current") else ()
+                if keys and (role := self.root_role(path, access)).certainty != "no" and not role.key:
+                    for key in keys:
+                        found[key].add(f"{path}:{access.owner}")
+        return found
 
     def root_role(self, path: str, access: Access) -> Role:
         if access.origin == "parameter":
@@ -180,8 +222,10 @@ class Context:
         agree = all((each.certainty, each.key) == ("yes", key) for each in sources)
         has_other_callers = callers - {symbol, *(caller for caller, _ in passed)}
         is_sure = agree and not has_other_callers and bool(key or not parameter.rebound)
-        shadowed = named.union(*(each.shadowed for each in likely))
-        return Role("yes" if is_sure else "maybe", key, shadowed, all(each.injected for each in sources))
+        shadowed = named | frozenset.intersection(*(each.shadowed for each in likely))
+        doubted = frozenset().union(*(each.shadowed | each.doubted for each in likely)) - shadowed
+        is_injected = all(each.injected for each in sources)
+        return Role("yes" if is_sure else "maybe", key, shadowed, is_injected, doubted)
 
     def _from_calls(
         self, symbol: str, definition: Definition, parameter: Parameter
@@ -195,13 +239,20 @@ class Context:
                 continue
             if passing.keyword == "**":
                 whole = self._passed(path, access)
-                taken = whole.shadowed.union(passing.keywords)
+                siblings = (each for each in self._files[path].accesses if each.owner == access.owner)
+                written = (
+                    key for each in siblings if each.root == access.root for key in _keys_written(each)
+                )
+                taken = whole.shadowed.union(passing.keywords, written)
+                if "**" in taken and whole.certainty == "yes":
+                    whole = whole._replace(certainty="maybe")
                 if whole.key or whole.certainty == "no":
                     continue
                 if parameter.kind == "**":
                     yield caller, whole._replace(shadowed=taken)
                 elif parameter.name in AIRFLOW2_KEYS - taken:
-                    yield caller, whole._replace(key=parameter.name, shadowed=taken)
+                    whole = whole._replace(certainty="maybe") if parameter.name in whole.doubted else whole
+                    yield caller, whole._replace(key=parameter.name, shadowed=taken, injected=True)
             elif parameter.name in ([passing.keyword] if passing.keyword else names[passing.position :][:1]):
                 yield caller, self._passed(path, access)._replace(injected=False)
 
@@ -231,7 +282,33 @@ class Context:
             for path, access in self._passings.get(symbol, ())
             if access.passing and access.passing.keyword == "**"
         }
-        return unpacking.issuperset(self._symbols.callers(symbol))
+        is_looked_up = self._symbols.reflectors(symbol, from_anywhere=False)
+        return unpacking.issuperset(self._symbols.callers(symbol)) and not is_looked_up
+
+
+def _has_own_tags(dag: DagNode) -> bool:
+    """Whether its Jinja may take `{{` for plain text."""
+    if not (given := dag.given("jinja_environment_kwargs")) or given.value is None:
+        return False
+    options = given.value
+    return not isinstance(options, Keyed) or options.open or any("_string" in key for key in options.entries)
+
+
+def _keys_written(access: Access) -> list[str]:
+    """The keys that an access stores in its root, with "**" for any."""
+    match access.links:
+        case [Step(kind="item", name=key)] if access.ending == "write":
+            return [key or "**"]
+        case [Step(name="setdefault"), Step(call=Call(arguments=[first, *_])), *_]:
+            return [str(first.value.constant) if first.value.kind == "constant" else "**"]
+        case [Step(name="update"), Step(call=Call(arguments=arguments)), *_]:
+            parts = (
+                part
+                for each in arguments
+                for part in (each.value.parts if not each.keyword and each.value.kind == "dict" else [each])
+            )
+            return [part.keyword if part.keyword.isidentifier() else "**" for part in parts]
+    return []
 
 
 def _takes_the_context(callback: Definition, parameter: Parameter) -> bool:

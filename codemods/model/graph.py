@@ -77,11 +77,9 @@ class TaskNode:
 
     @property
     def trigger_rule(self) -> Value:
-        return (
-            "all_done_setup_success"
-            if self.fact.role == "teardown"
-            else self.value("trigger_rule", "all_success")
-        )
+        if self.fact.role == "teardown" and "trigger_rule" not in self.fact.assigned:
+            return "all_done_setup_success"
+        return self.value("trigger_rule", "all_success")
 
     @property
     def is_taskflow(self) -> bool:

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from codemods.data import TARGETS
 from codemods.data.moves import canonical
@@ -15,11 +15,16 @@ from codemods.facts.syntax import Reference, Site
 from codemods.files.discover import Tree
 from codemods.model.context import Context
 from codemods.model.graph import DagNode, TaskNode, link
-from codemods.model.site import OldSite, pinned_target
-from codemods.model.symbols import Symbols
+from codemods.model.own_jinja import OwnJinja
+from codemods.model.pins import Pins
+from codemods.model.shared_values import SharedValues
+from codemods.model.site import OldSite
+from codemods.model.sites import Sites
+from codemods.model.symbols import Symbols, split
 from codemods.model.usage import Usage
 from codemods.settings import Settings
 
+_POLICIES = ("dag_policy", "task_policy", "task_instance_mutation_hook")  # Airflow runs them on every DAG
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -30,20 +35,33 @@ class Project:
     ) -> None:
         self.root, self.named, self.files, self.settings = tree.root, tree.named, files, settings
         self.rules = rules  # those that run
-        self.target = settings.target or pinned_target(files.values())
-        self.old_site = OldSite(tree.root, files, settings)
+        sites = Sites(tree.root, files)
+        self.pins, self.old_site = Pins(sites), OldSite(sites, settings)
+        self.target = settings.target or self.pins.target
+        self._shared: dict[object, Any] = {}
         self.symbols = Symbols(files, Locator(tree.root, tree.files))
         self.notes: dict[str, None] = {}  # said once in the summary
-        self._ran: set[str] = set()
+        self._ran: set[str] = set()  # the functions that importing a file runs, each time in full
+        self._skipped: set[str] = set()
         self._fully_traced: dict[str, bool] = {}
+        self._inspectors: dict[frozenset[str], dict[DagNode, Site]] = {}
         self.dags, self.tasks = self._link()
-        self.usage = Usage(files, self.symbols, self.dags, self.tasks)
-        self.context = Context(files, self.symbols, self.usage, self.tasks)
+        traces = [trace for file in files.values() if not file.is_test for trace in file.traces]
+        followed = {symbol for trace in traces for symbol in trace.ran}
+        SharedValues(files, self.symbols, followed - self._skipped).pin(self.dags, self.tasks)
+        self.usage = Usage(files, self.symbols, self.dags, self.tasks, followed)
+        own_jinja = OwnJinja(files, self.symbols, self.tasks, followed)
+        self.context = Context(files, self.symbols, self.usage, self.tasks, own_jinja)
+
+    def shared(self, work_out: Callable[["Project"], _Item]) -> _Item:
+        """What several rules work out from the project, worked out once."""
+        if work_out not in self._shared:
+            self._shared[work_out] = work_out(self)
+        return cast(_Item, self._shared[work_out])
 
     def _link(self) -> tuple[list[DagNode], list[TaskNode]]:
         dags: list[DagNode] = []
         tasks: list[TaskNode] = []
-        skipped: set[str] = set()
         for path, file in self.files.items():
             for trace in file.traces:
                 new_dags, new_tasks = link(trace, path)
@@ -53,10 +71,10 @@ class Project:
                     new_tasks = [task for task in new_tasks if task.fact.site.path == path]
                 elif trace.orphan_of is None:
                     self._ran.update(trace.ran)
-                    skipped.update(trace.skipped)
+                    self._skipped.update(trace.skipped)
                 dags += new_dags
                 tasks += new_tasks
-        self._ran -= skipped
+        self._ran -= self._skipped
         seen = {dag.fact.site for dag in dags if dag.trace.orphan_of is None}
         seen |= {task.fact.inner for task in tasks if task.trace.orphan_of is None}
 
@@ -73,9 +91,36 @@ class Project:
             definition = self.symbols.definition(symbol)
             self._fully_traced[symbol] = True
             if definition and definition.kind in ("function", "lambda"):
+                is_followed = symbol in self._ran and not self.symbols.reflectors(symbol)
                 referrers = self.symbols.referrers(symbol)
-                self._fully_traced[symbol] = symbol in self._ran and all(map(self.is_fully_traced, referrers))
+                self._fully_traced[symbol] = is_followed and all(map(self.is_fully_traced, referrers))
+            elif definition:
+                traces = self.files[split(symbol)[0]].traces
+                self._fully_traced[symbol] = all(trace.complete for trace in traces)
         return self._fully_traced[symbol]
+
+    def runs_only_in_tasks(self, symbol: str) -> bool:
+        """Whether code is reached by tasks and callbacks, and by no import, script or test."""
+        found, pending = {symbol}, [symbol]
+        for each in pending:
+            definition, is_entry = self.symbols.definition(each), self.usage.is_given_to_airflow(each)
+            if definition is None or definition.kind in ("module", "variable"):
+                return False
+            if each in self._ran or (each in self._skipped and not is_entry) or self.symbols.is_tested(each):
+                return False
+            is_taskflow = any(task.is_taskflow for task in self.context.tasks_by_function.get(each, ()))
+            if not is_entry:
+                above = set(self.symbols.referrers(each))
+            else:
+                # Calling a task's decorated function, or an operator's class, only makes the task.
+                above = (
+                    set() if is_taskflow or definition.kind == "class" else set(self.symbols.callers(each))
+                )
+            if not (above or is_entry):
+                return False
+            pending += above - found
+            found |= above
+        return True
 
     @cached_property
     def _references(self) -> dict[str, list[tuple[FileFacts, Reference]]]:
@@ -99,6 +144,16 @@ class Project:
     @cached_property
     def triggers(self) -> list[TaskNode]:
         return [task for task in self.tasks if task.kind == "TriggerDagRunOperator"]
+
+    def inspectors(self, names: frozenset[str]) -> dict[DagNode, Site]:
+        """For each DAG, a place where one of these attributes is read after its file has been imported."""
+        if names not in self._inspectors:
+            found = self._inspectors[names] = {}
+            for reading, index in self.context.reading_attributes(names):
+                is_policy = reading.access.scope.partition(".")[0] in _POLICIES
+                for dag in self.dags if is_policy else self.context.users(reading).possible_dags:
+                    found.setdefault(dag, Site(reading.path, reading.rest[index].span))
+        return self._inspectors[names]
 
     def where(self, site: Site, relative_to: str) -> str:
         """A site for a message about the file `relative_to`."""

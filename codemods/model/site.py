@@ -1,16 +1,13 @@
-"""The old site's settings, and the Airflow 3 that the project aims for."""
+"""The old site's settings, by the precedence of Airflow, Docker, Compose and Helm."""
 
 import os
 import re
-from collections.abc import Iterable, Mapping
-from functools import cached_property
-from pathlib import PurePath
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from codemods.data import TARGETS
-from codemods.facts.deployment import FULL_IMAGE, OTHER_SITE, SLIM_IMAGE
-from codemods.facts.file import FileFacts
+from codemods.facts.deployment import Kind, Layer, Service, Setting
+from codemods.formats.words import expand
+from codemods.model.sites import Sites
 from codemods.outcome import SiteSetting
 from codemods.settings import Settings
 
@@ -28,82 +25,152 @@ _VALID_VALUES = {
     "default_timezone": r"system|[A-Z][A-Za-z]+(/[\w/+-]+)?",
     "dag_ignore_file_syntax": "regexp|glob",
 }
-_FOR_TESTS = re.compile(r"(^|[/_.-])((unit)?tests?|ci)([/_.-]|$)|\.github/")
-_FOR_PRODUCTION = re.compile(r"(^|[/_.-])(?<!non[_-])(?<!pre[_-])(prod|production|prd)([/_.-]|$)")
 
-_AIRFLOWS = ("apache-airflow", "apache-airflow-core", FULL_IMAGE, SLIM_IMAGE, OTHER_SITE)
-_LOWER_BOUND = re.compile(r"(?:^|,)(?:={1,3}|~=?|\^|>=?)?(\d+)(?:\.(\d+))?")
+
+class _Statement(NamedTuple):
+    """What one deployment gives a setting."""
+
+    value: str | None  # None if the repository does not show it
+    path: str
+    line: int
+    kind: Kind
+    layer: Layer
+    is_fallback: bool  # something outside the repository is meant to be able to replace it
+
+    def overrules(self, other: "_Statement") -> bool:
+        if other.kind == "cfg":
+            return self.kind != "cfg"
+        if other.kind == "dockerfile":
+            return self.kind != "dockerfile" and self.layer not in (Layer.OPTION, Layer.COMMAND_LINE)
+        if self.layer == Layer.COMMAND_LINE:
+            return other.kind == "helm" and other.layer == Layer.OPTION
+        is_same_release = other.kind == "helm" and self.kind in ("helm", "dockerfile")
+        return is_same_release and other.layer == Layer.OPTION < self.layer
 
 
 class OldSite:
-    """A repository may hold several deployments. A file's settings hold for the nearest DAGs around it."""
+    """A file's settings hold for the nearest DAGs around it."""
 
-    def __init__(self, root: str, files: Mapping[str, FileFacts], settings: Settings) -> None:
-        self._root, self._files, self._settings = root, files, settings
-        self._found: dict[str, list[tuple[str, SiteSetting]]] = {}
+    def __init__(self, sites: Sites, settings: Settings) -> None:
+        self._sites, self._settings = sites, settings
+        self._found: dict[str, list[tuple[str, _Statement]]] = {}
         self.consulted: dict[SiteSetting, None] = {}  # those that mattered to a finding
 
     def setting(self, name: str, dag_file: str | None = None) -> SiteSetting:
         """Look a setting up, for one DAG file or for all, without counting it as one that mattered."""
         if (chosen := getattr(self._settings, name, None)) is not None:
             return SiteSetting(name, _normal(str(chosen)), from_option=True)
-        found = self._everywhere(name)
+        if name not in self._found:
+            self._found[name] = [
+                (self._sites.folder_served(each.path), each) for each in self._statements(name)
+            ]
+        found = self._found[name]
         own = [(folder, each) for folder, each in found if not dag_file or dag_file.startswith(folder)]
-        if not own:
+        nearest = max((len(folder) for folder, _ in own), default=0) if dag_file else 0
+        others = self._prevailing([each for folder, each in own if len(folder) >= nearest])
+        first = next(iter(others), None)
+        if first is None or first.value is None:
             # The file beside those other DAGs may still be the one that these run under.
-            is_disputed = any(each.value != _DEFAULTS[name] for _, each in found)
-            return SiteSetting(name, _DEFAULTS[name], disputed=is_disputed)
-        ranked = [((-len(folder) if dag_file else 0, self._rank(each)), each) for folder, each in own]
-        best = min(rank for rank, _ in ranked)
-        first, *others = (each for rank, each in ranked if rank == best)
-        return replace(first, disputed=any(each.value != first.value for each in others))
+            return SiteSetting(
+                name, _DEFAULTS[name], disputed=any(each.value != _DEFAULTS[name] for _, each in found)
+            )
+        is_open = first.is_fallback or self._sites.weight(first.path) < 0
+        # Catching up is too costly to switch on by a value that the site may not have.
+        is_doubtful = is_open and (name, first.value) == ("catchup_by_default", "True")
+        is_disputed = is_doubtful or any(each.value != first.value for each in others)
+        return SiteSetting(name, first.value, first.path, first.line, disputed=is_disputed)
 
     def consult(self, name: str, dag_file: str | None = None) -> SiteSetting:
         setting = self.setting(name, dag_file)
         self.consulted[setting] = None
         return setting
 
-    def _everywhere(self, name: str) -> list[tuple[str, SiteSetting]]:
-        """Each place that sets `name`, with the folder that it holds for."""
-        if name not in self._found:
-            self._found[name] = [
-                (self._folder_served(path), SiteSetting(name, _normal(value), path, line))
-                for path, file in self._files.items()
-                for setting, value, line in file.site_settings
-                if setting == name and re.fullmatch(_VALID_VALUES.get(name, "True|False"), _normal(value))
-            ]
-        return self._found[name]
+    def catches_up(self, dag_file: str) -> bool | None:
+        """None unless the user or the repository says so: most sites keep the setting elsewhere."""
+        setting = self.setting("catchup_by_default", dag_file)
+        return (
+            setting.value == "True"
+            if setting.from_option or (setting.path and not setting.disputed)
+            else None
+        )
 
-    @cached_property
-    def _dag_files(self) -> list[str]:
-        real = (file for file in self._files.values() if not file.is_test)
-        return [file.path for file in real if any(trace.dags for trace in file.traces)]
+    def _prevailing(self, found: list[_Statement]) -> list[_Statement]:
+        weight = self._sites.weight
+        found = [each for each in found if weight(each.path) >= 0] or found
+        found = [each for each in found if not any(other.overrules(each) for other in found)] or found
+        return [each for each in found if weight(each.path) > 0] or found
 
-    def _folder_served(self, path: str) -> str:
-        folders = (f"{folder}{os.sep}" for folder in PurePath(path).parents)
-        return next((each for each in folders if any(dag.startswith(each) for dag in self._dag_files)), "")
+    def _statements(self, name: str) -> Iterator[_Statement]:
+        sites = self._sites
+        composed = {path: file for path, file in sites.files.items() if file.kind == "compose"}
+        # Compose reads these itself, and hands a container only what the service asks for.
+        taken = {sites.beside(path, ".env") for path in composed if not _is_override(path)}
+        for path, file in composed.items():
+            taken.update(
+                sites.beside(path, each) for service in file.services.values() for each in service.env_files
+            )
+            if not _is_override(path) or not any(_overrides(path, base) for base in composed):
+                yield from self._composed(
+                    name, [path, *(each for each in composed if _overrides(each, path))]
+                )
+        for path, file in sites.files.items():
+            own = [each for each in file.settings if each.name == name]
+            if own and path not in composed and path not in taken:
+                yield self._statement(path, max(reversed(own), key=lambda each: each.layer))
 
-    def _rank(self, setting: SiteSetting) -> tuple[bool, bool, bool]:
-        """A test's file counts last and production's first. An environment variable overrides airflow.cfg."""
-        path = os.path.relpath(setting.path, self._root).replace(os.sep, "/")
-        return bool(_FOR_TESTS.search(path)), not _FOR_PRODUCTION.search(path), ".cfg" in path
+    def _composed(self, name: str, paths: list[str]) -> Iterator[_Statement]:
+        """What the services that parse DAGs get from a Compose file and its overrides."""
+        sites = self._sites
+        services = [(path, *each) for path in paths for each in sites.files[path].services.items()]
+        parsing = {key for _, key, service in services if service.parses_dags}
+        for wanted in sorted(parsing or {key for _, key, _ in services}):
+            bases = [service.extends for _, key, service in services if key == wanted]
+            parts = [each for key in (*bases, wanted) for each in services if each[1] == key]
+            given = [each for path, _, service in parts for each in self._from_env_files(name, path, service)]
+            for path, key, _ in parts:
+                own = (
+                    each for each in sites.files[path].settings if (each.name, each.service) == (name, key)
+                )
+                given += (self._statement(path, each) for each in own)
+            if stated := [each for each in given if each]:
+                yield stated[-1]._replace(
+                    kind="compose", is_fallback=stated[-1].is_fallback or given[-1] is None
+                )
+
+    def _from_env_files(self, name: str, path: str, service: Service) -> Iterator[_Statement | None]:
+        """With None for a file that is not in the repository."""
+        for each in (self._sites.beside(path, file) for file in service.env_files):
+            if file := self._sites.files.get(each):
+                yield from (
+                    self._statement(each, setting) for setting in file.settings if setting.name == name
+                )
+            else:
+                yield None
+
+    def _statement(self, path: str, setting: Setting) -> _Statement:
+        kind = self._sites.files[path].kind
+        variables = self._sites.variables_for(path) if kind == "compose" else None
+        value, took_fallback = expand(setting.value or "", variables or {})
+        # Airflow drops a comment after a boolean.
+        value = _normal((value or "").partition("#")[0].strip())
+        is_valid = re.fullmatch(_VALID_VALUES.get(setting.name, "True|False"), value)
+        return _Statement(
+            value if is_valid else None,
+            path,
+            setting.span.line,
+            kind,
+            setting.layer,
+            took_fallback and variables is None,
+        )
+
+
+def _is_override(path: str) -> bool:
+    return ".override." in os.path.basename(path)
+
+
+def _overrides(path: str, base: str) -> bool:
+    return _is_override(path) and os.path.splitext(path)[0] == f"{os.path.splitext(base)[0]}.override"
 
 
 def _normal(value: str) -> str:
     return _SPELLINGS.get(value.lower(), value)
-
-
-def pinned_versions(files: Iterable[FileFacts], *names: str) -> list[tuple[int, int]]:
-    """The oldest major and minor version that each requirement of these names allows. By default, Airflow."""
-    return [
-        (int(bound[1]), int(bound[2] or 0))
-        for file in files
-        for name, specifier, _ in file.requirements
-        if name.partition("[")[0] in (names or _AIRFLOWS) and (bound := _LOWER_BOUND.search(specifier))
-    ]
-
-
-def pinned_target(files: Iterable[FileFacts]) -> str:
-    """The oldest Airflow 3 that the project's requirements allow, if they ask for 3; else the newest."""
-    oldest = min((minor for major, minor in pinned_versions(files) if major == 3), default=None)
-    return f"3.{oldest}" if f"3.{oldest}" in TARGETS else TARGETS[-1]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from codemods.facts.file import FileFacts
 from codemods.facts.locate import Locator
-from codemods.facts.syntax import Definition
+from codemods.facts.syntax import ANYWHERE, Definition
 
 _MAX_HOPS = 20
 _NONE: Set[str] = frozenset()
@@ -154,9 +154,38 @@ class Symbols:
         )
         return {(path, rest.partition(".")[0]) for path, rest in filter(None, found)}
 
+    @cached_property
+    def _reflections(self) -> list[tuple[str, str, str]]:
+        """Each definition that looks others up, the start of the paths that it looks in, and the name."""
+        found = []
+        for path, file in self._files.items():
+            for each in () if file.is_test else file.reflections:
+                start, name = "" if each.module == ANYWHERE else path, each.name
+                if each.module not in (ANYWHERE, ""):
+                    if not (home := self._locator.find(path, each.module)):
+                        continue
+                    start, name = home[0].removesuffix("__init__.py"), home[1].partition(".")[0] or name
+                found.append((f"{path}:{each.scope}", start, name))
+        return found
+
+    def reflectors(self, symbol: str, from_anywhere: bool = True) -> list[str]:
+        """The definitions that may look a module's definition up by its name.
+
+        `from_anywhere` includes those that show neither the module nor the name.
+        """
+        path, key = split(symbol)
+        return [
+            reflector
+            for reflector, start, name in (self._reflections if key.isidentifier() else ())
+            if path.startswith(start) and name in ("", key) and (from_anywhere or start or name)
+        ]
+
     def is_imported_from(self, path: str, name: str) -> bool:
         return (path, name) in self._imported
 
     def is_exported(self, path: str, name: str) -> bool:
-        """Whether another file imports or patches a module-level name, or may, since this is a package."""
-        return path.endswith("__init__.py") or (path, name) in self._imported or (path, name) in self._patched
+        """Whether other code imports, patches or looks up a module-level name, or may, as in a package."""
+        is_taken = (
+            path.endswith("__init__.py") or (path, name) in self._imported or (path, name) in self._patched
+        )
+        return is_taken or bool(self.reflectors(f"{path}:{name}", name in self._files[path].definitions))

@@ -8,10 +8,20 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from codemods.facts.file import FileFacts
-from codemods.facts.pipeline import FIRST_HOLE, Listed, is_known
+from codemods.facts.pipeline import FIRST_HOLE, Listed, Unknown, Value, is_known, options_of
 from codemods.model.graph import TaskNode
 
 _HOLES = re.compile(f"[{chr(FIRST_HOLE)}-{chr(0x10FFFF)}]")
+
+
+# The arguments that Airflow takes for the name of a file, if they end in one of these.
+_FILE_ARGUMENTS = {
+    "bash_command": (".sh", ".bash"),
+    "command": (".sh", ".bash"),
+    "sql": (".sql",),
+    "query": (".sql",),
+    "hql": (".hql", ".sql"),
+}
 
 
 class Rendering(NamedTuple):
@@ -25,6 +35,7 @@ class TemplateFiles:
     def __init__(self, files: Mapping[str, FileFacts]) -> None:
         self._files = files
         self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._unnamed: dict[tuple[str, tuple[str, ...]], list[TaskNode]] | None = None
         for path, file in files.items():
             if file.templates and not path.endswith(".py"):
                 self._by_name[os.path.basename(path)].append(path)
@@ -43,10 +54,22 @@ class TemplateFiles:
                         pending += ((each, inherited.union(template.assigned)) for each in template.includes)
                 seen.add(name)
 
+    def may_render(self, path: str, tasks: Iterable[TaskNode]) -> Iterator[TaskNode]:
+        """The tasks with an argument that is not known, and that may be the name of this file."""
+        if self._unnamed is None:
+            self._unnamed = defaultdict(list)
+            for task in tasks:
+                for keyword in _FILE_ARGUMENTS.keys() & task.fact.arguments.entries.keys():
+                    for start in _unknown_names(task.value(keyword)):
+                        self._unnamed[start, _FILE_ARGUMENTS[keyword]].append(task)
+        for (start, endings), found in self._unnamed.items():
+            if path.endswith(endings) and start in path:
+                yield from (task for task in found if _can_reach(task, path))
+
     def _locate(self, task: TaskNode, name: str) -> list[tuple[str, bool]]:
         base = os.path.basename(name)
         if not is_known(base):
-            return [(path, True) for path in self._fitting(name, os.path.dirname(task.file))]
+            return [(path, False) for path in self._fitting(name, task)]
         candidates = self._by_name.get(base, [])
         if not candidates:
             return []
@@ -59,11 +82,29 @@ class TemplateFiles:
         best = [path for path, score in scores.items() if score == max(scores.values())]
         return [(path, len(best) == 1) for path in best]
 
-    def _fitting(self, name: str, folder: str) -> list[str]:
-        """The files under `folder` that a partly known name may mean."""
+    def _fitting(self, name: str, task: TaskNode) -> list[str]:
+        """The files that a partly known name may mean."""
         pattern = re.compile(".*".join(map(re.escape, _HOLES.split(name.lstrip("./")))) + "$")
         paths = (path for paths in self._by_name.values() for path in paths)
-        return [path for path in paths if path.startswith(folder + os.sep) and pattern.search(path)]
+        return [path for path in paths if _can_reach(task, path) and pattern.search(path)]
+
+
+def _can_reach(task: TaskNode, path: str) -> bool:
+    """Airflow looks in the DAG's own folder, and on its search path."""
+    if not task.dag or task.dag.value("template_searchpath") is not None:
+        return True
+    return path.startswith(
+        tuple(os.path.dirname(each) + os.sep for each in (task.file, task.dag.fact.site.path))
+    )
+
+
+def _unknown_names(value: Value) -> Iterator[str]:
+    """The known start of each string in `value` that may be a path and has an unknown end."""
+    for each in value.items if isinstance(value, Listed) else options_of(value):
+        if isinstance(each, Unknown):
+            yield ""
+        elif isinstance(each, str) and len(each.split()) == 1 and not is_known(each[-1]):
+            yield _HOLES.split(each)[0].lstrip("./")
 
 
 def _named_by(task: TaskNode) -> tuple[str, ...]:

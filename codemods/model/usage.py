@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
 
 from codemods.facts.file import FileFacts
@@ -37,9 +37,17 @@ class Users:
 
 class Usage:
     def __init__(
-        self, files: Mapping[str, FileFacts], symbols: Symbols, dags: list[DagNode], tasks: list[TaskNode]
+        self,
+        files: Mapping[str, FileFacts],
+        symbols: Symbols,
+        dags: list[DagNode],
+        tasks: list[TaskNode],
+        followed: Set[str],
     ) -> None:
-        self._files, self._symbols, self._tasks = files, symbols, tasks
+        """`followed` holds the functions that a trace has run."""
+        self._files, self._symbols, self._tasks, self._followed = files, symbols, tasks, followed
+        self._template_files = TemplateFiles(files)
+        self._reaching: dict[str, list[DagNode]] = {}
         self._dags_by_file: dict[str, list[DagNode]] = defaultdict(list)
         # With each DAG or task, whether it uses the thing as a callback.
         self._dags_by_code: dict[str, list[tuple[DagNode, bool]]] = defaultdict(list)
@@ -59,6 +67,9 @@ class Usage:
     def is_callback(self, symbol: str) -> bool:
         uses = (*self._tasks_by_code.get(symbol, ()), *self._dags_by_code.get(symbol, ()))
         return any(as_callback for _, as_callback in uses)
+
+    def is_given_to_airflow(self, symbol: str) -> bool:
+        return symbol in self._tasks_by_code or symbol in self._dags_by_code
 
     def of_code(self, symbol: str) -> Users:
         if symbol not in self._found:
@@ -98,7 +109,13 @@ class Usage:
             users.complete &= rendering.is_certain
             users.inherited |= rendering.inherited
         name = os.path.basename(path)
+        if others := [
+            task for task in self._template_files.may_render(path, self._tasks) if task not in users.tasks
+        ]:
+            users.suspect(task.dag for task in others if task.dag)
         for each in self._naming.get(name, ()):
+            if not each.endswith(".py") and each != path:
+                users.suspect([])
             # A DAG file that names it, in no task that we know of, may use it in one that we do not.
             dags = self._dags_by_file.get(each, [])
             known = (os.path.basename(file) for dag in dags for task in dag.tasks for file in task.fact.files)
@@ -127,6 +144,9 @@ class Usage:
         kinds = {symbol: definition.kind for symbol, definition in definitions.items() if definition}
         reaching = {split(symbol)[0] for symbol, kind in kinds.items() if kind in ("module", "variable")}
         files_of_users = {dag.file for dag in users.dags}
+        for symbol, kind in kinds.items():
+            if kind == "variable" or not (is_text or symbol in self._followed):
+                self._allow_for_reflection(users, symbol, is_text or kind != "variable")
         for path in sorted(reaching):
             dags = self._dags_by_file.get(path, [])
             lost = [dag for dag in dags if _was_lost(dag) and dag not in users.dags]
@@ -139,10 +159,21 @@ class Usage:
                 if was_cut_short or (dags and is_text):
                     users.suspect(dags)
 
+    def _allow_for_reflection(self, users: Users, symbol: str, from_anywhere: bool) -> None:
+        for reflector in self._symbols.reflectors(symbol, from_anywhere):
+            if reflector not in self._reaching:
+                above = self._symbols.above(reflector)
+                files = sorted({split(each)[0] for each in above})
+                self._reaching[reflector] = [
+                    dag for path in files for dag in self._dags_by_file.get(path, ())
+                ]
+            if self._reaching[reflector] or not split(reflector)[0].endswith(".py"):
+                users.suspect(self._reaching[reflector])
+
     @cached_property
     def _renderings(self) -> dict[str, list[Rendering]]:
         found = defaultdict(list)
-        for rendering in TemplateFiles(self._files).renderings(self._tasks):
+        for rendering in self._template_files.renderings(self._tasks):
             found[rendering.path].append(rendering)
         return found
 

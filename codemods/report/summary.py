@@ -36,9 +36,7 @@ def notes(run: Run) -> list[str]:
 def _setting(setting: SiteSetting) -> str:
     source = f"from {shown(setting.path)}:{setting.line}" if setting.path else "Airflow 2's default"
     source = "from your settings" if setting.from_option else source
-    return (
-        f"Old site: {setting.name} = {setting.value} ({source}{'; other files disagree' * setting.disputed})."
-    )
+    return f"Old site: {setting.name} = {setting.value} ({source}{'; in doubt' * setting.disputed})."
 
 
 def project_table(run: Run) -> list[list[str]]:

@@ -1,10 +1,12 @@
 """Rewriting all of a project's files, in parallel."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
 
 import msgspec
 
-from codemods.findings import Finding, Problem, without_fixes_in
+from codemods.facts.file import FileFacts
+from codemods.files.write import unwritable
+from codemods.findings import Finding, Problem
 from codemods.model.project import Project
 from codemods.report.progress import with_progress
 from codemods.rewrite.edits import Edit
@@ -13,25 +15,32 @@ from codemods.workers import spread, workers_for
 
 
 def rewrite_all(
-    project: Project, findings: list[Finding], jobs: int | None
-) -> tuple[list[Change], list[Problem]]:
-    """When the guard refuses a file, those that share a fix with it are done again without that fix."""
+    project: Project, find: Callable[[Set[str]], list[Finding]], jobs: int | None, will_write: bool
+) -> tuple[list[Finding], list[Change], list[Problem]]:
+    """When a file is refused, the others are done again with the findings that `find` gives without it."""
     done: dict[bytes, Change] = {}
     refused: list[Problem] = []
     while True:
-        wanted = [_job(project, path, edits) for path, edits in sorted(_edits_by_file(findings).items())]
+        findings, known = find({problem.path for problem in refused}), len(refused)
+        by_file = _edits_by_file(findings)
+        refused += filter(None, map(unwritable, by_file)) if will_write else ()
+        if len(refused) > known:
+            continue
+        wanted = [_job(project, path, edits) for path, edits in sorted(by_file.items())]
         pending = [job for job in wanted if job not in done]
         rewritten = spread(_rewrite_files, pending, workers_for(len(pending), jobs), _crashed)
         results = with_progress("Rewriting", rewritten, len(pending))
-        known = len(refused)
         for job, result in zip(pending, results, strict=True):
             if isinstance(result, Problem):
                 refused.append(result)
             else:
                 done[job] = result
         if len(refused) == known:
-            return [change for job in wanted if (change := done[job]).before != change.after], refused
-        findings = without_fixes_in({problem.path for problem in refused}, findings)
+            return (
+                findings,
+                [change for job in wanted if (change := done[job]).before != change.after],
+                refused,
+            )
 
 
 def _edits_by_file(findings: list[Finding]) -> dict[str, dict[str, list[Edit]]]:
@@ -53,7 +62,15 @@ def _job(project: Project, path: str, edits: dict[str, list[Edit]]) -> bytes:
         if not each.scope and project.symbols.is_exported(path, each.local)
     )
     return msgspec.msgpack.encode(
-        Job(path, file.digest, project.target, file.imports, scopes, exported, edits)
+        Job(path, file.digest, project.target, file.imports, scopes, exported, edits, _may_hold_dags(file))
+    )
+
+
+def _may_hold_dags(file: FileFacts) -> bool:
+    """Whether importing it builds a DAG, or calls code that could."""
+    is_called = (each.calls for each in file.definitions.values() if each.kind in ("module", "variable"))
+    return not file.is_test and (
+        any(trace.dags and not trace.orphan_of for trace in file.traces) or any(is_called)
     )
 
 

@@ -73,7 +73,7 @@ class AddLines(_Plain, frozen=True):
 
 
 class Remove(_Plain, frozen=True):
-    """Remove a statement or a comment. A comment beside the statement stays."""
+    """Remove a statement or a comment. A comment beside the statement stays, unless it is for a linter."""
 
     path: str
     span: Span
@@ -104,6 +104,7 @@ class AddItem(_Plain, frozen=True):
     holder: Span
     keyword: str
     code: Code
+    ahead_of: tuple[str, ...] = ()  # also before the keywords of a call that end it and are among these
 
 
 class Fit(_Plain, frozen=True):

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 
 import libcst as cst
@@ -27,6 +28,7 @@ from codemods.rewrite.render import Conflict, Renderer
 from codemods.rewrite.style import Style
 
 _NEWLINE = re.compile(r"\r\n?|\n")
+_FOR_SAFE_MODE = "# Airflow looks for DAGs only in files that hold both of those words.\n"
 
 
 def rewrite(job: Job) -> Change | Problem:
@@ -70,9 +72,19 @@ def _attempt(job: Job, file: Positions, edits: Iterable[Edit]) -> tuple[list[Spl
         top = _first_code_line(file.text) if any(each.near is None for each in wanted) else 1
         splices = [*rewrite_imports(file, style, job.imports, gone, wanted, top), *splices]
         splices.sort(key=lambda splice: splice[:2])
-        return splices, objection(job.path, file.text, _splice(file.text, file, splices))
+        new = _splice(file.text, file, splices)
+        if job.may_hold_dags and _is_discovered(file.text) and not _is_discovered(new):
+            start = file.line_starts[_first_code_line(file.text) - 1]
+            splices.insert(bisect_left(splices, (start,)), (start, start, _FOR_SAFE_MODE))
+            new = _splice(file.text, file, splices)
+        return splices, objection(job.path, file.text, new)
     except (Conflict, cst.ParserSyntaxError, cst.CSTValidationError, RecursionError) as error:
         return [], f"it could not be put together: {str(error).splitlines()[0]}"
+
+
+def _is_discovered(text: str) -> bool:
+    """Whether DAG discovery's safe mode imports a file."""
+    return "airflow" in (lowered := text.lower()) and "dag" in lowered
 
 
 def _stretch(file: Positions, start: int, end: int, new: str) -> tuple[int, int, int]:

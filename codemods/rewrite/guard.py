@@ -11,6 +11,10 @@ from collections import Counter
 _AFTER_HASH = re.compile(r"#.*")
 _PREDEFINED = {*dir(builtins), "__file__", "__class__", "__path__", "__annotations__"}
 _OUR_MARKER = "TODO(airflow3):"
+_PRAGMAS = re.compile(
+    r"(?:\s*#\s*(?:(?:type|pyright|ty):\s*ignore(?:\[[^\]]*\])?|noqa(?::\s*\w+(?:,\s*\w+)*)?"
+    r"|pylint:\s*disable=[\w-]+(?:,\s*[\w-]+)*|pragma: no cover))+\s*"
+)
 
 
 def objection(path: str, old: str, new: str) -> str | None:
@@ -26,10 +30,16 @@ def objection(path: str, old: str, new: str) -> str | None:
             return f"it would leave {', '.join(sorted(unbound))} undefined"
     # Most files pass without the tokenizer, which is slow.
     if Counter(_AFTER_HASH.findall(old)) - Counter(_AFTER_HASH.findall(new)):
-        lost = [comment for comment in _comments(old) - _comments(new) if _OUR_MARKER not in comment]
+        gone = _comments(old) - _comments(new)
+        lost = [comment for comment in gone if _OUR_MARKER not in comment and not is_only_pragmas(comment)]
         if lost:
             return f"it would lose the comment {lost[0]!r}"
     return None
+
+
+def is_only_pragmas(comment: str) -> bool:
+    """Whether it only tells a linter about the code beside it, and so goes when that does."""
+    return bool(_PRAGMAS.fullmatch(comment))
 
 
 def _compile_error(text: str) -> str | None:

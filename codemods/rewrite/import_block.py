@@ -7,6 +7,7 @@ import libcst as cst
 
 from codemods.facts.positions import Positions
 from codemods.facts.syntax import Import, Span
+from codemods.rewrite.guard import is_only_pragmas
 from codemods.rewrite.import_run import PRAGMA, Added, Name, Statement, by_statement, place, split
 from codemods.rewrite.imports import Wanted
 from codemods.rewrite.layout import fit
@@ -103,7 +104,8 @@ def _splice(file: Positions, style: Style, statement: Statement, needs_pass: boo
     if pragma := PRAGMA.search(beside):
         after = [f"{line}  {beside[pragma.start() :]}" for line in after]
     old_lines = (statement.code + beside).split("\n")
-    kept = [own + beside] if own else [line[line.index("#") :] for line in old_lines if "#" in line]
+    comments = (line[line.index("#") :] for line in old_lines if "#" in line)
+    kept = [own + beside] if own else [comment for comment in comments if not is_only_pragmas(comment)]
     start, end = start - len(indent), end + len(beside)
     if lines := [*before, *kept, *after, *(["pass"] if needs_pass else [])]:
         return start, end, "\n".join(indent + line if line else "" for line in lines)

@@ -40,8 +40,13 @@ def edit_items(holder: Holder, edits: list[ItemEdit], render: Callable[[Code], s
                 item = cst.Arg(value, cst.Name(edit.keyword), equal)
             elif isinstance(holder, cst.Dict):
                 item = cst.DictElement(cst.SimpleString(style.literal(json.dumps(edit.keyword))), value)
-            unpacks = row.items and getattr(row.items[-1], "star", "") == "**"
-            row.insert(len(row.items) - bool(unpacks), item)
+            index = len(row.items) - bool(row.items and getattr(row.items[-1], "star", "") == "**")
+            while (
+                index
+                and getattr(getattr(row.items[index - 1], "keyword", None), "value", "") in edit.ahead_of
+            ):
+                index -= 1
+            row.insert(index, item)
     return row.build()
 
 

@@ -21,6 +21,7 @@ class Job(Struct, frozen=True):
     scopes: tuple[Scope, ...]  # outermost first
     exported: tuple[int, ...]  # imports that other files rely on
     edits: dict[str, list[Edit]]  # by rule
+    may_hold_dags: bool
 
 
 class Change(Struct, frozen=True):

@@ -24,6 +24,7 @@ from codemods.rewrite.edits import (
     Value,
     Wrap,
 )
+from codemods.rewrite.guard import is_only_pragmas
 from codemods.rewrite.import_block import Splice
 from codemods.rewrite.imports import ImportPlan
 from codemods.rewrite.items import call_with, edit_items, parse_expression
@@ -82,7 +83,7 @@ class Renderer:
                 at = end + len(rest) if edit.after else start - len(lead)
                 self._stretch(at, at, span).lines.append(edit)
                 return
-            if rest.strip():
+            if rest.strip() and not is_only_pragmas(rest):
                 start -= lead.endswith("@")
                 end += len(rest) - len(rest.lstrip())
             elif is_comment and lead.strip():

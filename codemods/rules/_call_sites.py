@@ -21,6 +21,7 @@ _GONE_STATES = tuple(
     f"airflow.utils.state.{name}"
     for name in ("State.SHUTDOWN", "State.terminating_states", "TaskInstanceState.SHUTDOWN")
 )
+_WITH_DATABASE_METHODS = ("airflow.sdk.DAG", "airflow.sdk.dag", "airflow.sdk.BaseOperator")
 _ENUM_HELPERS = ("is_valid", "all_triggers", "all_weight_rules")
 
 # Their callers in other files would have to change too.
@@ -32,14 +33,11 @@ DIFFERENCES = {
 }
 
 
-def is_database_only(name: str) -> bool:
-    """Whether a canonical path means something that only the class in airflow.models has."""
-    is_of_variable = name.startswith(f"{_VARIABLE}.") and name.rpartition(".")[2] not in (
-        "get",
-        "set",
-        "delete",
-    )
-    return is_of_variable or f"{name}.".startswith(f"{_CONNECTION}.")
+def _is_patched(project: Project) -> bool:
+    """Whether a test uses the Variable of airflow.models, as it may to replace a method."""
+    patches = (patch.dotted for file in project.files.values() for patch in file.patches)
+    tested = (reference.dotted for file, reference, _ in project.references(_VARIABLE) if file.is_test)
+    return any(canonical(each).startswith(_VARIABLE) and ".sdk." not in each for each in (*patches, *tested))
 
 
 def obstacle(project: Project, file: FileFacts, reference: Reference) -> str | None:
@@ -50,17 +48,19 @@ def obstacle(project: Project, file: FileFacts, reference: Reference) -> str | N
         return None
     if _CONNECTION in (name, owner):
         return "airflow.sdk.Connection is built and queried differently"
-    if name == _VARIABLE and not (file.is_test and not call):
+    if name == _VARIABLE:
         return "airflow.sdk.Variable is no database model"
     if name.startswith(f"{_VARIABLE}."):
-        if is_database_only(name):
+        if name.removeprefix(f"{_VARIABLE}.") not in ("get", "set", "delete"):
             return f"airflow.sdk.Variable has no {name.removeprefix(_VARIABLE + '.')}"
-        if (call.unpacks or call.get("session")) if call else not file.is_test:
+        if not call or call.unpacks or call.get("session"):
             return f"airflow.sdk.Variable.{member} takes other arguments, and these cannot be seen"
-        if member != "get" and (file.is_test or file.plugin_attributes):
-            return f"airflow.sdk.Variable.{member} works only in a task or a DAG file"
-        if project.target == "3.0" and not reference.scope:
-            return "on 3.0, airflow.sdk.Variable fails at import time outside a DAG processor"
+        if not project.runs_only_in_tasks(f"{file.path}:{reference.scope}"):
+            return "this code may run outside a task, where airflow.sdk.Variable does not reach the database"
+        if project.shared(_is_patched):
+            return "a test puts something in the old class's place"
+    if project.target == "3.0" and file.is_test and name.startswith(_WITH_DATABASE_METHODS):
+        return "on 3.0 only the old class has the database methods that tests use"
     is_starred = call is not None and call.index("*") is not None
     if name == _ASSET and reference.dotted.endswith(".Dataset") and (is_starred or reference.role == "base"):
         return "Asset's second parameter is the URI: pass extra= by keyword, then change to Asset"

@@ -43,6 +43,8 @@ _RESOURCES = _words(
 )
 _DESCRIPTIONS = _words("config configuration spec plan list manifest user index backup id path")
 _FILLER = _words("up down the and for of to from task op wait operator final all old previous")
+# What the work leaves behind on purpose.
+_PRODUCTS = _words("final result target prod production published summary report")
 
 _CREATING_CLASS = re.compile(r"(?:Create|Insert|Start|Resume|Launch|Run|Restore)(?:Empty|External)?(?=[A-Z])")
 _FREEING_CLASS = re.compile(r"(?:Delete|Terminate|Stop|Pause|Drop|Remove)(?=[A-Z])")
@@ -151,6 +153,11 @@ def are_counterparts(creator: TaskNode, cleanup: TaskNode) -> bool:
     """Whether their classes are a pair, like EmrCreateJobFlowOperator and EmrTerminateJobFlowOperator."""
     freed, verbs = _FREEING_CLASS.subn("", _class_name(cleanup))
     return bool(verbs) and _CREATING_CLASS.sub("", _class_name(creator)) == freed
+
+
+def makes_a_product(creator: TaskNode, cleanup: TaskNode) -> bool:
+    """Like `create_final_table`, which `drop_table` does not undo."""
+    return bool(_PRODUCTS.intersection(_split(creator.fact.task_id)) - set(_split(cleanup.fact.task_id)))
 
 
 def mirror_exactly(creator: TaskNode, cleanup: TaskNode) -> bool:

@@ -8,7 +8,6 @@ from codemods.facts.pipeline import Given, Keyed, Made, Unknown, Written, option
 from codemods.findings import Finding, Severity, finding
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
-from codemods.model.site import pinned_versions
 from codemods.rewrite.edits import Code, DropItem, Edit, NameItem, Quote, Replace, Use, Wrap, listed, literal
 from codemods.rules._installed import PROVIDER
 from codemods.rules._keywords import editable, rename
@@ -82,10 +81,8 @@ def _pod_deletion(project: Project, task: TaskNode) -> Iterator[Finding]:
 
 
 def _already_ignores_the_flag(project: Project) -> bool:
-    files = project.files.values()
-    providers = [major for major, _ in pinned_versions(files, f"{PROVIDER}cncf-kubernetes")]
-    airflows = {major for major, _ in pinned_versions(files)}
-    return airflows == {2} and min(providers, default=0) >= _FIRST_TO_IGNORE_IS_DELETE
+    provider = project.pins.oldest_major(f"{PROVIDER}cncf-kubernetes")
+    return project.pins.majors() == {2} and provider >= _FIRST_TO_IGNORE_IS_DELETE
 
 
 def _pod_resources(task: TaskNode) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 import json
 import keyword
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from codemods.facts.pipeline import Keyed, Listed, Made, Unknown, Value, is_known
@@ -35,7 +35,8 @@ def slot_of(dag: DagNode) -> Slot | None:
     if given is None:
         return Slot("argument", dag.fact.inlets[-1].path, dag.fact.inlets[-1].span, "params")
     written, value = given.written, given.value
-    if not written or not (value is None or (isinstance(value, Keyed) and not value.open)):
+    is_shared = written and written.outer_key and written.pinned
+    if not written or is_shared or not (value is None or (isinstance(value, Keyed) and not value.open)):
         return None
     while written.outer:
         written = written.outer
@@ -86,7 +87,7 @@ def as_json(value: Value) -> str | None:
         return None
 
 
-def declared(dag: DagNode, readers: Collection[TaskNode], key: str) -> Iterator[tuple[str | None, bool]]:
+def declared(dag: DagNode, key: str) -> Iterator[tuple[str | None, bool]]:
     """The default of each declaration of a key (None if unknown), and whether it is the DAG's own.
 
     Every task counts, since the form would override a task's own value with the DAG's.
@@ -106,7 +107,7 @@ def declared(dag: DagNode, readers: Collection[TaskNode], key: str) -> Iterator[
         is_open = table is not None and (not isinstance(table, Keyed) or table.open)
         if isinstance(table, Keyed) and key in table.entries:
             yield as_json(value_in(table, key)), task is None
-        elif is_open and (task is None or task in readers):
+        elif is_open:
             yield None, task is None
 
 
@@ -130,7 +131,8 @@ def declaring(slot: Slot, defaults: Mapping[str, tuple[str, bool]]) -> list[Edit
         return [AddItem(slot.path, slot.value, key, code) for key, code in params.items()]
     entries: list[Code] = [(literal(key), ": ", *code) for key, code in params.items()]
     if slot.value is None:
-        return [*slot.opening, AddItem(slot.path, slot.holder, slot.keyword, ("{", *listed(*entries), "}"))]
+        code = ("{", *listed(*entries), "}")
+        return [*slot.opening, AddItem(slot.path, slot.holder, slot.keyword, code)]
     if slot.how != "replace":
         entries.insert(0, ("**", Quote(slot.value, original=True)))
     return [Replace(slot.path, slot.value, ("{", *listed(*entries), "}")), Fit(slot.path, slot.holder)]

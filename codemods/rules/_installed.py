@@ -3,7 +3,7 @@
 import os
 
 from codemods.data.moves import PREINSTALLED, brought_along
-from codemods.facts.deployment import FULL_IMAGE, OTHER_SITE
+from codemods.facts.deployment import CONSTRAINED, FULL_IMAGE, OTHER_SITE
 from codemods.model.project import Project
 
 PROVIDER = "apache-airflow-providers-"
@@ -29,13 +29,11 @@ class Installed:
     def __init__(self, project: Project) -> None:
         self.names: set[str] = set()  # every distribution and image that is asked for
         extras: set[str] = set()
-        for path, file in project.files.items():
-            for requirement, _, _ in file.requirements:
-                # A constraint installs nothing.
-                if "constraints" not in os.path.basename(path):
-                    name, _, listed = requirement.rstrip("]").partition("[")
-                    self.names.add(name)
-                    extras.update(listed.split(","))
+        for path, pin in project.pins.all:
+            # A constraint installs nothing.
+            if "constraints" not in os.path.basename(path) and pin.name != CONSTRAINED:
+                self.names.add(pin.name)
+                extras.update(pin.extras)
         self.has_everything = "all" in extras
         self.is_ready_made = not self.names.isdisjoint((FULL_IMAGE, OTHER_SITE))
         self.dropped_extras = {PROVIDER + new: old for old, new in _DROPPED_EXTRAS.items() if old in extras}

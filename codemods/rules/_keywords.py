@@ -8,7 +8,7 @@ from codemods.rewrite.edits import DropItem, Edit, NameItem
 _FOREIGN = (
     "The class is not in the project, so check whether it passes the argument on, and change it by hand."
 )
-_OUT_OF_SIGHT = "It is set or read by key elsewhere, so change it by hand."
+_OUT_OF_SIGHT = "Other code sets or reads it too, so change it by hand."
 
 
 def editable(given: Given) -> Written | None:
@@ -45,11 +45,15 @@ def rename(
     *more: Edit,
     severity: Severity = "breaks",
     foreign: bool = False,
+    may_clash: bool = False,
 ) -> Finding:
-    """`overridden` is an argument that already has the new name and that the old one overrides."""
+    """`overridden` is an argument that already has the new name and that the old one overrides.
+
+    With `may_clash`, there may be one among arguments that cannot be resolved.
+    """
     message = f"{old} is now {new}."
     written, loser = editable(given), overridden and editable(overridden)
-    if foreign or not written or (overridden and not (loser and loser.holder == written.holder)):
+    if foreign or may_clash or not written or (overridden and not (loser and loser.holder == written.holder)):
         return _by_hand(given, at, severity, message, foreign)
     edits = [
         NameItem(written.path, written.holder, written.index, new),

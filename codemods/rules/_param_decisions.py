@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 
+from codemods.facts.effects import MUTATORS
 from codemods.facts.runtime import Step
 from codemods.facts.syntax import Site
 from codemods.model.context import Reading
@@ -19,7 +20,8 @@ _BY_HAND = "Declare the Param by hand if that is acceptable."
 class Decider:
     def __init__(self, project: Project, reads: list[Read]) -> None:
         self._project = project
-        self.params_follow_conf = project.old_site.consult("dag_run_conf_overrides_params").value == "True"
+        overrides = project.old_site.consult("dag_run_conf_overrides_params")
+        self.params_follow_conf = overrides.value == "True" and not overrides.disputed
         # Each key's default, and whether to declare its type.
         self.new_params: dict[Slot, dict[str, tuple[str, bool]]] = defaultdict(dict)
         self._slots = _slots(project.dags, reads)
@@ -32,6 +34,9 @@ class Decider:
                 self._conf_uses[dag].append(read)
         of_params = [each for each in project.context.readings if each.key == "params"]
         self._params_reads_by_file = grouped(of_params, lambda reading: reading.path)
+        # A task's and a DAG's own `params` gain the key too.
+        for reading, index in project.context.reading_attributes({"params"}):
+            of_params.append(reading._replace(rest=reading.rest[index + 1 :]))
         for reading in of_params:
             for dag in project.context.users(reading).possible_dags:
                 self._params_reads[dag].append(reading)
@@ -54,14 +59,14 @@ class Decider:
         project, key, path = self._project, reads[0].key, reads[0].reading.path
         if not self.params_follow_conf:
             raise Declined(
-                "the site sets dag_run_conf_overrides_params to False, so params ignore the conf. Keep it."
+                "a site sets dag_run_conf_overrides_params to False, so params ignore the conf. Keep it."
             )
         sources = {read: self._source(read) for read in reads}
         dags = list(dict.fromkeys(dag for read in reads for dag in read.users.dags))
-        tasks = {task for read in reads for task in (*read.users.tasks, *read.users.callback_tasks)}
         for dag in dags:
             self._check_conf_uses(dag, key, path)
-        existing = {dag: list(declared(dag, tasks, key)) for dag in dags}
+            self._check_params_writes(dag, key, path)
+        existing = {dag: list(declared(dag, key)) for dag in dags}
         default = default_for(
             project, reads, dags, {value for each in existing.values() for value, _ in each}
         )
@@ -128,6 +133,14 @@ class Decider:
         if site := self._unparsed.get(dag):
             where = self._project.where(site, path)
             raise Declined(f"the template at {where} uses the conf and cannot be parsed. {_BY_HAND}")
+
+    def _check_params_writes(self, dag: DagNode, key: str, path: str) -> None:
+        for reading in self._params_reads[dag]:
+            names = [step.name for step in reading.rest]
+            is_stored = reading.access.ending == "write" and names[:1] in ([key], [""])
+            if is_stored or (names[:1] in ([key], names[-2:-1]) and not MUTATORS.isdisjoint(names)):
+                where = self._project.where(reading.site, path)
+                raise Declined(f"params is changed at {where}, which the conf never showed. {_BY_HAND}")
 
     def _check_params_reads(self, dag: DagNode, key: str, default: str, path: str) -> None:
         """Code that already reads `params` would see the new key."""

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from codemods.facts.pipeline import Keyed, Listed, Named, Unknown, Value, is_known
-from codemods.model.graph import DagNode, TaskNode
+from codemods.facts.pipeline import Keyed, Listed, Named, Unknown, Value, is_known, options_of
+from codemods.facts.syntax import Site
+from codemods.model.graph import DagNode, TaskNode, value_in
 from codemods.model.project import Project
 from codemods.rules._conf_uses import Read
 from codemods.rules._declarations import REQUIRED, as_json, type_of
@@ -22,6 +23,9 @@ def default_for(project: Project, reads: list[Read], dags: list[DagNode], existi
         dag.value("template_undefined") == Named("jinja2.Undefined") and not _is_native(dag) for dag in dags
     )
     first, *others = (_allowed_defaults(read, prints_blank) for read in reads)
+    if first[0].startswith(("[", "{")) and _may_share_a_change(project, reads):
+        # Each read made a default of its own, so it goes on doing so.
+        first, others = ["null"], [each for each in others if REQUIRED in each]
     common = [each for each in first if all(each in allowed for allowed in others)]
     if not common:
         raise Declined("its reads do not agree on a default. Give them the same one.")
@@ -34,6 +38,13 @@ def default_for(project: Project, reads: list[Read], dags: list[DagNode], existi
     if default == REQUIRED:
         _check_required(project, reads, dags)
     return default
+
+
+def _may_share_a_change(project: Project, reads: list[Read]) -> bool:
+    """Whether one read could see what the code did to the value that another, or an earlier turn, gave."""
+    is_once = len(reads) == 1 and not reads[0].use.is_repeated
+    is_once &= f"{reads[0].reading.path}:{reads[0].reading.access.scope}" in project.context.tasks_by_function
+    return not is_once and any(read.use.may_be_changed for read in reads)
 
 
 def _allowed_defaults(read: Read, prints_blank: bool) -> list[str]:
@@ -57,11 +68,12 @@ def _check_required(project: Project, reads: list[Read], dags: list[DagNode]) ->
             "it has no default, and a required Param would refuse runs that do without it. "
             "Give the read a default."
         )
-    if None in _sent(project, dags, reads[0].key):
-        raise Declined(
-            "a TriggerDagRunOperator sends it as None, which a required Param refuses. "
-            "Give the read a default."
-        )
+    for site, value in _sent(project, dags, reads[0].key):
+        if any(each is None or isinstance(each, Unknown) for each in options_of(value)):
+            raise Declined(
+                f"it has no default, and the trigger at {project.where(site, reads[0].reading.path)} may not "
+                "send it. A required Param would fail the sender. Give the read a default."
+            )
 
 
 def _always_fails(project: Project, read: Read, dag: DagNode) -> bool:
@@ -107,21 +119,29 @@ def may_type(project: Project, default: str, dags: list[DagNode], reads: list[Re
     # The form does not let a typed field stay empty.
     if wanted is None or default in ('""', "[]") or any(read.use.null_takes_default for read in reads):
         return False
-    return all(_has_type(value, wanted) for value in _sent(project, dags, reads[0].key))
+    sent = _sent(project, dags, reads[0].key, omitted=Named(default))
+    return all(value == Named(default) or _has_type(value, wanted) for _, value in sent)
 
 
-def _sent(project: Project, dags: list[DagNode], key: str) -> Iterator[Value]:
-    """What the project's TriggerDagRunOperators may send to these DAGs under a key."""
+def _sent(
+    project: Project, dags: list[DagNode], key: str, omitted: Value = None
+) -> Iterator[tuple[Site, Value]]:
+    """What each trigger in the project may send to these DAGs under a key."""
     ids = {dag.fact.dag_id for dag in dags}
     for trigger in project.triggers:
-        target, conf = trigger.value("trigger_dag_id"), trigger.value("conf")
-        is_named = isinstance(target, str) and "{{" not in target and all(map(is_known, (target, *ids)))
-        if conf is None or (is_named and target not in ids):
+        targets, conf = options_of(trigger.value("trigger_dag_id")), trigger.value("conf")
+        is_named = all(
+            isinstance(each, str) and "{{" not in each and is_known(each) for each in (*targets, *ids)
+        )
+        if is_named and ids.isdisjoint(targets):
             continue
-        if not isinstance(conf, Keyed) or conf.open:
-            yield Unknown()
-        elif key in conf.entries:
-            yield conf.entries[key].value
+        is_seen = not trigger.fact.mapped and not trigger.fact.subclass
+        if is_seen and (conf is None or isinstance(conf, Keyed)):
+            yield trigger.fact.site, value_in(conf, key, omitted) if conf else omitted
+        else:
+            yield trigger.fact.site, Unknown()
+    for phrase in ("trigger_dag", "dags trigger", "/dagRuns"):
+        yield from ((site, Unknown()) for site in project.phrases(phrase))
 
 
 def _has_type(value: Value, wanted: str) -> bool:

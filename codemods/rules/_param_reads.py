@@ -54,7 +54,7 @@ def source_for(project: Project, read: Read) -> Source | None:
         return None
     if _can_take_parameter(project, read):
         return Source((_NAME,), "new parameter")
-    current = current_reader(reading, users, (_NAME,))
+    current = current_reader(project, reading, (_NAME,))
     return Source(current(_NAME), "current context") if current else None
 
 

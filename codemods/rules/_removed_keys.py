@@ -30,7 +30,7 @@ ADVICE = {
         "Use prev_data_interval_start_success, which is the same only if that run was scheduled."
     ),
     "triggering_dataset_events": "Use triggering_asset_events, whose keys are Asset objects, not URIs.",
-    "conf": "Read the setting in Python, with `from airflow.configuration import conf`.",
+    "conf": "Read it in Python with `from airflow.configuration import conf`, which a test has to patch.",
     "test_mode": "It has no replacement.",
     "expanded_ti_count": "It has no replacement.",
     "execution_date": "Use logical_date.",
@@ -65,7 +65,7 @@ def replacement(project: Project, key: str, users: Users, in_template: bool) -> 
     """An expression with exactly the removed key's value."""
     if key == "execution_date":
         return _LOGICAL_DATE
-    if key == "conf" and not in_template:
+    if key == "conf" and not in_template and not _is_given_by_a_test(project, key):
         return Replacement((), lambda read, quote: (Use("airflow.configuration.conf"),))
     if key.startswith(("yesterday_", "tomorrow_")):
         return _shifted_day(key, in_template)
@@ -73,6 +73,13 @@ def replacement(project: Project, key: str, users: Users, in_template: bool) -> 
         date = _neighbouring_date(project, key, users)
         return _as_day(date, key, in_template) if date and not key.endswith("execution_date") else date
     return None
+
+
+def _is_given_by_a_test(project: Project, key: str) -> bool:
+    """Code that no longer reads the context would ignore what the test passes."""
+    return any(
+        key in each.keys and not each.renders for file in project.files.values() for each in file.supplies
+    )
 
 
 def _shifted_day(key: str, in_template: bool) -> Replacement:
@@ -117,6 +124,8 @@ def _neighbouring_date(project: Project, key: str, users: Users) -> Replacement 
 def reader(project: Project, reading: Reading, keys: tuple[str, ...]) -> Read | None:
     """How to read other keys of the context at the place of `reading`, if they are all within reach."""
     access = reading.access
+    if any(project.context.is_set_by_code(reading, key) for key in keys):
+        return None
     if reading.template:
         return (lambda key: (key,)) if set(keys).isdisjoint(reading.template.assigned) else None
     roles = _parameters_in_reach(project, reading)
@@ -132,8 +141,11 @@ def reader(project: Project, reading: Reading, keys: tuple[str, ...]) -> Read | 
     return lambda key: (own[key],) if key in own else (*context, "[", literal(key, access.quote), "]")
 
 
-def current_reader(reading: Reading, users: Users, keys: tuple[str, ...]) -> Read | None:
+def current_reader(project: Project, reading: Reading, keys: tuple[str, ...]) -> Read | None:
     """How to read keys by `get_current_context()`, which callbacks, macros and other interpreters lack."""
+    users = project.context.users(reading)
+    if not users.complete or any(project.context.is_set_by_code(reading, key) for key in keys):
+        return None
     is_in_a_task = users.tasks and not (reading.template or users.callback_tasks or users.callback_dags)
     may_lack_it = any(dag.fact.macros for dag in users.dags) or any(task.is_isolated for task in users.tasks)
     if not is_in_a_task or may_lack_it or is_overwritten(users, keys):

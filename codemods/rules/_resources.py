@@ -16,8 +16,6 @@ _NAMES_NO_RESOURCE = re.compile(
 )
 _PROGRAMS = ("bash_command", "command", "cmds", "python")
 _IDENTIFIES = ("name", "identifier", "_id")
-_MAY_FAIL_LATE = re.compile(r"timeout|(^|_)wait(?!_for_downstream|_for_past)|deferrable")
-_WAITS = re.compile(r"--wait\b|--timeout\b|\bwait\b|\btimeout \d")
 _WORD = r"(?:\{\{.*?\}\}|[^\s;&|<>])+"
 _MAKES_FOLDERS = re.compile(rf"\bmkdir((?: +{_WORD})+)")
 _REMOVES = re.compile(rf"\brm(?:dir)?((?: +{_WORD})+)")
@@ -176,7 +174,12 @@ class Pairing:
                 continue
             removes_it = not freed.removed.isdisjoint(own.made)
             counterparts = cleanups.are_counterparts(task, cleanup)
-            if counterparts and own.names_another(freed):
+            makes_another = (
+                own.made and freed.removed and not removes_it and all(map(is_known, own.made | freed.removed))
+            )
+            if makes_another or (counterparts and own.names_another(freed)):
+                continue
+            if not (removes_it or counterparts) and cleanups.makes_a_product(task, cleanup):
                 continue
             found[task] = Evidence(
                 removes_it,
@@ -206,7 +209,7 @@ class Pairing:
         freed = [each for each in cleanup.ancestors if each.trigger_rule == "all_done"] if tied[1:] else []
         remade = [task for task in tied if not any(self._frees(each, task) for each in freed)]
         tied = remade or tied
-        # Of a chain the first counts, since the teardown runs only if a setup succeeded.
+        # Of a chain the first counts, so that the others lie within the pair.
         first = [task for task in tied if len(tied) == 1 or task.ancestors.isdisjoint(tied)]
         first.sort(key=lambda task: task.route)
         is_vague = not any(found[task].is_telling or found[task].similar_noun for task in first)
@@ -232,18 +235,3 @@ class Pairing:
                 if match and first_line <= comment.span.line <= site.span.end_line:
                     return [name.strip() for name in match[1].split(",")]
         return None
-
-
-def may_fail_after_allocating(task: TaskNode) -> str | None:
-    """What shows it in the task's own arguments."""
-    passed = task.given("op_kwargs")
-    entries = passed.value.entries if passed and isinstance(passed.value, Keyed) else {}
-    for keyword, given in (*task.fact.arguments.entries.items(), *entries.items()):
-        value = given.value
-        if _MAY_FAIL_LATE.search(keyword) and value not in (None, False):
-            return keyword
-        if keyword == "delete_on_error" and value is False:
-            return "delete_on_error=False"
-        if keyword == "bash_command" and isinstance(value, str) and _WAITS.search(value):
-            return "a command that waits"
-    return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from codemods.data.moves import canonical
 from codemods.facts.file import FileFacts
-from codemods.facts.pipeline import Given, Keyed, Listed, Value, Written, is_known
+from codemods.facts.pipeline import Choice, Given, Keyed, Listed, Value, Written, is_known
 from codemods.facts.syntax import Reference, Site, Span
 from codemods.findings import Finding, finding
 from codemods.model.graph import TaskNode
@@ -264,7 +264,7 @@ class _Plan:
             if givens or not all(task.given("conn_id") for task in tasks):
                 raise _DeclinedError(f"both conn_id and {keyword} name a connection here")
         elif len(givens) == len(tasks):
-            for written in self._places(call, givens):
+            for written in self._places(givens):
                 yield NameItem(written.path, written.holder, written.index, "conn_id")
         elif givens or any(task.fact.arguments.open or task.fact.mapped == "expand_kwargs" for task in tasks):
             raise _DeclinedError(f"{keyword} may be given to only some of the tasks made here")
@@ -272,26 +272,15 @@ class _Plan:
             default = (literal(f"{self._database.prefix}_default"),)
             yield AddItem(call.path, call.span, "conn_id", self._default(call, tasks, keyword) or default)
 
-    def _places(self, call: Site, givens: Iterable[Given]) -> list[Written]:
+    def _places(self, givens: Iterable[Given]) -> list[Written]:
         """Where an argument is written, if each place may be changed."""
         places = []
         for given in givens:
             written = editable(given)
             if not written or not given.certain:
-                raise _DeclinedError("an argument that must change is set or read by key elsewhere")
-            if Site(written.path, written.holder) != call and self._also_reaches_a_hook(written):
-                raise _DeclinedError("a dict of its arguments may be given to a hook too")
+                raise _DeclinedError("an argument that must change is set or read by other code too")
             places.append(written)
         return places
-
-    def _also_reaches_a_hook(self, written: Written) -> bool:
-        variable = self._project.symbols.variable_at(written.path, written.holder.line)
-        return any(
-            argument.keyword == "**" and (not variable or argument.value.constant == variable)
-            for _, reference, dotted in self._project.references("airflow.providers")
-            if reference.call and dotted.endswith("Hook")
-            for argument in reference.call.arguments
-        )
 
     def _default(self, call: Site, tasks: list[TaskNode], keyword: str) -> Code | None:
         """Code for what default_args gives the tasks of one call. Other operators may need it there."""
@@ -304,7 +293,8 @@ class _Plan:
         return spellings.pop()
 
     def _spelling(self, call: Site, keyword: str, given: Given) -> Code:
-        if given.certain and given.written and (variable := self._variable_holding(call, given.written)):
+        is_as_written = given.certain and not isinstance(given.value, Choice)
+        if is_as_written and given.written and (variable := self._variable_holding(call, given.written)):
             return (f"{variable}[", literal(keyword), "]")
         if given.certain and isinstance(given.value, str) and is_known(given.value):
             return (literal(given.value),)
@@ -329,7 +319,7 @@ class _Plan:
             givens = [given for task in tasks if (given := task.given(keyword))]
             places = {given.written and Site(given.written.path, given.written.holder) for given in givens}
             if givens and places == {call}:
-                written = self._places(call, givens)[0]
+                written = self._places(givens)[0]
                 in_call.append(written)
                 entries.append((literal(name), ": ", Quote(written.site.span, original=True)))
             elif self._database is not _SNOWFLAKE:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from codemods.facts.file import FileFacts
 from codemods.facts.pipeline import Callee, options_of
+from codemods.facts.runtime import TASK_TYPES
 from codemods.facts.syntax import Call, Definition, Expr, Span
 from codemods.findings import Finding, finding
 from codemods.model.graph import TaskNode
@@ -85,6 +86,9 @@ def _plain_call(project: Project, task: TaskNode) -> Call:
         raise Declined("it is a subclass, whose own code the decorator would not run. Keep it.")
     if fact.mapped:
         raise Declined("it is mapped. Port it by hand, with .expand_kwargs().")
+    is_inspected = task.dag in project.inspectors(TASK_TYPES)
+    if is_inspected or not TASK_TYPES.union(["__class__"]).isdisjoint(fact.read_attributes):
+        raise Declined("other code looks at the task's type, which the decorator would change. Keep it.")
     if fact.arguments.open or not call or not task.given("task_id"):
         raise Declined("its arguments cannot all be resolved. Write them out in the call.")
     if not any(reference.span == call.callee for reference in project.files[fact.site.path].references):

@@ -45,20 +45,21 @@ class Leaves:
 
     def ways(self) -> Iterator[Leaf]:
         cleanup = self._cleanup
-        # A leaf inside a group would be wired to whatever follows the group.
+        # A leaf inside a group would be wired to whatever follows the group, or met among its children.
         places = [
             place
             for place in self._places.after(cleanup)
-            if not any(group.followed for group in cleanup.groups_around(place.spot.group))
+            if not any(group.followed or group.is_listed for group in cleanup.groups_around(place.spot.group))
         ]
         for place in places:
             own = self._places.variable(place.spot, cleanup, cleanup)
+            own = own or (self._marking.name if len(place.reach) == 1 else None)
             if source := self._by_name(place.spot):
                 yield from self._lines(place, own, source, several=len(self._watched) > 1)
             yield from self._beside(place)
             if own and (source := self._by_edges(place.spot, own)):
                 yield from self._lines(place, own, source, several=True)
-        for place in places:
+        for place in () if self._marking.name else places:
             yield from self._with_new_name(place)
 
     def _by_name(self, spot: Spot) -> str | None:
@@ -87,8 +88,7 @@ class Leaves:
         return f"[*{source}, {own}]" if cleanup in self._watched else source
 
     def _operator(self, spot: Spot, own: str) -> str:
-        is_output = own in spot.outputs if own in spot.variables else self._cleanup.is_taskflow
-        return f"{own}.operator" if is_output else own
+        return self._places.operator(spot, own, self._cleanup)
 
     def _lines(self, place: Place, own: str | None, source: str, several: bool) -> Iterator[Leaf]:
         spot = place.spot

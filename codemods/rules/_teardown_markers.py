@@ -7,16 +7,19 @@ from codemods.facts.pipeline import Spot
 from codemods.facts.syntax import Definition, Span
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
-from codemods.rewrite.edits import AddLines, Code, Edit, Replace, Use, Wrap, call
+from codemods.rewrite.edits import AddLines, Code, Edit, Replace, Use, Wrap, call, literal
 from codemods.rules._keywords import dropping, editable
 from codemods.rules._teardown_places import Places, Reach, as_operand
 from codemods.rules._teardown_plan import Plan, ends_followed_group
+
+_STILL_RUNS = "# Clean up even if the setup failed, as it may have left something behind."
 
 
 class Marking(NamedTuple):
     reach: Reach
     edits: tuple[Edit, ...]
     after: Span | None = None  # the statement that it follows, unless the task is marked as it is made
+    name: str = ""  # the variable that it gives the task
 
 
 class Markers:
@@ -39,28 +42,45 @@ class Markers:
             yield from self._in_place_of_rule(plan)
             yield from self._after_wiring(plan)
             return
-        site, variable = cleanup.fact.site, self._places.variable
-        during = next(spot for spot in cleanup.fact.spots if spot.during)
-        names = [variable(during, setup, cleanup) for setup in setups]
+        variable = self._places.variable
+        during = next((spot for spot in cleanup.fact.spots if spot.during), None)
+        names = [variable(during, setup, cleanup) if during else None for setup in setups]
 
-        def at_call(setup_names: list[str], *more: Edit) -> Marking:
-            marker = Wrap(site.path, site.span, (), self._marker(setup_names))
-            return Marking((site,), (marker, *more, *self._dropping_rule(cleanup)))
+        def at_call(setup_names: list[str], *more: Edit) -> Iterator[Marking]:
+            return self._as_it_is_made(plan, self._marker(setup_names), *more, *self._dropping_rule(cleanup))
 
         yield from self._decorators(plan)
         if all(names):
-            yield at_call([name for name in names if name])
+            yield from at_call([name for name in names if name])
         yield from self._after_wiring(plan)
-        yield from self._on_factory_call(plan)
+        yield from () if setups else self._on_factory_call(cleanup)
         if all(map(self._can_mark_alone, setups)) and all(map(cleanup.surely_follows, setups)):
             sites = (setup.fact.site for setup in setups if not setup.fact.role)
-            yield at_call([], *(Wrap(each.path, each.span, (), (".as_setup()",)) for each in sites))
+            yield from at_call([], *(Wrap(each.path, each.span, (), (".as_setup()",)) for each in sites))
         unnamed = [setup for setup, name in zip(setups, names, strict=True) if not name]
         if unnamed and all(self._places.can_name(setup, cleanup) for setup in unnamed):
-            yield at_call(
+            yield from at_call(
                 [name or self._places.new_name(setup) for setup, name in zip(setups, names, strict=True)],
                 *(edit for setup in unnamed for edit in self._places.naming(setup, order=-3)),
             )
+
+    def _as_it_is_made(self, plan: Plan, marker: Code, *more: Edit) -> Iterator[Marking]:
+        """Put `marker` after the cleanup's call. A pair also needs a variable, to set the rule back."""
+        cleanup, places, site = plan.cleanup, self._places, plan.cleanup.fact.site
+        marked = (*([Wrap(site.path, site.span, (), marker)] if marker else []), *more)
+        if not plan.setups:
+            yield Marking((site,), marked)
+            return
+        for spot, reach, _ in places.after(cleanup, wired=False):
+            if len(reach) == 1 and (own := places.variable(spot, cleanup, cleanup)):
+                lines = _keeping_rule(places.operator(spot, own, cleanup))
+                yield Marking(reach, (*marked, AddLines(spot.path, spot.statement, lines, True, order=1)))
+                return
+        if places.can_name(cleanup, cleanup):
+            own, statement = places.new_name(cleanup), cleanup.fact.placement.statement
+            lines = _keeping_rule(places.operator(None, own, cleanup))
+            kept = AddLines(site.path, statement, lines, after=statement == site.span, order=-1)
+            yield Marking((site,), (*places.naming(cleanup, -2, marker), *more, kept), name=own)
 
     def _marker(self, setup_names: list[str]) -> Code:
         setups = [(f"setups={as_operand(setup_names)}",)] if setup_names else []
@@ -73,7 +93,9 @@ class Markers:
         cleanup = plan.cleanup
         for spot in (each for each in cleanup.fact.spots if each.statement == cleanup.fact.rule_statement):
             if code := self._marking_line(spot, plan):
-                edit = Replace(spot.path, spot.statement, code, breakable=True)
+                edit: Edit = Replace(spot.path, spot.statement, code, breakable=True)
+                if plan.setups:
+                    edit = AddLines(spot.path, spot.statement, (code, (_STILL_RUNS,)))
                 yield Marking((cleanup.fact.site,), (edit,), spot.statement)
 
     def _marking_line(self, spot: Spot, plan: Plan) -> Code:
@@ -86,17 +108,18 @@ class Markers:
         cleanup = plan.cleanup
         for spot, reach, _ in self._places.after(cleanup):
             if code := self._marking_line(spot, plan):
-                line = AddLines(spot.path, spot.statement, (code,), True, order=1)
+                kept = (
+                    _keeping_rule(self._places.operator(spot, str(code[0]), cleanup)) if plan.setups else ()
+                )
+                line = AddLines(spot.path, spot.statement, (code, *kept), True, order=1)
                 dropped = self._dropping_rule(cleanup) if len(reach) == 1 else ()
                 yield Marking(reach, (line, *dropped), spot.statement)
 
-    def _on_factory_call(self, plan: Plan) -> Iterator[Marking]:
+    def _on_factory_call(self, cleanup: TaskNode) -> Iterator[Marking]:
         """For `work >> make_task(...)`, where the factory also makes other tasks."""
-        for spot, reach, _ in self._places.after(plan.cleanup):
-            names = [self._places.variable(spot, setup, plan.cleanup) for setup in plan.setups]
-            if spot.operand == reach[0].span and all(names):
-                marker = self._marker([name for name in names if name])
-                yield Marking(reach, (Wrap(spot.path, reach[0].span, (), marker),))
+        for spot, reach, _ in self._places.after(cleanup):
+            if spot.operand == reach[0].span:
+                yield Marking(reach, (Wrap(spot.path, reach[0].span, (), self._marker([])),))
 
     def _decorators(self, plan: Plan) -> Iterator[Marking]:
         cleanup, setups = plan.cleanup, plan.setups
@@ -115,7 +138,7 @@ class Markers:
             if not function or task.fact.mapped or task.is_isolated:
                 return
             edits.append(AddLines(task.fact.inner.path, function.decorators[0], (("@", *marker),)))
-        yield Marking((cleanup.fact.site,), (*edits, *dropped))
+        yield from self._as_it_is_made(plan, (), *edits, *dropped)
 
     def _own_function(self, task: TaskNode) -> Definition | None:
         """A TaskFlow function that is called once each time that it is defined, to make this task."""
@@ -144,3 +167,8 @@ class Markers:
         else:
             can_go = written.holder == fact.inner.span and bool(self._own_function(cleanup))
         return (dropping(written),) if can_go else ()
+
+
+def _keeping_rule(operator: str) -> tuple[Code, ...]:
+    """A teardown's own rule would not run it after a failed or skipped setup."""
+    return (_STILL_RUNS,), (f"{operator}.trigger_rule = ", literal("all_done"))

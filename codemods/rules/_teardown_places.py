@@ -40,10 +40,10 @@ class Places:
             self._reached[reach] = [task for task in tasks if task.route[-len(reach) :] == reach]
         return self._reached[reach]
 
-    def after(self, task: TaskNode) -> Iterator[Place]:
-        """The statements that code can follow, once everything upstream of a cleanup is wired."""
+    def after(self, task: TaskNode, wired: bool = True) -> Iterator[Place]:
+        """The statements that code about a cleanup can follow. If `wired`, all upstream of it is by then."""
         for spot in task.fact.spots:
-            if spot.during or spot.upstream < len(task.upstream):
+            if spot.during or (wired and spot.upstream < len(task.upstream)):
                 continue
             scope = self._scope(spot.path, spot.statement)
             calls = [i for i, site in enumerate(task.route) if self._scope(site.path, site.span) is scope]
@@ -91,6 +91,11 @@ class Places:
         names = [name for name, number in spot.variables.items() if task.siblings[number] is task]
         return min(names, key=lambda name: name != task.fact.placement.variable, default=None)
 
+    def operator(self, spot: Spot | None, name: str, task: TaskNode) -> str:
+        """The code for a task's operator, given its variable, which may be a new one."""
+        is_output = name in spot.outputs if spot and name in spot.variables else task.is_taskflow
+        return f"{name}.operator" if is_output else name
+
     def collection(self, spot: Spot, tasks: list[TaskNode]) -> str | None:
         """The name of a list that holds just these tasks."""
         siblings = tasks[0].siblings
@@ -110,7 +115,7 @@ class Places:
             if each.fact.stack[: len(fact.stack)] == fact.stack
             and placement.statement.holds(each.route[len(fact.stack)].span)
         )
-        is_free = placement.hoistable and not placement.variable and placement.statement.column > 0
+        is_free = placement.hoistable and not placement.variable
         return same_run and in_order and is_free and not (is_replaced or is_numbered)
 
     def new_name(self, task: TaskNode) -> str:

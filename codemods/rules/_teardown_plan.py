@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from codemods.facts.pipeline import options_of
+from codemods.facts.runtime import NEIGHBOURS, TASK_LISTS
 from codemods.facts.syntax import Site
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 from codemods.rules import _cleanups as cleanups
 from codemods.rules._cleanups import Verdict
-from codemods.rules._resources import Evidence, Pairing, may_fail_after_allocating
+from codemods.rules._resources import Evidence, Pairing
 
 BY_HAND = "Call .as_teardown(setups=...) by hand if it should be one."
 _COMMENT = "`# airflow-codemods: setup=<its creator's task id, or none>`"
@@ -33,7 +34,8 @@ def find_cleanups(project: Project) -> dict[TaskNode, Cleanup]:
     # One objection holds for every task that the same calls make, and a loop may make hundreds.
     objected: dict[tuple[Site, ...], Cleanup] = {}
     for task in project.tasks:
-        if "all_done" not in options_of(task.trigger_rule) or project.files[task.file].is_test:
+        is_candidate = "all_done" in options_of(task.trigger_rule) and task.fact.role != "teardown"
+        if not is_candidate or project.files[task.file].is_test:
             continue
         if cleanup := objected.get(task.route) or _examine(pairing, task):
             found[task] = cleanup
@@ -41,13 +43,19 @@ def find_cleanups(project: Project) -> dict[TaskNode, Cleanup]:
                 objected[task.route] = Cleanup([], cleanup.objection)
     claimed = {creator for cleanup in found.values() for creator in cleanup.creators}
     for task, cleanup in found.items():
-        # One cleanup may free several things. It must run if any of them was made.
+        # One cleanup may free several things.
         if cleanup.creators and not cleanup.objection and pairing.named_creators(task) is None:
             for other, evidence in _upstream_evidence(pairing, task).items():
                 is_freed = evidence.takes_its_result or evidence.removes_what_it_made
-                if is_freed and other not in claimed and other.ancestors.isdisjoint(cleanup.creators):
+                is_another = other not in claimed and other.ancestors.isdisjoint(cleanup.creators)
+                if is_freed and is_another and _precedes_work(other, task):
                     cleanup.creators.append(other)
     return found
+
+
+def _precedes_work(creator: TaskNode, cleanup: TaskNode) -> bool:
+    """With no task between it and the cleanup, it is the work itself, whatever it is called."""
+    return any(creator in each.ancestors for each in cleanup.upstream)
 
 
 def _upstream_evidence(pairing: Pairing, task: TaskNode) -> dict[TaskNode, Evidence]:
@@ -74,7 +82,8 @@ def _examine(pairing: Pairing, task: TaskNode) -> Cleanup | None:
     elif user := next((each for each in task.walk(downwards=True) if pairing.pulls_from(each, task)), None):
         reason = f"{user.name} uses its result, so it is part of the work. Keep it."
     else:
-        return Cleanup(creators, _objection(task) or _followed_group(task))
+        setups = [creator for creator in creators if _precedes_work(creator, task)]
+        return Cleanup(setups, _objection(task) or _followed_group(task))
     return Cleanup([], reason)
 
 
@@ -122,11 +131,13 @@ def _objection(task: TaskNode) -> str | None:
         return f"it is handed to or wired with code that cannot be followed. {BY_HAND}"
     if dag.fact.escaped or not task.trace.complete:
         return f"its DAG is built partly by code that cannot be followed. {BY_HAND}"
-    if any(name.endswith(("roots", "leaves")) for name, _ in dag.fact.read_attributes):
+    if any(name in ("roots", "leaves") for name, _ in dag.fact.read_attributes):
         return f"the code looks at leaves or roots, which a teardown changes. {BY_HAND}"
+    if not {"is_teardown", "trigger_rule"}.isdisjoint(task.fact.read_attributes):
+        return f"the code looks at its role or trigger rule, which would change. {BY_HAND}"
     if not task.upstream:
         return "no task is upstream of it, so there is no work to clean up after. Keep it."
-    return None
+    return _upstream_objection(task)
 
 
 def ends_followed_group(task: TaskNode) -> bool:
@@ -149,9 +160,30 @@ def _followed_group(task: TaskNode) -> str | None:
     )
 
 
-def make_plans(creators: Mapping[TaskNode, list[TaskNode]], unpaired: Mapping[TaskNode, str]) -> list[Plan]:
+def is_inspected(project: Project, task: TaskNode, side: str) -> bool:
+    """Whether code would notice a further task on one side of this one, "upstream" or "downstream"."""
+    names = frozenset(name for name in NEIGHBOURS if name.startswith((side, "get_")))
+    return task.dag in project.inspectors(names) or not names.isdisjoint(task.fact.read_attributes)
+
+
+def would_notice_a_leaf(project: Project, plan: Plan) -> bool:
+    dag = plan.cleanup.dag
+    assert dag
+    read = {name for name, _ in dag.fact.read_attributes}
+    read.update(
+        name for task in dag.tasks for name in task.fact.read_attributes if name.startswith("get_flat")
+    )
+    is_listed = dag in project.inspectors(TASK_LISTS) or bool(read & (TASK_LISTS | NEIGHBOURS))
+    return is_listed or any(is_inspected(project, work, "downstream") for work in plan.work)
+
+
+def make_plans(
+    project: Project, creators: Mapping[TaskNode, list[TaskNode]], unpaired: Mapping[TaskNode, str]
+) -> list[Plan]:
     """A plan for each cleanup in `creators`. `unpaired` says why some of them must have no setups."""
-    reasons = {task: unpaired.get(task) or next(_against_pairing(task, creators), "") for task in creators}
+    reasons = {
+        task: unpaired.get(task) or next(_against_pairing(project, task, creators), "") for task in creators
+    }
     while clash := next(_clashes(creators, reasons), None):
         reasons[clash[0]] = clash[1]
     paired = {task: [] if reasons[task] else found for task, found in creators.items()}
@@ -165,15 +197,15 @@ def _stays_work(task: TaskNode, teardowns: Collection[TaskNode]) -> bool:
     return task not in teardowns and task.fact.role != "teardown"
 
 
-def _against_pairing(task: TaskNode, creators: Mapping[TaskNode, list[TaskNode]]) -> Iterator[str]:
+def _against_pairing(
+    project: Project, task: TaskNode, creators: Mapping[TaskNode, list[TaskNode]]
+) -> Iterator[str]:
     if not creators[task]:
         yield "no task upstream is clearly its creator"
     for setup in creators[task]:
-        if sign := may_fail_after_allocating(setup):
-            yield (
-                f"{setup.name} has {sign}, so it can fail after allocating, and a paired teardown would "
-                "then not run"
-            )
+        is_edge_seen = is_inspected(project, setup, "downstream") or is_inspected(project, task, "upstream")
+        if (is_edge_seen and not task.surely_follows(setup)) or "is_setup" in setup.fact.read_attributes:
+            yield f"other code looks at the graph, and would meet the pair with {setup.name}"
         if not setup.exists_with(task):
             yield f"{setup.name} is made only under some condition"
         if setup in creators or setup.is_branch or setup.is_short_circuit or setup.fact.role == "teardown":
@@ -181,9 +213,6 @@ def _against_pairing(task: TaskNode, creators: Mapping[TaskNode, list[TaskNode]]
         yield from _overruled(setup, task, creators)
         if _are_both_group_roots(setup, task):
             yield "an edge from its creator would change how their task group is wired"
-    for other in task.downstream:
-        if _stays_work(other, creators) and other.trigger_rule != "all_done":
-            yield f"{other.name} follows it, and would no longer run after a failed setup"
 
 
 def _overruled(setup: TaskNode, task: TaskNode, teardowns: Collection[TaskNode]) -> Iterator[str]:
@@ -193,7 +222,7 @@ def _overruled(setup: TaskNode, task: TaskNode, teardowns: Collection[TaskNode])
     for other in (*setup.downstream, *between):
         if not _stays_work(other, teardowns):
             continue
-        if not isinstance(other.trigger_rule, str):
+        if not isinstance(other.trigger_rule, str) or other.fact.escaped:
             yield f"the trigger rule of {other.name} cannot be resolved, and a setup might overrule it"
         elif other.trigger_rule != "all_success":
             yield f"a setup would overrule the trigger rule of {other.name}"
@@ -233,18 +262,21 @@ def _hidden_work(task: TaskNode, teardowns: Collection[TaskNode], setups: set[Ta
     return [each for each in work if not (each in setups or each.fact.role or leads_elsewhere(each))]
 
 
-def objection_to(plan: Plan) -> str | None:
-    """Why a cleanup must stay, given its setups. Whatever skips all of those also skips the teardown."""
-    task, setups = plan.cleanup, plan.setups
+def _upstream_objection(task: TaskNode) -> str | None:
     for other in task.walk(downwards=False):
-        if setups and all(other in setup.ancestors for setup in setups):
-            continue
         skips_it = other in task.upstream or other.value("ignore_downstream_trigger_rules", True) is not False
         if other.is_short_circuit and skips_it:
             return (
                 f"the short circuit {other.name} skips it today, and never skips a teardown. If it may "
                 "always run, call .as_teardown() by hand."
             )
+        if other.fact.role == "setup" and _is_in_scope(task, other):
+            return f"it runs only if the setup {other.name} succeeds, and a teardown always would. {BY_HAND}"
         if other.fact.escaped:
             return f"{other.name}, upstream of it, is wired by code that cannot be followed. {BY_HAND}"
     return None
+
+
+def _is_in_scope(task: TaskNode, setup: TaskNode) -> bool:
+    teardowns = [each for each in setup.downstream if each.fact.role == "teardown"]
+    return not teardowns or any(task in each.ancestors for each in teardowns)

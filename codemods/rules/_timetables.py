@@ -3,7 +3,7 @@
 from codemods.facts.pipeline import Value, Written, shown
 from codemods.facts.syntax import Expr, Span
 from codemods.rewrite.edits import Code, Edit, Fit, Quote, Use, Wrap, call, listed, literal
-from codemods.rules._timing import Kind, kind_of
+from codemods.rules._kinds import Kind, kind_of
 
 _CRON, _DELTA = Use("airflow.sdk.CronDataIntervalTimetable"), Use("airflow.sdk.DeltaDataIntervalTimetable")
 

@@ -2,49 +2,17 @@
 
 from datetime import datetime, timedelta
 from functools import cache
-from typing import Literal
 
 from cronsim import CronSim, CronSimError
 
-from codemods.facts.pipeline import Keyed, Listed, Made, Moment, Named, Value, is_known, options_of
+from codemods.facts.pipeline import Keyed, Made, Moment, Named, Value, options_of
 from codemods.facts.trace.dates import NAIVE, zone_of_text
-from codemods.facts.trace.operations import DURATIONS
 from codemods.model.graph import DagNode, value_in
 from codemods.model.project import Project
-from codemods.rules._evidence import is_airflow2
+from codemods.rules._era import is_airflow2
+from codemods.rules._kinds import PRESETS, Kind, kind_of
 
-# fixed: @once or @continuous. interval: a timetable with Airflow 2's intervals. other: any other timetable.
-Kind = Literal["none", "cron", "delta", "fixed", "assets", "interval", "other", "unknown"]
-
-_PRESETS = {
-    "@hourly": "0 * * * *",
-    "@daily": "0 0 * * *",
-    "@weekly": "0 0 * * 0",
-    "@monthly": "0 0 1 * *",
-    "@quarterly": "0 0 1 */3 *",
-    "@yearly": "0 0 1 1 *",
-    "@annually": "0 0 1 1 *",
-    "@midnight": "0 0 * * *",
-}
 _SAMPLE = datetime(2024, 3, 4)
-
-
-def kind_of(value: Value) -> Kind:
-    if value is None:
-        return "none"
-    if isinstance(value, str):
-        if value in _PRESETS or " " in value.strip():
-            return "cron"
-        return "fixed" if is_known(value) else "unknown"
-    if isinstance(value, Listed):
-        return "assets"
-    if isinstance(value, Made):
-        if value.dotted in DURATIONS:
-            return "delta"
-        if value.dotted.startswith("airflow.sdk.Asset") and not value.dotted.endswith("Schedule"):
-            return "assets"
-        return "interval" if value.dotted.endswith("DataIntervalTimetable") else "other"
-    return "unknown"
 
 
 def schedules_of(dag: DagNode) -> list[Value]:
@@ -66,7 +34,8 @@ def kinds_of(project: Project, dag: DagNode) -> set[Kind]:
         return {"unknown"} if given is dag.given("schedule_interval") and "other" in kinds else kinds
     if dag.fact.arguments.open:
         return {"unknown"}
-    return {"delta" if is_airflow2(project, dag, "schedule") else "none"}
+    was_daily = is_airflow2(project, dag, "schedule")
+    return {"unknown" if was_daily is None else "delta" if was_daily else "none"}
 
 
 def keeps_intervals(project: Project, dag: DagNode) -> bool | None:
@@ -76,7 +45,7 @@ def keeps_intervals(project: Project, dag: DagNode) -> bool | None:
         return True
     if not kinds <= {"cron", "delta"}:
         return False if "unknown" in kinds else None
-    return is_airflow2(project, dag, "schedule") and project.settings.schedules == "airflow2"
+    return bool(is_airflow2(project, dag, "schedule")) and project.settings.schedules == "airflow2"
 
 
 def start_dates(dag: DagNode) -> list[Value]:
@@ -124,7 +93,7 @@ _IN_GENERAL = (
 @cache
 def _cron_example(expression: str) -> str:
     try:
-        ticks = CronSim(_PRESETS.get(expression, expression), _SAMPLE - timedelta(seconds=1))
+        ticks = CronSim(PRESETS.get(expression, expression), _SAMPLE - timedelta(seconds=1))
         return _example(next(ticks), next(ticks))
     except (CronSimError, StopIteration):
         return _IN_GENERAL

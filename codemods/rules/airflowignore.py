@@ -12,13 +12,17 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from msgspec.structs import replace
+
 from codemods.facts.file import FileFacts
-from codemods.facts.syntax import Site
+from codemods.facts.syntax import Site, Span
 from codemods.findings import Finding, finding
 from codemods.model.project import Project
+from codemods.model.reminders import QUESTION
 from codemods.rewrite.edits import Replace
-from codemods.rules._evidence import is_airflow2
+from codemods.rules._era import is_airflow2
 from codemods.rules._globs import globs_for
+from codemods.rules._questions import asking
 
 BEFORE = r".*_old\.py$"
 AFTER = r"""
@@ -34,7 +38,7 @@ _KEEP_REGEXPS = f"set [core] {_SETTING} = regexp"
 
 
 def find(project: Project) -> Iterator[Finding]:
-    files = [file for path, file in project.files.items() if file.ignore_lines and path in project.named]
+    files = [file for file in project.files.values() if file.ignore_lines]
     if not files:
         return
     syntax = project.old_site.setting(_SETTING)
@@ -42,9 +46,9 @@ def find(project: Project) -> Iterator[Finding]:
         if syntax.value == "regexp":
             project.notes[f"Keep {_SETTING} = regexp on the new site: .airflowignore relies on it."] = None
         return
-    was_regexp = not project.dags or any(is_airflow2(project, dag, "schedule") for dag in project.dags)
+    verdicts = {is_airflow2(project, dag, "airflowignore") for dag in project.dags}
     for file in files:
-        for each in _IgnoreFile(project, file).findings(was_regexp):
+        for each in _findings(project, _IgnoreFile(project, file), verdicts):
             project.old_site.consult(_SETTING)
             if project.reaches("3.0") or not each.fixable:
                 yield each
@@ -52,6 +56,24 @@ def find(project: Project) -> Iterator[Finding]:
                 project.notes["Airflow 2 reads .airflowignore as regexps, so a 3.x target translates it."] = (
                     None
                 )
+
+
+def _findings(project: Project, file: "_IgnoreFile", verdicts: set[bool | None]) -> Iterator[Finding]:
+    """Some hold whichever Airflow the code is for, and the others only for Airflow 2."""
+    yield from (anyway := list(file.findings(was_regexp=False)))
+    for each in file.findings(was_regexp=True) if verdicts != {False} else ():
+        if each not in anyway and not each.is_advice:
+            site = Site(each.path, Span(each.line, 0, each.line, 0))
+            is_decided = True in verdicts or not verdicts
+            yield (
+                replace(each, evidence=site, turn=-3)
+                if is_decided
+                else replace(
+                    asking(QUESTION, project.dags[0]), path=each.path, line=each.line, column=1, end=each.end
+                )
+            )
+        elif each not in anyway:
+            yield each
 
 
 class _IgnoreFile:

@@ -23,7 +23,7 @@ from codemods.model.project import Project, grouped
 from codemods.rewrite.edits import NameItem, Replace, literal
 from codemods.rules import _argument_values
 from codemods.rules._call_sites import renamed_members
-from codemods.rules._evidence import is_airflow2, statement_of
+from codemods.rules._era import Era, is_airflow2, statement_of
 from codemods.rules._keywords import drop, editable, rename
 
 BEFORE = """
@@ -88,9 +88,8 @@ def _dag(project: Project, dag: DagNode) -> Iterator[Finding]:
     if limit := entries.get("concurrency"):
         # Airflow 2 lets concurrency win, unless it is empty.
         if limit.value:
-            yield rename(
-                limit, at, "concurrency", "max_active_tasks", entries.get("max_active_tasks"), foreign=foreign
-            )
+            new, is_open = "max_active_tasks", dag.fact.arguments.open
+            yield rename(limit, at, "concurrency", new, entries.get(new), foreign=foreign, may_clash=is_open)
         else:
             yield drop(limit, at, "DAG no longer takes concurrency.", foreign=foreign)
 
@@ -99,9 +98,10 @@ def _limits_overlapping_runs(project: Project, dag: DagNode) -> bool:
     limit = dag.given("concurrency", "max_active_tasks")
     runs_alone = dag.value("max_active_runs") == 1 or (dag.schedule and dag.schedule.value == "@once")
     is_real = not project.files[dag.file].is_test
-    return (
-        bool(limit and limit.value) and not runs_alone and is_real and is_airflow2(project, dag, "arguments")
-    )
+    if not (limit and limit.value) or runs_alone or not is_real:
+        return False
+    verdict = is_airflow2(project, dag, "arguments")
+    return dag.file in project.shared(Era).only_on_2 if verdict is None else verdict
 
 
 def _place_of_limit(dag: DagNode) -> tuple[Site, Site]:

@@ -15,7 +15,16 @@ from codemods.rewrite.edits import Replace, literal
 BEFORE = 'logs = conf.get("core", "base_log_folder")'
 AFTER = 'logs = conf.get("logging", "base_log_folder")'
 
-_GETTERS = ("get", "getboolean", "getint", "getfloat", "getlist", "getjson", "get_mandatory_value")
+_GETTERS = (
+    "get",
+    "getboolean",
+    "getint",
+    "getfloat",
+    "getlist",
+    "getjson",
+    "get_mandatory_value",
+    "has_option",
+)
 
 
 def find(project: Project) -> Iterator[Finding]:
@@ -33,7 +42,7 @@ def find(project: Project) -> Iterator[Finding]:
             Site(file.path, call.span),
             f"[{section.constant}] {key.constant} is no option of Airflow 3.",
         )
-        severity: Severity = "changes" if call.get("fallback") else "breaks"
+        severity: Severity = "changes" if call.get("fallback") or dotted.endswith("has_option") else "breaks"
         if alias:
             parts = zip((section, key), alias.split(".", 1), strict=True)
             edits = (

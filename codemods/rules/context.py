@@ -5,7 +5,8 @@ these pass the context to, and in Jinja strings and template files. A variable t
 name stays. `execution_date` becomes `logical_date`; `yesterday_ds`, `tomorrow_ds` and the `next_` keys
 become expressions with the same value; `ti.dag_run` and `ti.get_dagrun()` become the context's `dag_run`;
 a run's printed `run_type` or `state` gets `.value`. What has no exact replacement, such as `prev_ds` or
-`dag_run.get_task_instances()`, is reported, and so is the variable `AIRFLOW_CTX_EXECUTION_DATE`.
+`dag_run.get_task_instances()`, is reported, and so are `task.params` and the variable
+`AIRFLOW_CTX_EXECUTION_DATE`.
 """
 
 from collections.abc import Iterator
@@ -44,6 +45,7 @@ _ENUMS = {
     ("dag_run", "state"): "DagRunState.RUNNING",
     ("ti", "state"): "TaskInstanceState.RUNNING",
 }
+_HANDLED_ELSEWHERE = "The project's own code also renders or changes this text, so change that with it."
 _TESTED = "Tests that call this code must now give it the new key."
 
 
@@ -69,6 +71,7 @@ def find(project: Project) -> Iterator[Finding]:
             message = f"This template cannot be parsed, and seems to use {key}, which is gone."
             yield finding(site, "breaks", f"{message} {ADVICE[key]}")
     yield from _dag_attributes(project)
+    yield from _task_params(project)
 
 
 def _dag_attributes(project: Project) -> Iterator[Finding]:
@@ -82,6 +85,19 @@ def _dag_attributes(project: Project) -> Iterator[Finding]:
             yield finding(site, "breaks", _attributes.gone("dag", name))
         elif name == TAGS_AS_LIST:
             yield finding(site, "breaks", "dag.tags is now a set. Use add or update, or pass tags=.")
+
+
+def _task_params(project: Project) -> Iterator[Finding]:
+    message = (
+        "task.params no longer holds the run's conf, and its items() are Param objects. "
+        "Read the context's params."
+    )
+    for reading, index in project.context.reading_attributes({"params"}):
+        users, owner = project.context.users(reading), reading.rest[index - 1].name if index else reading.key
+        if owner == "task" and _is_proven(reading, users) and not project.files[reading.path].is_test:
+            yield finding(
+                Site(reading.path, reading.rest[index].span), "changes", message, dags=users.dag_names
+            )
 
 
 def _is_proven(reading: Reading, users: Users) -> bool:
@@ -110,7 +126,10 @@ def _key(project: Project, reading: Reading) -> Iterator[Finding]:
     if _is_proven(reading, users):
         message = f"The context key {key} is gone{', so this reads as missing' if is_silent else ''}."
         edits = _replacing(project, reading, key, reading.key_span, users)
-        yield _finding(project, reading, reading.site, severity, message, ADVICE[key], edits)
+        advice = ADVICE[key] + f" {_HANDLED_ELSEWHERE}" * bool(
+            reading.template and not reading.access.editable
+        )
+        yield _finding(project, reading, reading.site, severity, message, advice, edits)
     elif key not in _COMMON_WORDS and not project.files[reading.path].is_test:
         doubt = "If a task renders this template" if reading.template else "If this is a task's context"
         yield finding(reading.site, severity, f"{doubt}: {key} is gone. {ADVICE[key]}", dags=users.dag_names)
@@ -139,7 +158,7 @@ def _replacing(project: Project, reading: Reading, key: str, span: Span, users: 
     new = replacement(project, key, users, in_template=bool(reading.template))
     if not new or not access.editable or (step and step.kind == "implied"):
         return []
-    read = reader(project, reading, new.keys) or current_reader(reading, users, new.keys)
+    read = reader(project, reading, new.keys) or current_reader(project, reading, new.keys)
     if not read or (not new.keys and project.is_isolated(reading.path, access.scope)):
         return []
     needs_brackets = access.tight or span != access.end
@@ -198,7 +217,7 @@ def _detour(project: Project, reading: Reading) -> Finding:
         access = replace(access, quote="", hidden=(), editable=not reading.template)
         reading = reading._replace(access=access)
     site, keys = Site(reading.path, reading.detour[-1].span), ("dag_run",)
-    read = reader(project, reading, keys) or current_reader(reading, users, keys)
+    read = reader(project, reading, keys) or current_reader(project, reading, keys)
     edits: list[Edit] = []
     if read and access.editable and _is_proven(reading, users):
         edits = [Replace(site.path, site.span, read("dag_run"))]

@@ -1,8 +1,9 @@
 """Keep a task that ends in `sys.exit(0)` from failing.
 
 Airflow 2 took an exit code of 0 for success, and Airflow 3 fails the task whatever the code. In a function
-that only serves as a plain Python task, the exit becomes `return`. In a helper, a branch or a sensor it is
-reported.
+that only serves as a plain Python task, the exit becomes `return`. It is reported in a helper, a branch or a
+sensor, and where a `with` or a handler could tell the two apart: a transaction rolls back on an exit, and
+commits on a return.
 """
 
 from collections.abc import Iterator
@@ -38,7 +39,10 @@ def find(project: Project) -> Iterator[Finding]:
                 continue
             own = project.context.tasks_by_function.get(symbol, [])
             is_only_a_task = {*own} == {*users.tasks} and _has_no_other_use(project, symbol, own)
-            if is_only_a_task and all(map(_ignores_none, own)):
+            if each.is_observed:
+                way_out = "A `with` or a handler here sees the exit: do what it does for one, then return."
+                yield finding(site, "changes", f"{_MESSAGE} {way_out}", dags=users.dag_names)
+            elif is_only_a_task and users.complete and all(map(_ignores_none, own)):
                 yield finding(
                     site, "changes", _MESSAGE, Replace(path, each.span, ("return",)), dags=users.dag_names
                 )

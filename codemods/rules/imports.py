@@ -3,7 +3,9 @@
 A name moves only if the target has it in the new place, and only together with the calls that must
 change: `default_var=` becomes `default=`, and Dataset's second argument becomes `extra=`. An import stays
 in its function or block. A fallback under `except ImportError` is left as it is, and so is an import
-whose uses the new class cannot serve, such as `Variable.setdefault`. Strings given to `mock.patch` follow.
+whose uses the new class cannot serve. `Variable` moves only in a file where tasks alone use it: under DagBag
+or the command line, in a script and in a test, only the old class reads the database. Strings given to
+`mock.patch` follow.
 Imports that a rewrite leaves unused are removed, as are unused ones that would fail; no others are.
 A name that is gone with no replacement is reported.
 """
@@ -25,14 +27,24 @@ from airflow.models import Variable
 from airflow.operators.dummy import DummyOperator
 
 start = DummyOperator(task_id="start")
-region = Variable.get("region", default_var="north")
+
+@task
+def region():
+    return Variable.get("region", default_var="north")
+
+start >> region()
 """
 AFTER = """
 from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import Variable, dag, task
 
 start = EmptyOperator(task_id="start")
-region = Variable.get("region", default="north")
+
+@task
+def region():
+    return Variable.get("region", default="north")
+
+start >> region()
 """
 
 _ALTERNATIVE = ("try", "except", "if")
@@ -247,7 +259,12 @@ class _File:
         site, move = Site(self._path, patch.span), self._lookup(patch.dotted)
         new = _new_path(patch.dotted, move)
         is_editable = patch.span.start != patch.span.end
-        if move and new and is_editable and not _call_sites.is_database_only(canonical(patch.dotted)):
+        if (
+            move
+            and new
+            and is_editable
+            and not canonical(patch.dotted).startswith(_call_sites.CALLED_DIFFERENTLY)
+        ):
             return self._moving(site, patch.dotted, new, move, [Replace(self._path, patch.span, (new,))])
         return _gone(site, patch.dotted, move) if move and move.status == "fails" else None
 

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from codemods.facts.syntax import Definition, Site
 from codemods.findings import Finding, finding
 from codemods.model.project import Project
-from codemods.model.site import pinned_versions
 from codemods.rules._installed import PROVIDER, Installed
 
 BEFORE = """
@@ -60,7 +59,7 @@ def _is_old_get_link(method: Definition) -> bool:
 
 def _flask_part(project: Project, site: Site, name: str) -> Finding:
     port = f"port them to {_SUCCESSORS[name]}"
-    is_upgraded = any(major == 3 for major, _ in pinned_versions(project.files.values()))
+    is_upgraded = 3 in project.pins.majors()
     if is_upgraded and _FAB in Installed(project).providers:
         return finding(site, "modernize", f"{name} are deprecated and served under /pluginsv2: {port}.")
     message = (

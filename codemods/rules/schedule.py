@@ -6,8 +6,9 @@ period later; no schedule means never, where it meant daily; and catchup is off.
 zone, and adds `catchup=True` where the old site had it on. A value or zone that cannot be resolved is
 reported, and so is an ExternalTaskSensor between DAGs whose dates would no longer agree.
 
-`--schedules airflow3` only renames. A DAG built from airflow.sdk with no Airflow 2 argument is left
-alone, unless `--assume-airflow2` is given.
+Catchup is never guessed: where nothing states the old site's setting, `fix` asks, or leaves one finding. So
+it does where the project has signs of both Airflows. Code for Airflow 3 keeps its schedule, and
+`--schedules airflow3` only renames.
 """
 
 from collections.abc import Iterator
@@ -19,14 +20,15 @@ from codemods.facts.trace.dates import LOCAL, NAIVE
 from codemods.findings import Finding, finding
 from codemods.model.graph import DagNode
 from codemods.model.project import Project, grouped
+from codemods.model.reminders import QUESTION
 from codemods.rewrite.edits import AddItem, Code, Edit, Use, call, literal
-from codemods.rules._evidence import is_airflow2, statement_of
+from codemods.rules._era import is_airflow2, shifted_kinds, statement_of
 from codemods.rules._keywords import drop, editable, rename
+from codemods.rules._kinds import Kind, kind_of
+from codemods.rules._questions import CATCHUP, IN_DEFAULT_ARGS, asking
 from codemods.rules._timetables import DAILY, wrapping
 from codemods.rules._timing import (
-    Kind,
     keeps_intervals,
-    kind_of,
     kinds_of,
     schedules_of,
     shift_example,
@@ -57,6 +59,7 @@ _NOTE = (
     "new site instead, or to take Airflow 3's dates, use --schedules airflow3."
 )
 _SENSORS = ("ExternalTaskSensor", "ExternalTaskMarker")
+_LAST = ("params",)  # with ours ahead of it, the order does not depend on which rule runs first
 
 
 def find(project: Project) -> Iterator[Finding]:
@@ -65,6 +68,8 @@ def find(project: Project) -> Iterator[Finding]:
     if project.settings.schedules == "airflow3":
         return
     dags = [dag for dag in project.dags if is_airflow2(project, dag, "schedule")]
+    doubtful = (dag for dag in project.dags if is_airflow2(project, dag, "schedule") is None)
+    yield from (asking(QUESTION, dag) for dag in doubtful if _is_read_differently(project, dag))
     unsettled: set[DagNode] = set()
     for group in grouped((dag for dag in dags if dag.schedule), _place_of_schedule).values():
         if found := _timetable(project, group):
@@ -72,13 +77,27 @@ def find(project: Project) -> Iterator[Finding]:
             yield found
     real = (dag for dag in dags if not project.files[dag.file].is_test)
     for group in grouped(real, lambda dag: dag.fact.inlets[-1]).values():
-        yield from filter(None, (_implicit_schedule(project, group), _catchup(project, group)))
+        if project.old_site.catches_up(group[0].file) is None:
+            yield from (asking(CATCHUP, dag) for dag in group if _depends_on_catchup(project, dag))
+        elif found := _catchup(project, group):
+            yield found
+        if found := _implicit_schedule(project, group):
+            yield found
     yield from _sensors(project, unsettled)
 
 
 def _change(site: Site, dags: list[DagNode], message: str, *edits: Edit) -> Finding:
     names = tuple(sorted({dag.name for dag in dags}))
     return finding(site, "changes", message, *edits, dags=names, evidence=statement_of(dags[0]))
+
+
+def _is_read_differently(project: Project, dag: DagNode) -> bool:
+    kinds = kinds_of(project, dag)
+    has_runs = dag.schedule or _is_started(dag) or dag.value("catchup") is False
+    may_catch_up = _depends_on_catchup(project, dag) and project.old_site.catches_up(dag.file) is not False
+    return not project.files[dag.file].is_test and bool(
+        has_runs and (kinds & {*shifted_kinds(project, dag), "unknown"} or may_catch_up)
+    )
 
 
 def _renames(project: Project, dag: DagNode) -> Iterator[Finding]:
@@ -126,6 +145,8 @@ def _timetable(project: Project, dags: list[DagNode]) -> Finding | None:
         problem = "The DAG's time zone cannot be resolved from start_date."
     elif len(zones) > 1:
         problem = "The DAGs that are made here differ in time zone."
+    elif "cron" in kinds and project.old_site.setting("create_cron_data_intervals", first.file).disputed:
+        problem = "The repository does not settle create_cron_data_intervals: give that option."
     elif first.fact.foreign:
         problem = "The DAG's class is not in the project."
     elif written and (edits := wrapping(written, values, shifted, _zone_code(project, zones, first.file))):
@@ -161,7 +182,14 @@ def _finds_first_run(project: Project, dag: DagNode) -> bool:
         return True
     if dag.given("catchup"):
         return dag.value("catchup") is False
-    return project.old_site.setting("catchup_by_default", dag.file).value == "False"
+    return project.old_site.catches_up(dag.file) is False
+
+
+def _depends_on_catchup(project: Project, dag: DagNode) -> bool:
+    """Whether the site's default decides which runs are made, or with no schedule whether any are."""
+    given = dag.given("catchup")
+    has_a_clock = not kinds_of(project, dag) <= {"none", "fixed", "assets"}
+    return not (given and given.certain) and has_a_clock and (_is_started(dag) or not dag.schedule)
 
 
 def _is_open(dags: list[DagNode]) -> bool:
@@ -180,28 +208,30 @@ def _implicit_schedule(project: Project, dags: list[DagNode]) -> Finding | None:
         return _change(
             site, dags, f"{message} Give those that lack one DeltaDataIntervalTimetable(timedelta(days=1))."
         )
-    return _change(site, dags, message, AddItem(site.path, site.span, "schedule", DAILY))
+    return _change(site, dags, message, AddItem(site.path, site.span, "schedule", DAILY, ("catchup", *_LAST)))
 
 
 def _catchup(project: Project, dags: list[DagNode]) -> Finding | None:
     """For the DAGs that take their keywords from one call."""
-    lacking = [dag for dag in dags if not dag.given("catchup")]
-    if not any(_is_started(dag) and kinds_of(project, dag) != {"none"} for dag in lacking):
+    if not any(_depends_on_catchup(project, dag) and _is_started(dag) for dag in dags):
         return None
     site, setting = dags[0].fact.inlets[-1], project.old_site.consult("catchup_by_default", dags[0].file)
+    is_lacking = not _is_open(dags) and not any(dag.given("catchup") for dag in dags)
     message = "catchup was on by default and is off on Airflow 3, so missed runs would no longer be made."
-    if setting.disputed:
-        problem = (
-            "The repository's files disagree on that default: say which holds with --[no-]catchup-by-default."
+    message += f" {IN_DEFAULT_ARGS}" * any("catchup" in dag.default_args.entries for dag in dags)
+    if setting.value != "True":
+        if not (setting.from_option and is_lacking):
+            return None
+        edit = AddItem(site.path, site.span, "catchup", ("False",), _LAST)
+        return replace(
+            _change(site, dags, "Writing catchup=False records your answer.", edit), severity="modernize"
         )
-    elif setting.value != "True":
-        return None
-    elif _is_open(dags) or len(lacking) < len(dags):
+    if not is_lacking:
         problem = "Whether it is set elsewhere cannot be resolved: write catchup=True where it is not."
     elif not all(map(_has_start_date, dags)):
         problem = "Airflow 3 takes catchup=True only with a start_date on the DAG: add both."
     else:
-        return _change(site, dags, message, AddItem(site.path, site.span, "catchup", ("True",)))
+        return _change(site, dags, message, AddItem(site.path, site.span, "catchup", ("True",), _LAST))
     return _change(site, dags, f"{message} {problem}")
 
 

@@ -3,16 +3,19 @@
 The creator is found from a provider's create and delete operators, a shared resource argument, a folder or
 table that one makes and the other removes, XCom flow, and mirrored names. Where we cannot tell, name it in
 a comment on or above the cleanup: `# airflow-codemods: setup=create_cluster`, or `setup=none`. The teardown
-stays unpaired if the creator can fail after allocating, or if a setup would overrule another task's trigger
-rule.
+stays unpaired if no work lies between the two, or if a setup would overrule another task's trigger rule.
+
+The cleanup runs whenever it ran before. A creator can fail after allocating, and Airflow would then leave its
+teardown out, so a paired one has its trigger rule set back to `all_done`.
 
 A failed cleanup still fails the run, and a no-op `work_done` leaf is added where failed work would
 otherwise be hidden by a good cleanup. `--teardown-failure ignore` gives Airflow's default instead, with no
 extra task.
 
 Most `all_done` tasks are no cleanups and stay as they are. So does a cleanup that runs before its creator,
-that a short circuit skips, or whose wiring cannot be followed. One that ends a task group which others
-follow is marked after that wiring, so that the edges stay, and only if it has the comment.
+that a short circuit skips, whose wiring cannot be followed, or whose graph other code goes through. One that
+ends a task group which others follow is marked after that wiring, so that the edges stay, and only if it has
+the comment.
 """
 
 from collections.abc import Iterator
@@ -23,9 +26,16 @@ from codemods.model.graph import TaskNode
 from codemods.model.project import Project, grouped
 from codemods.rewrite.edits import Edit
 from codemods.rules._teardown_edits import Writer
-from codemods.rules._teardown_leaf import LEAF
+from codemods.rules._teardown_leaf import LEAF, watched_by_leaf
 from codemods.rules._teardown_places import Places, Reach
-from codemods.rules._teardown_plan import BY_HAND, Cleanup, Plan, find_cleanups, make_plans, objection_to
+from codemods.rules._teardown_plan import (
+    BY_HAND,
+    Cleanup,
+    Plan,
+    find_cleanups,
+    make_plans,
+    would_notice_a_leaf,
+)
 
 BEFORE = """
 create = BashOperator(task_id="create_sandbox", bash_command="sandbox up")
@@ -39,6 +49,8 @@ price = BashOperator(task_id="price_tickets", bash_command="price")
 delete = BashOperator(task_id="delete_sandbox", bash_command="sandbox down").as_teardown(
     setups=create, on_failure_fail_dagrun=True
 )
+# Clean up even if the setup failed, as it may have left something behind.
+delete.trigger_rule = "all_done"
 create >> price >> delete
 # work_done fails the run when the work failed but its teardown succeeded.
 price >> EmptyOperator(task_id="work_done")
@@ -49,6 +61,10 @@ _NO_PLACE_TO_MARK = f"it is in no variable at a place where it alone could be ma
 _NO_PLACE_FOR_LEAF = (
     "there is no place to add the leaf that keeps failed work visible. Assign it to a variable where it is "
     "wired, or use --teardown-failure ignore."
+)
+_LEAF_WOULD_BE_SEEN = (
+    "other code goes through the DAG's tasks, and would meet the leaf that keeps failed work visible. "
+    "Use --teardown-failure ignore, which adds none."
 )
 _NOTE = "A run that is marked success or failed by hand still runs its teardowns before it ends."
 
@@ -90,11 +106,15 @@ class _Teardowns:
         """Each teardown changes what its neighbours may be, so plan again until none drops out."""
         while True:
             left = (task for task, home in self._homes.items() if home not in self._declined)
-            plans = make_plans({task: self._cleanups[task].creators for task in left}, self._unpaired)
-            objections = [(plan.cleanup, reason) for plan in plans if (reason := objection_to(plan))]
-            for task, reason in objections:
-                self._decline(task, reason)
-            if objections:
+            plans = make_plans(
+                self._project, {task: self._cleanups[task].creators for task in left}, self._unpaired
+            )
+            with_leaf = (
+                filter(watched_by_leaf, plans) if self._project.settings.teardown_failure == "fail" else ()
+            )
+            if noticed := [plan.cleanup for plan in with_leaf if would_notice_a_leaf(self._project, plan)]:
+                for task in noticed:
+                    self._decline(task, _LEAF_WOULD_BE_SEEN)
                 continue
             writer = Writer(self._project, self._places, plans, self._homes)
             if not (writer.unmarkable or writer.without_leaf):
@@ -161,14 +181,10 @@ class _Teardowns:
 
     def _effects(self, plan: Plan) -> Iterator[str]:
         """What differs after the rewrite."""
-        if len(plan.setups) == 1:
-            yield f"It no longer runs if {_names(plan.setups)} failed or was skipped."
-        elif plan.setups:
-            yield f"It no longer runs if none of {_names(plan.setups)} succeeded."
+        if plan.setups:
+            yield f"Clearing the work also reruns {_names(plan.setups)} and the teardown."
         else:
             yield f"It is unpaired, because {plan.unpaired}."
-        if plan.setups:
-            yield "Clearing the work also reruns its setup and teardown."
         if self._project.settings.teardown_failure == "ignore":
             is_last = not plan.cleanup.downstream
             yield "Failed work now fails the run" + (

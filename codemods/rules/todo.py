@@ -1,7 +1,8 @@
 """Report each `# TODO(airflow3):` comment.
 
-`fix` leaves such a comment where moving an import would otherwise hide an open finding. Delete it once
-the finding is dealt with. Your own comments of this form are reported too.
+`fix` leaves such a comment where moving an import would otherwise hide an open finding. It removes the
+comment once it can see that the finding is dealt with; where it cannot, delete it yourself.
+Your own comments of this form are reported too.
 """
 
 from collections.abc import Iterator
@@ -9,10 +10,10 @@ from collections.abc import Iterator
 from codemods.facts.syntax import Site
 from codemods.findings import Finding, finding
 from codemods.model.project import Project
-from codemods.rules._evidence import MARKER
+from codemods.model.reminders import MARKER
 
 BEFORE = """
-# TODO(airflow3): schedule: write out Airflow 2's timetable and catchup, then delete this.
+# TODO(airflow3): schedule: settle dates and catchup as `airflow-codemods check` says, then delete this.
 with DAG("harvest", schedule=settings["schedule"], catchup=False):
     ...
 """

@@ -1,10 +1,11 @@
 """Keep what `xcom_pull` returns.
 
-Without `task_ids`, Airflow 3 looks only at the calling task, so the id is added where exactly one task
-pushes the key. `default=` is ignored unless `map_indexes` is given, so `map_indexes=-1` is added for a
-task that is not mapped. An operator's own `self.xcom_pull(context, ...)` and `xcom_push` go through the
-task instance. Reported: pulls from several tasks, which now hold None for each gap; from a mapped task,
-which give a bare value if it ran once; of a branch's return value, which is no longer stored; and `key=None`.
+Without `task_ids`, Airflow 3 looks only at the calling task, so the id is added where exactly one task can
+push the key: a returned dict or a provider's operator may push any. `default=` is ignored unless
+`map_indexes` is given, so `map_indexes=-1` is added for a task that is not mapped. An operator's own
+`self.xcom_pull(context, ...)` and `xcom_push` go through the task instance. Reported: pulls from several
+tasks, which now hold None for each gap; from a mapped task, which give a bare value if it ran once; of a
+branch's return value, which is no longer stored; and `key=None`.
 """
 
 from collections import defaultdict
@@ -20,6 +21,7 @@ from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
 from codemods.model.usage import Users
 from codemods.rewrite.edits import AddItem, Code, DropItem, Edit, Replace, literal
+from codemods.rules._sql_operators import DATABASES
 
 BEFORE = """
 def weigh(ti):
@@ -37,6 +39,10 @@ def label(ti):
 """
 
 _REMOVED_ARGUMENTS = ("session", "execution_date")
+_PUSH_ONLY_THEIR_RESULT = (
+    *("airflow.sdk.", "airflow.providers.standard.", "airflow.providers.common.sql."),
+    *("airflow.providers.smtp.", "airflow.providers.slack."),
+)
 
 
 class _XComCall(NamedTuple):
@@ -72,8 +78,11 @@ def find(project: Project) -> Iterator[Finding]:
         key = push.text(project, push.get("key", 0))
         for task in (*push.users.tasks, *push.users.callback_tasks):
             pushes[task.dag].append(_Push(key, task))
-        for dag in push.users.suspects if key else ():
+        for dag in push.users.suspects:
             pushes[dag].append(_Push(key, None))
+    for site in project.phrases("XCom.set"):
+        for dag in [dag for dag in project.dags if dag.file == site.path] or project.dags:
+            pushes[dag].append(_Push(None, None))
     for xcom in calls:
         if xcom.on_operator:
             yield _through_the_instance(xcom)
@@ -128,7 +137,8 @@ def _pull(project: Project, xcom: _XComCall, pushes: _Pushes) -> Iterator[Findin
     dags = [] if is_elsewhere else list(xcom.users.dags)
     if ids is None or _is_none(ids):
         sources = _only_pushers(name, dags, pushes) if xcom.users.complete else []
-        yield from _without_ids(xcom, sources, may_add=ids is None)
+        is_sure = not any(each.dag and _has_unseen_pushers(project, xcom, each.dag, each) for each in sources)
+        yield from _without_ids(xcom, sources, may_add=ids is None and is_sure)
     elif ids.kind == "list":
         if len(ids.parts) != 1:
             message = (
@@ -190,13 +200,35 @@ def _adding(xcom: _XComCall, arguments: Mapping[str, Code]) -> list[Edit]:
     return [Replace(reading.path, call.arguments[-1].value.span.end, tuple(added))]
 
 
+def _may_push_any_key(project: Project, task: TaskNode) -> bool:
+    """By returning a dict whose keys are pushed, or through code that is not in the project."""
+    callee = task.fact.function
+    function = callee and project.symbols.definition(f"{callee.path}:{callee.key}")
+    is_inferred = task.is_taskflow and (not function or function.returns_mapping)
+    if task.value("multiple_outputs", is_inferred) not in (False, None):
+        return True
+    if task.given("python_callable") and not (function or task.fact.code):
+        return True
+    return not task.fact.operator.startswith(_PUSH_ONLY_THEIR_RESULT) and task.fact.operator not in DATABASES
+
+
+def _has_unseen_pushers(project: Project, xcom: _XComCall, dag: DagNode, source: TaskNode) -> bool:
+    if dag.fact.escaped or not dag.trace.complete or any(task.fact.escaped for task in dag.tasks):
+        return True
+    pullers = () if xcom.users.callback_tasks else {task for task in xcom.users.tasks if task.dag is dag}
+    others = (task for task in dag.tasks if task is not source and _may_push_any_key(project, task))
+    # What a puller returns, and all that follows it, comes too late.
+    return any(
+        not pullers or any(each is not other and each not in other.ancestors for each in pullers)
+        for other in others
+    )
+
+
 def _only_pushers(key: str | None, dags: list[DagNode], pushes: _Pushes) -> list[TaskNode]:
-    """The one task that pushes a key, in each DAG. Empty unless each has exactly one."""
+    """The one task that is seen to push a key, in each DAG. Empty unless each has exactly one."""
     found = []
     for dag in dags if key not in (None, "return_value") else ():
         possible = {push for push in pushes.get(dag, ()) if push.key in (key, None)}
-        # Such a task pushes each key of the dict that it returns.
-        possible |= {_Push(None, task) for task in dag.tasks if task.value("multiple_outputs") is True}
         tasks = {push.task for push in possible}
         if len(tasks) != 1 or (task := tasks.pop()) is None or _Push(key, task) not in possible:
             return []

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from codemods.cache import Cache
 from codemods.facts.deployment import SECTIONS
-from codemods.facts.file import FileFacts
 from codemods.facts.gather import gather
 from codemods.files.discover import discover
-from codemods.model.site import OldSite, pinned_target
+from codemods.model.pins import Pins
+from codemods.model.site import OldSite
+from codemods.model.sites import Sites
 from codemods.scopes import scope_of_file
 from codemods.settings import Settings
 
@@ -22,7 +23,7 @@ KEPT_ON_UPGRADE = ("AIRFLOW__CORE__DEFAULT_TIMEZONE", "AIRFLOW__CORE__DAG_RUN_CO
 
 def old_site(root: Path, settings: Settings) -> dict[str, str]:
     """The Airflow 2 site's settings as environment variables."""
-    site = OldSite(str(root), _configuration_files(root), settings)
+    site = OldSite(_sites(root), settings)
     return {
         f"AIRFLOW__{section}__{name}".upper(): site.setting(name).value for name, section in SECTIONS.items()
     }
@@ -36,11 +37,15 @@ def settings_for(path: Path, root: Path, options: Mapping[str, Any]) -> Settings
     """The options laid over the project's own settings, always with an Airflow 3 as the target."""
     settings = scope_of_file(str(path / "any.py" if path.is_dir() else path), options).settings
     if settings.target in (None, OLD_RELEASE):
-        return replace(settings, target=pinned_target(_configuration_files(root).values()))
+        return replace(settings, target=Pins(_sites(root)).target)
     return settings
 
 
-def _configuration_files(root: Path) -> Mapping[str, FileFacts]:
+def states_catchup(root: Path, settings: Settings) -> bool:
+    return OldSite(_sites(root), settings).catches_up("") is not None
+
+
+def _sites(root: Path) -> Sites:
     tree = discover(str(root), [str(root)])
     tree = replace(tree, files=tuple(file for file in tree.files if not file.endswith(".py")))
-    return gather(tree, 1, Cache(tree, enabled=False))
+    return Sites(str(root), gather(tree, 1, Cache(tree, enabled=False)))

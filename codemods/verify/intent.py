@@ -8,7 +8,6 @@ from typing import Any
 from codemods.verify.differences import Difference
 from codemods.verify.snapshots import Dag, RunOutcome
 
-TEARDOWN_RULE = "all_done_setup_success"
 LEAF_NAME = "work_done"
 DATE_PARTS = re.compile(r"\d+")
 
@@ -36,8 +35,6 @@ class Intent:
                 return "params"
             if self._teardown_decided_run(before, after):
                 return "teardown"
-        if difference.aspect == "state" and self._teardown_had_nothing_to_free(difference, after):
-            return "teardown"
         return self.rule_for(difference)
 
     @cached_property
@@ -47,7 +44,10 @@ class Intent:
             for task_id, old in self.before.tasks.items()
             if (new := self.after.tasks.get(task_id))
             and (old.role, old.trigger_rule) == ("work", "all_done")
-            and (new.role, new.trigger_rule) == ("teardown", TEARDOWN_RULE)
+            and new.role == "teardown"
+            # With a setup, a teardown's own rule no longer runs it whenever it ran.
+            and new.trigger_rule
+            == ("all_done" if self.after.setups_of(task_id) else "all_done_setup_success")
         }
 
     @cached_property
@@ -105,14 +105,6 @@ class Intent:
             return any(failed & self._ancestors(teardown) for teardown in self._new_teardowns)
         # Under `--teardown-failure ignore`.
         return (before.state, after.state) == ("failed", "success") and bool(failed & self._new_teardowns)
-
-    def _teardown_had_nothing_to_free(self, difference: Difference, after: RunOutcome) -> bool:
-        setups = [setup for setup, teardown in self._new_pairs if teardown == difference.task]
-        return (
-            bool(setups)
-            and difference.after in ("upstream_failed", "skipped")
-            and all("success" not in after.states_of(setup) for setup in setups)
-        )
 
     @property
     def _gained_required_param(self) -> bool:

@@ -103,9 +103,12 @@ def _copy_trees(request: Request, scratch: Path) -> tuple[Tree, Tree]:
     else:
         _say("Migrating a temporary copy")
         copies.copy_project(root, old.root)
-        if complaint := copies.migrate(
-            new.root, request.rewrite_options | {"target": request.settings.target}
-        ):
+        options = request.rewrite_options | {"target": request.settings.target}
+        if not deployment.states_catchup(old.root, request.settings):
+            name = "AIRFLOW__SCHEDULER__CATCHUP_BY_DEFAULT"
+            options["catchup_by_default"] = deployment.old_site(old.root, request.settings)[name] == "True"
+            _say(f"catchup_by_default is not stated; both sides take {options['catchup_by_default']}")
+        if complaint := copies.migrate(new.root, options):
             _say(complaint)
     return old, new
 

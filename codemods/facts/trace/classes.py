@@ -3,6 +3,8 @@
 import ast
 from typing import Any
 
+from msgspec.structs import replace
+
 from codemods.facts.effects import changed_variables
 from codemods.facts.trace import doubt, objects, operations, wiring
 from codemods.facts.trace.statements import Executor
@@ -16,6 +18,7 @@ from codemods.facts.trace.values import (
     Instance,
     Invocation,
     Lazy,
+    Made,
     Mutable,
     Namespace,
     Native,
@@ -115,6 +118,14 @@ class Classes(Executor):
         for position, name in enumerate(fields):
             if (value := call.given(position, name, absent)) is not MISSING:
                 instance.attributes[name] = value
+            elif type(field := instance.of.find(name)) is Made and field.dotted == "dataclasses.field":
+                factory, bare = (
+                    field.keywords.value("default_factory"),
+                    replace(call, arguments=[], keywords=self.run.table()),
+                )
+                instance.attributes[name] = (
+                    self.call(factory, bare) if factory else field.keywords.value("default", Opaque())
+                )
         if instance.of.find("__post_init__") is not MISSING:
             self.call_method(instance, "__post_init__", [], call.frame, call.node)
         return True

@@ -9,7 +9,7 @@ from typing import Any
 from codemods.data.moves import lookup, removed_arguments
 from codemods.facts import pipeline as facts
 from codemods.facts.definitions import signature_of
-from codemods.facts.module import Module, dotted_name, is_storable
+from codemods.facts.module import Module, dotted_name, is_storable, parts_of
 from codemods.facts.syntax import Site
 from codemods.facts.trace import values
 from codemods.facts.trace.carried import Carried, carried_by, symbol_of
@@ -104,7 +104,9 @@ class _Exporter:
 
     def _group(self, group: GroupState) -> facts.Group:
         parent, arguments = self._numbers.get(group.parent), self._arguments(group.arguments, _SHALLOW)
-        return facts.Group(group.prefix, parent, group.followed, self._site(group.site), arguments)
+        return facts.Group(
+            group.prefix, parent, group.followed, group.is_listed, self._site(group.site), arguments
+        )
 
     def _carried_by(self, task: TaskState) -> tuple[dict[str, Any], Carried, Carried]:
         """A task's callbacks, all else that it gets hold of, and the part of that which Airflow renders."""
@@ -229,7 +231,10 @@ class _Exporter:
         if known := self._places.get(place):
             return known
         module, holder, keyword = place.module, place.holder, place.keyword
+        outer_key, variable = _within_dicts(module, holder, keyword)
         written = self._places[place] = facts.Written(
+            outer_key=outer_key,
+            variable=variable,
             path=module.path,
             holder=module.span(holder),
             index=place.position,
@@ -274,6 +279,29 @@ class _Exporter:
             items = tuple(self._value(each, depth - 1) for each in value.items)
             return facts.Listed(items, value.open, value.kind is set)
         return _callee(value) or facts.Unknown()
+
+
+def _within_dicts(module: Module, holder: ast.AST, keyword: str) -> tuple[str, str]:
+    """The key under which an entry lies in the outermost dict around it, and the variable that this is."""
+
+    def is_dict(node: ast.AST) -> bool:
+        return type(node) is ast.Dict or (type(node) is ast.Call and dotted_name(node.func) == "dict")
+
+    if not is_dict(holder):
+        return "", ""
+    for child, parent in module.ancestors(holder):
+        if isinstance(parent, ast.Assign | ast.AnnAssign) and module.parents[parent] is module.tree:
+            return keyword, getattr(
+                parent.targets[0] if type(parent) is ast.Assign else vars(parent)["target"], "id", ""
+            )
+        if isinstance(parent, ast.expr) and is_dict(parent):
+            keyword = next(
+                (key for key, value in parts_of(parent) if value in (child, getattr(child, "value", None))),
+                "?",
+            )
+        elif not isinstance(parent, ast.List | ast.Tuple | ast.keyword):
+            break
+    return keyword, ""
 
 
 def _factory(dag: DagState) -> facts.Factory | None:

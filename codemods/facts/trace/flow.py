@@ -8,6 +8,7 @@ from typing import Any
 from codemods.facts.module import dotted_name
 from codemods.facts.trace import doubt, operations
 from codemods.facts.trace.evaluator import Evaluator, Signal
+from codemods.facts.trace.run import LimitReached
 from codemods.facts.trace.values import (
     MAX_OPTIONS,
     MISSING,
@@ -22,6 +23,7 @@ from codemods.facts.trace.values import (
 
 Branch = Callable[[], Signal]
 _EXACT_TURNS = 2
+_MAX_ROUNDS = 12  # of a loop whose turns are not known
 
 
 def _merge(states: list[dict[str, Any]]) -> dict[str, Any]:
@@ -91,10 +93,10 @@ def _catching(
     handlers: list[tuple[str | None, list[ast.stmt]]],
 ) -> Signal:
     """The body may stop anywhere, so a handler starts from every state that it went through."""
-    run, passed = executor.run, dict(frame.variables)
+    run, passed, start = executor.run, dict(frame.variables), next(serial)
 
     def unhindered() -> Signal:
-        start, outer, history = next(serial), frame.history, list[tuple[str, Any]]()
+        outer, history = frame.history, list[tuple[str, Any]]()
         frame.history = history
         with run.watching() as changed:
             signal = executor.execute(body, frame)
@@ -183,9 +185,9 @@ class _Loop:
     def _unknown_turns(self, items: list[Any]) -> Signal:
         """Turn until what one turn hands to the next covers any number of them."""
         run, frame, tasks = self._run, self._frame, len(self._run.tasks)
-        carried, is_first, start, dags = _carried(self._node), True, next(serial), len(run.dags)
-        while items:
-            before = dict(frame.variables)
+        carried, start, dags = _carried(self._node), next(serial), len(run.dags)
+        for rounds in range(_MAX_ROUNDS):
+            before, is_first = dict(frame.variables), not rounds
             with run.watching() as changed:
                 for turn, item in enumerate(items):
                     summary = self._summary(items, turn, dags)
@@ -200,10 +202,13 @@ class _Loop:
                 frame.bind(name, value := doubt.widened(frame.variables[name]))
                 goes_on |= doubt.is_unknown(value) or is_first
             # A second turn also shows how the loop's tasks are chained, and whether they repeat.
-            goes_on |= is_first and len(run.tasks) > tasks and len(items) == 1 and type(items[0]) in (Opaque, OneOf)
-            item, is_first = either(*items), False
-            items = [Opaque(item) if type(item) is Opaque else item] if goes_on else []
-        return None
+            goes_on |= (
+                is_first and len(run.tasks) > tasks and len(items) == 1 and type(items[0]) in (Opaque, OneOf)
+            )
+            if not goes_on:
+                return None
+            items = [Opaque(item) if type(item := either(*items)) is Opaque else item]
+        raise LimitReached
 
     def _turn(self, item: Any, is_sure: bool) -> Signal:
         executor, run, node, frame = self._executor, self._run, self._node, self._frame
@@ -227,8 +232,6 @@ class _Loop:
             return "break" if self._broke else "return" if len(frame.returns) > self._returns else "raise"
         frame.variables = _merge(resumed)
         return None
-
-
 
 
 def _carried(node: ast.For | ast.While) -> set[str]:

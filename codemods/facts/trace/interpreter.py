@@ -310,6 +310,8 @@ class Interpreter(Classes):
             case "getattr", [holder, attribute, *default] if is_constant(attribute):
                 value = self.attribute(holder, str(attribute), frame, call.node)
                 return either(value, *default) if default and not doubt.is_in_graph(value) else value
+            case "hasattr", [DagState(), "catchup" | "doc_md" | "params" | "default_args"]:
+                return True
             case "setattr", [holder, attribute, value]:
                 self.set_unknown_attribute(holder, attribute, value)
                 return None

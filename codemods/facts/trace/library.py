@@ -350,6 +350,7 @@ FUNCTIONS: dict[str, Callable[[Run, Invocation], Any]] = {
     ),
     "copy.copy": lambda run, call: copied(run, call.given(0, "x")),
     "copy.deepcopy": lambda run, call: copied(run, call.given(0, "x"), deep=True),
+    "dataclasses.field": lambda run, call: Made("dataclasses.field", [], call.keywords),
     "os.path.join": _join_path,
     "typing.cast": lambda run, call: call.given(1, "val"),
     **dict.fromkeys(

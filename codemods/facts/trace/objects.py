@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from codemods.data.moves import is_operator
 from codemods.facts.pipeline import TAGS_AS_LIST
+from codemods.facts.runtime import TASK_LISTS
 from codemods.facts.trace import library, wiring
 from codemods.facts.trace.run import DagState, GroupState, Node, OutputRef, Run, SpotState, TaskState
 from codemods.facts.trace.statements import visible
@@ -298,8 +299,10 @@ def attribute(run: Run, value: Any, name: str, node: Node, instance: Instance | 
 
         return Native(switch)
     dag = value if type(value) is DagState else value.dag
-    if dag:
-        dag.read_attributes.setdefault(name if dag is value else f"group.{name}", node)
+    if dag and (dag is value or name in ("roots", "leaves")):
+        dag.read_attributes.setdefault(name, node)
+    if type(value) is GroupState:
+        value.is_listed |= name in TASK_LISTS
     if name in ("roots", "leaves"):
         return run.seq(wiring.ends_of(value, last=name == "leaves"))
     if type(value) is DagState:

@@ -128,10 +128,10 @@ def binary(run: Run, left: Any, op: ast.operator, right: Any) -> Any:
         return left if type(left) is When else right if kind is ast.Add else Opaque()
     for made in (left, right):
         # Durations stay durations, and assets combine into asset conditions.
-        if type(made) is Made and (
-            made.dotted.startswith("airflow.sdk.Asset") or (made.dotted in DURATIONS and kind is ast.Mult)
-        ):
+        if type(made) is Made and made.dotted.startswith("airflow.sdk.Asset"):
             return made
+        if type(made) is Made and made.dotted in DURATIONS and kind is ast.Mult:
+            return Made(made.dotted, [Opaque()], run.table())
     if type(left) is Made and type(right) is Made and left.dotted in DURATIONS and kind in (ast.Add, ast.Sub):
         return Made(left.dotted, [Opaque()], run.table())
     if kind in _ARITHMETIC and type(left) in (int, float) and type(right) in (int, float):
@@ -248,7 +248,6 @@ def item(run: Run, container: Any, key: Any) -> Any:
         factory = getattr(container, "factory", None)
         if factory and (is_there := _contains(container, key)) is not True:
             created = run.table() if factory == "builtins.dict" else run.seq([])
-            created.region = container.region
             is_sure = is_there is False and run.is_certain_for(container.region)
             store(run.changing(container), key, Entry(created, None, is_sure))
         return entry_of(run, container, key)

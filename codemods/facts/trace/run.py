@@ -71,7 +71,7 @@ class GroupState:
         self.group_id = self.prefix = ""
         self.defaults = Table(None, ())
         self.tasks: list[TaskState] = []  # those of nested groups too
-        self.followed = False
+        self.followed = self.is_listed = False
 
 
 class SpotState(Struct, frozen=True):

@@ -14,8 +14,8 @@ with DAG(
     "prices",
     start_date=datetime(2024, 1, 1),
     schedule=CronDataIntervalTimetable("@daily", timezone="UTC"),
-    params={"full": Param(False)},
     catchup=True,
+    params={"full": Param(False)},
 ):
     create = BashOperator(task_id="create_cluster", bash_command="echo up")
     mode = pick_mode()
@@ -24,6 +24,8 @@ with DAG(
     delete = BashOperator(task_id="delete_cluster", bash_command="echo down").as_teardown(
         setups=create, on_failure_fail_dagrun=True
     )
+    # Clean up even if the setup failed, as it may have left something behind.
+    delete.trigger_rule = "all_done"
     create >> mode >> [full, delta] >> delete
     # work_done fails the run when the work failed but its teardown succeeded.
     [full, delta] >> EmptyOperator(task_id="work_done", trigger_rule="none_failed")

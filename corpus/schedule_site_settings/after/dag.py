@@ -9,5 +9,6 @@ with DAG(
     "schedule_site_settings",
     start_date=datetime(2020, 1, 1),
     schedule=CronDataIntervalTimetable("0 3 * * *", timezone="UTC"),
+    catchup=False,
 ):
     EmptyOperator(task_id="only")

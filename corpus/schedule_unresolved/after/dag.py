@@ -7,7 +7,7 @@ from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.providers.standard.sensors.external_task import ExternalTaskSensor
 from airflow.sdk import DAG, CronDataIntervalTimetable
 
-# TODO(airflow3): schedule: write out Airflow 2's timetable and catchup, then delete this.
+# TODO(airflow3): schedule: settle dates and catchup as `airflow-codemods check` says, then delete this.
 with DAG(
     "schedule_unresolved",
     start_date=datetime(2024, 1, 1),

@@ -6,7 +6,6 @@ from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import DAG, task
 
 
-@task.short_circuit(task_id="gate")
 def is_open():
     return True
 
@@ -27,11 +26,13 @@ def delete_tray():
 
 
 with DAG("taskflow_opt_in", start_date=datetime(2024, 1, 1), schedule=None):
-    gate = is_open()
+    gate = task.short_circuit(task_id="gate")(is_open)()
     create = create_tray().operator
     counting = count(create.output)
     delete = delete_tray().operator.as_teardown(setups=create, on_failure_fail_dagrun=True)
-    gate >> create
+    # Clean up even if the setup failed, as it may have left something behind.
+    delete.trigger_rule = "all_done"
+    gate >> task(task_id="announce")(is_open)()
     counting >> delete
     # work_done fails the run when the work failed but its teardown succeeded.
     counting >> EmptyOperator(task_id="work_done")

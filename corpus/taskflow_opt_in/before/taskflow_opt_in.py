@@ -27,5 +27,5 @@ with DAG("taskflow_opt_in", start_date=datetime(2024, 1, 1), schedule=None):
     create = PythonOperator(task_id="create_tray", python_callable=create_tray)
     counting = PythonOperator(task_id="count", python_callable=count, op_args=[create.output])
     delete = PythonOperator(task_id="delete_tray", python_callable=delete_tray, trigger_rule="all_done")
-    gate >> create
+    gate >> PythonOperator(task_id="announce", python_callable=is_open)
     counting >> delete

@@ -15,6 +15,8 @@ def render_on_farm(name):
     delete = BashOperator(task_id=f"delete_farm_{name}", bash_command="echo").as_teardown(
         setups=create, on_failure_fail_dagrun=True
     )
+    # Clean up even if the setup failed, as it may have left something behind.
+    delete.trigger_rule = "all_done"
     create >> render >> delete
     # work_done fails the run when the work failed but its teardown succeeded.
     render >> EmptyOperator(task_id="work_done_" + delete.task_id)

@@ -16,6 +16,8 @@ with DAG("teardown_general_factory", start_date=datetime(2024, 1, 1), schedule=N
     delete = shell("delete_box", trigger_rule="all_done")
     create >> pack >> delete
     delete.as_teardown(setups=create, on_failure_fail_dagrun=True)
+    # Clean up even if the setup failed, as it may have left something behind.
+    delete.trigger_rule = "all_done"
     # work_done fails the run when the work failed but its teardown succeeded.
     pack >> EmptyOperator(task_id="work_done")
     shell("count") >> shell("notify", trigger_rule="all_done")

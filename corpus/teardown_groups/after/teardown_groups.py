@@ -47,8 +47,11 @@ def delete_rack(rack):
 @task_group
 def batch(size):
     rack = create_rack(size)
+    delete_rack_task = delete_rack(rack)
+    # Clean up even if the setup failed, as it may have left something behind.
+    delete_rack_task.operator.trigger_rule = "all_done"
     # work_done fails the run when the work failed but its teardown succeeded.
-    dry(rack) >> [delete_rack(rack), EmptyOperator(task_id="work_done")]
+    dry(rack) >> [delete_rack_task, EmptyOperator(task_id="work_done")]
 
 
 with DAG("teardown_own_group_class", start_date=datetime(2024, 1, 1), schedule=None):
@@ -68,13 +71,17 @@ with DAG("teardown_made_twice", start_date=datetime(2024, 1, 1), schedule=None):
     first = BashOperator(task_id="create_mould", bash_command="echo")
     cast = BashOperator(task_id="cast", bash_command="echo")
     between = BashOperator(task_id="delete_mould", bash_command="echo").as_teardown(
-        on_failure_fail_dagrun=True
+        setups=first, on_failure_fail_dagrun=True
     )
+    # Clean up even if the setup failed, as it may have left something behind.
+    between.trigger_rule = "all_done"
     second = BashOperator(task_id="create_mould__1", bash_command="echo")
     recast = BashOperator(task_id="recast", bash_command="echo")
     final = BashOperator(task_id="delete_mould__1", bash_command="echo").as_teardown(
         setups=second, on_failure_fail_dagrun=True
     )
+    # Clean up even if the setup failed, as it may have left something behind.
+    final.trigger_rule = "all_done"
     first >> cast >> between >> second >> recast >> final
     # work_done fails the run when the work failed but its teardown succeeded.
     cast >> EmptyOperator(task_id="work_done")

@@ -16,6 +16,8 @@ with DAG("teardown_known_loop", start_date=datetime(2024, 1, 1), schedule=None):
         delete = BashOperator(task_id=f"delete_bin_{colour}", bash_command="echo").as_teardown(
             setups=create, on_failure_fail_dagrun=True
         )
+        # Clean up even if the setup failed, as it may have left something behind.
+        delete.trigger_rule = "all_done"
         create >> count >> delete
         # work_done fails the run when the work failed but its teardown succeeded.
         count >> EmptyOperator(task_id="work_done_" + delete.task_id)
@@ -27,6 +29,8 @@ with DAG("teardown_unknown_loop", start_date=datetime(2024, 1, 1), schedule=None
         delete = BashOperator(task_id=f"delete_bin_{aisle}", bash_command="echo").as_teardown(
             setups=create, on_failure_fail_dagrun=True
         )
+        # Clean up even if the setup failed, as it may have left something behind.
+        delete.trigger_rule = "all_done"
         create >> count >> delete
         # work_done fails the run when the work failed but its teardown succeeded.
         count >> EmptyOperator(task_id="work_done_" + delete.task_id)
@@ -36,6 +40,8 @@ with DAG("teardown_work_in_loop", start_date=datetime(2024, 1, 1), schedule=None
     delete = BashOperator(task_id="delete_broom", bash_command="echo").as_teardown(
         setups=create, on_failure_fail_dagrun=True
     )
+    # Clean up even if the setup failed, as it may have left something behind.
+    delete.trigger_rule = "all_done"
     for aisle in AISLES:
         create >> BashOperator(task_id=f"sweep_{aisle}", bash_command="echo") >> delete
     # work_done fails the run when the work failed but its teardown succeeded.
@@ -51,6 +57,8 @@ with DAG("teardown_groups_in_loop", start_date=datetime(2024, 1, 1), schedule=No
             delete = BashOperator(task_id="delete_queue", bash_command="echo").as_teardown(
                 setups=create, on_failure_fail_dagrun=True
             )
+            # Clean up even if the setup failed, as it may have left something behind.
+            delete.trigger_rule = "all_done"
             create >> use >> delete
             # work_done fails the run when the work failed but its teardown succeeded.
             use >> EmptyOperator(task_id="work_done")

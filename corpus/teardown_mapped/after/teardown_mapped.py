@@ -16,6 +16,8 @@ with DAG("teardown_mapped", start_date=datetime(2024, 1, 1), schedule=None):
     delete = BashOperator.partial(task_id="delete_queues").expand(
         bash_command=[f"echo delete {name}" for name in QUEUES]
     ).as_teardown(setups=create, on_failure_fail_dagrun=True)
+    # Clean up even if the setup failed, as it may have left something behind.
+    delete.trigger_rule = "all_done"
 
     create >> replay >> delete
     # work_done fails the run when the work or this mapped teardown failed.

@@ -23,11 +23,11 @@ def harvest():
         print("dropping", table)
 
     table = create_scratch_table()
+    drop_scratch = drop_scratch_table(table)
+    # Clean up even if the setup failed, as it may have left something behind.
+    drop_scratch.operator.trigger_rule = "all_done"
     # work_done fails the run when the work failed but its teardown succeeded.
-    weigh_crates(table) >> [
-        drop_scratch_table(table),
-        EmptyOperator(task_id="work_done"),
-    ]
+    weigh_crates(table) >> [drop_scratch, EmptyOperator(task_id="work_done")]
 
 
 harvest()

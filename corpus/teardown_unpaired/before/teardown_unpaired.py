@@ -1,4 +1,4 @@
-"""Each reason to mark no setup, and a comment that asks for the end of a followed group to be marked."""
+"""Each reason to mark no setup, beside pairs whose creator times out or whose cleanup is followed."""
 
 import os
 from datetime import datetime, timedelta
@@ -10,7 +10,8 @@ from airflow.utils.task_group import TaskGroup
 
 with DAG("teardown_unpaired", start_date=datetime(2024, 1, 1), schedule=None):
     slow = BashOperator(task_id="create_slow", bash_command="echo", execution_timeout=timedelta(minutes=5))
-    slow >> BashOperator(task_id="delete_slow", bash_command="echo", trigger_rule="all_done")
+    waiting = EmptyOperator(task_id="wait")
+    slow >> waiting >> BashOperator(task_id="delete_slow", bash_command="echo", trigger_rule="all_done")
 
     joined = EmptyOperator(task_id="join", trigger_rule="none_failed")
     BashOperator(task_id="create_joined", bash_command="echo") >> EmptyOperator(task_id="use") >> joined
@@ -18,7 +19,7 @@ with DAG("teardown_unpaired", start_date=datetime(2024, 1, 1), schedule=None):
 
     followed = BashOperator(task_id="delete_followed", bash_command="echo", trigger_rule="all_done")
     made = BashOperator(task_id="create_followed", bash_command="echo")
-    made >> followed >> EmptyOperator(task_id="archive")
+    made >> EmptyOperator(task_id="read") >> followed >> EmptyOperator(task_id="archive")
 
     survey = EmptyOperator(task_id="survey")
     if os.getenv("WITH_OPTIONAL"):

@@ -1,0 +1,1 @@
+"""Each kind of configuration file, parsed into entries that know their place."""

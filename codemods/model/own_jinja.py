@@ -1,0 +1,48 @@
+"""Which variables the project's own Jinja gives to a template, where Airflow's gives the context."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Set
+
+from codemods.facts.file import FileFacts
+from codemods.facts.syntax import Site
+from codemods.model.graph import TaskNode
+from codemods.model.symbols import Symbols, split
+
+
+class OwnJinja:
+    def __init__(
+        self, files: Mapping[str, FileFacts], symbols: Symbols, tasks: list[TaskNode], followed: Set[str]
+    ) -> None:
+        self._symbols, self._followed = symbols, followed
+        self._by_code: dict[str, set[str]] = defaultdict(set)  # what each definition leads to being given
+        self._by_file_name: dict[str, set[str]] = defaultdict(set)
+        self._by_site: dict[Site, set[str]] = defaultdict(set)
+        for path, file in files.items():
+            for supply in (each for each in file.supplies if each.renders and not file.is_test):
+                for symbol in symbols.above(f"{path}:{supply.scope}"):
+                    self._by_code[symbol].update(supply.keys)
+        for symbol, keys in self._by_code.items():
+            file = files[split(symbol)[0]]
+            for name in file.strings.file_names:
+                self._by_file_name[name] |= keys
+            for site in (site for trace in file.traces for site in trace.self_rendered):
+                self._by_site[site] |= keys
+        for task in tasks:
+            for site in task.fact.unrendered:
+                self._by_site[site] |= self._by_code.get(task.fact.subclass, set())
+
+    def keys(self, site: Site, scope: str) -> set[str]:
+        """With "**" for any. For a string, `scope` is the key of the definition that holds it."""
+        if not self._by_code:
+            return set()
+        if not site.path.endswith(".py"):
+            return self._by_file_name.get(os.path.basename(site.path), set())
+        variable = "" if scope else self._symbols.variable_at(site.path, site.span.line)
+        holders = self._symbols.referrers(f"{site.path}:{variable}") if variable else {f"{site.path}:{scope}"}
+        later = (each for each in holders - self._followed if self._is_function(each))
+        return self._by_site.get(site, set()).union(*(self._by_code.get(each, ()) for each in later))
+
+    def _is_function(self, symbol: str) -> bool:
+        definition = self._symbols.definition(symbol)
+        return definition is not None and definition.kind in ("function", "lambda")

@@ -1,0 +1,94 @@
+"""The releases that a project asks for."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from codemods.data import TARGETS
+from codemods.facts.deployment import CONSTRAINED, FULL_IMAGE, OTHER_SITE, SLIM_IMAGE, Pin
+from codemods.model.sites import Sites
+
+Release = tuple[int, int]
+_AIRFLOWS = ("apache-airflow", "apache-airflow-core", FULL_IMAGE, SLIM_IMAGE, OTHER_SITE, CONSTRAINED)
+_RELEASES = frozenset({(1, 10), *((2, minor) for minor in range(12)), *((3, minor) for minor in range(20))})
+
+
+class Pins:
+    def __init__(self, sites: Sites) -> None:
+        self._sites = sites
+        counted = [path for path, file in sites.files.items() if file.is_declaring]
+        for path in counted:
+            included = (sites.beside(path, name) for name in sites.files[path].includes)
+            counted += [each for each in included if each in sites.files and each not in counted]
+        self.all = [(path, pin) for path in counted for pin in self._of_file(path)]
+        self._of_airflow = [
+            (sites.folder_served(path), sites.weight(path), releases)
+            for path, pin in self.all
+            if pin.name in _AIRFLOWS
+            and (releases := allowed(pin.specifier, _RELEASES)) != _RELEASES
+            and releases
+        ]
+        self._folders = sorted({folder for folder, *_ in self._of_airflow}, key=len, reverse=True)
+
+    def _of_file(self, path: str) -> Iterator[Pin]:
+        file = self._sites.files[path]
+        yield from file.pins
+        for image, span in file.images:
+            from codemods.facts.pins import ready_made
+            from codemods.formats.words import expand
+
+            yield from ready_made(expand(image, self._sites.variables_for(path) or {})[0] or image, span)
+
+    def site_of(self, path: str) -> str:
+        """The folder of the nearest pins of Airflow around a file."""
+        return next((folder for folder in self._folders if path.startswith(folder)), "")
+
+    def majors(self, path: str | None = None) -> set[int]:
+        """Which of 2 and 3 some pin insists on, around one file or anywhere. A test's counts last."""
+        site = None if path is None else self.site_of(path)
+        near = [each[1:] for each in self._of_airflow if site in (None, each[0])]
+        sides = [(weight >= 0, {max(major, 2) for major, _ in releases}) for weight, releases in near]
+        telling = [(is_real, majors) for is_real, majors in sides if len(majors) == 1]
+        has_real = any(is_real for is_real, _ in telling)
+        return {major for is_real, majors in telling if is_real == has_real for major in majors}
+
+    @property
+    def target(self) -> str:
+        """The oldest Airflow 3 that the project insists on, else the newest that it allows."""
+        ranges = [
+            on_3 for *_, releases in self._of_airflow if (on_3 := {each for each in releases if each[0] == 3})
+        ]
+        agreed = set.intersection(*ranges) or {min(each) for each in ranges} if ranges else set()
+        names = [name for major, minor in sorted(agreed) if (name := f"{major}.{minor}") in TARGETS]
+        is_asked_for = any(min(releases)[0] == 3 for *_, releases in self._of_airflow)
+        return TARGETS[-1] if not names else names[0] if is_asked_for else names[-1]
+
+    def oldest_major(self, name: str) -> int:
+        """Of a provider, or 0 if it is not pinned."""
+        candidates = frozenset((major, 0) for major in range(100))
+        lowest = (
+            min(allowed(pin.specifier, candidates), default=(0, 0)) for _, pin in self.all if pin.name == name
+        )
+        return min(lowest, default=(0, 0))[0]
+
+
+@cache
+def allowed(specifier: str, candidates: frozenset[Release]) -> frozenset[Release]:
+    """Those minor releases, and any that the specifier names, of which it allows some patch."""
+    if not specifier:
+        return candidates
+    from packaging.specifiers import SpecifierSet
+    from packaging.version import InvalidVersion, Version
+
+    specifiers, versions = (
+        SpecifierSet(specifier),
+        [f"{major}.{minor}.{patch}" for major, minor in candidates for patch in (0, 99)],
+    )
+    found = set()
+    for text in (*versions, *(each.version.removesuffix(".*") for each in specifiers)):
+        try:
+            version = Version(text)
+        except InvalidVersion:
+            continue
+        if specifiers.contains(version, prereleases=True):
+            found.add((version.major, version.minor))
+    return frozenset(found)

@@ -1,0 +1,5 @@
+from datetime import datetime
+from airflow import DAG
+from airflow.sdk import Asset, task
+with DAG("already3", schedule="@daily", start_date=datetime(2021, 1, 1)):
+    pass

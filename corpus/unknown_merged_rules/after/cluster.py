@@ -1,0 +1,17 @@
+from datetime import datetime
+
+from airflow.providers.standard.operators.bash import BashOperator
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG
+import yaml, pathlib
+DEFAULTS = {"owner": "data", "trigger_rule": "all_success", "retries": 1}
+cfg = {**DEFAULTS, **yaml.safe_load((pathlib.Path(__file__).parent / "cluster.yaml").read_text())}
+with DAG("cluster", start_date=datetime(2024, 1, 1), schedule=None):
+    c = BashOperator(task_id="create_cluster", bash_command="true")
+    w = BashOperator(task_id="work", bash_command="true", trigger_rule=cfg["trigger_rule"])
+    d = BashOperator(task_id="delete_cluster", bash_command="true").as_teardown(
+        on_failure_fail_dagrun=True
+    )
+    c >> w >> d
+    # work_done fails the run when the work failed but its teardown succeeded.
+    w >> EmptyOperator(task_id="work_done")

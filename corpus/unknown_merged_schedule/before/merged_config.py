@@ -1,0 +1,12 @@
+from datetime import datetime
+
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+import json
+import pathlib
+
+config = {"schedule": None}
+config.update(json.loads((pathlib.Path(__file__).parent / "sales.json").read_text()))
+
+with DAG("merged_config", start_date=datetime(2024, 1, 1), schedule=config["schedule"]):
+    BashOperator(task_id="load", bash_command="echo from {{ prev_ds }} to {{ next_ds }}")
