@@ -1,4 +1,4 @@
-"""Regenerate the tables in codemods/data from real Airflow: `python scripts/generate_moves.py`."""
+"""Regenerate the tables in codemods/airflow/tables from real Airflow: `python scripts/generate_moves.py`."""
 
 import json
 
@@ -8,7 +8,7 @@ from inventory.operators import Hierarchy
 from inventory.outcomes import Advisor
 from inventory.paths import PROVIDER_DISTRIBUTION, leaf, parent
 
-from codemods.data import TARGETS, table
+from codemods.airflow import TARGETS, table
 
 # Drop-in replacements that no redirect in Airflow reveals. Paths are under `airflow.`, and a pair of
 # modules stands for the names that they share.

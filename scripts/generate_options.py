@@ -1,4 +1,4 @@
-"""Regenerate codemods/data/options.tsv: the options that Airflow 2 can read and the newest Airflow cannot."""
+"""Regenerate options.tsv: the options that Airflow 2 can read and the newest Airflow cannot."""
 
 import json
 import os
@@ -8,8 +8,8 @@ from typing import Any
 
 from inventory import tables
 
-from codemods.data import TARGETS
-from codemods.data.moves import NOTHING
+from codemods.airflow import TARGETS
+from codemods.airflow.moves import NOTHING
 from codemods.verify.environments import airflow_python
 
 # Each runs inside an Airflow, and prints JSON on its last line.

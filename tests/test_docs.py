@@ -4,8 +4,8 @@ from pathlib import Path
 
 from harness import invoke, write_files
 
-from codemods.cli import FORMATS
-from codemods.settings import Settings
+from codemods.cli.group import FORMATS
+from codemods.core.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 

@@ -1,1 +1,1 @@
-"""Reading one file into plain data."""
+"""What reading a file yields, as frozen structs."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import field
 
-from codemods.facts.syntax import Fact, Span
+from codemods.core.spans import Fact, Span
 
 # What a pin of a ready-made Airflow is called, in place of a distribution's name.
 FULL_IMAGE, SLIM_IMAGE, OTHER_SITE = "the apache/airflow image", "the slim image", "another Airflow"

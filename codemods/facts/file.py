@@ -2,12 +2,11 @@
 
 from msgspec import field
 
+from codemods.core.spans import Fact, Span
 from codemods.facts.deployment import Deployment
-from codemods.facts.phrases import Phrase
 from codemods.facts.pipeline import Trace
-from codemods.facts.runtime import Access, Exit, Member, Supply, Template
-from codemods.facts.strings import Strings
-from codemods.facts.syntax import Comment, Definition, Fact, Import, Patch, Reference, Reflection, Span
+from codemods.facts.runtime import Access, Exit, Member, Phrase, Supply, Template
+from codemods.facts.syntax import Comment, Definition, Import, Patch, Reference, Reflection, Strings
 
 
 class FileFacts(Fact, frozen=True):

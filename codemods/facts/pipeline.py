@@ -1,15 +1,26 @@
 """Facts about the DAGs and tasks that importing a file builds."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
 
-from codemods.facts.syntax import Call, Expr, Fact, Site, Span
+from codemods.core.spans import Fact, Site, Span
+from codemods.facts.syntax import Call, Expr
 
 # Stands for each stretch of a string that is not known. Equal characters stand for equal stretches.
 FIRST_HOLE = 0xF0000
 # Among a DAG's `read_attributes`: a use of `tags` that only a list allows.
 TAGS_AS_LIST = "tags as a list"
+# The zones of a date without one, in UTC and in the machine's own zone.
+NAIVE, UTC, LOCAL = "", "UTC", "local"
+_OFFSET = re.compile(r"[T ]\d\d.*?(Z|[+-]\d\d(:?\d\d)?)$")
+DURATIONS = (
+    "datetime.timedelta",
+    "pendulum.duration",
+    "pendulum.Duration",
+    "dateutil.relativedelta.relativedelta",
+)
 
 
 class _Value(Struct, frozen=True, array_like=True, gc=False, tag=True):
@@ -243,3 +254,11 @@ def is_known(text: str) -> bool:
 
 def options_of(value: Value) -> tuple[Value, ...]:
     return value.options if isinstance(value, Choice) else (value,)
+
+
+def zone_of_text(value: object, default: str | None) -> str | None:
+    """The zone of a date that is written as a string."""
+    if not (isinstance(value, str) and is_known(value)):
+        return None
+    offset = _OFFSET.search(value)
+    return default if offset is None else None if offset[1].strip("Z+-0:") else UTC

@@ -2,50 +2,8 @@
 
 from typing import Literal
 
-from codemods.facts.syntax import Call, Expr, Fact, Span
-
-DATE_KEYS = frozenset(
-    {
-        *("logical_date", "ds", "ds_nodash", "ts", "ts_nodash", "ts_nodash_with_tz"),
-        *("data_interval_start", "data_interval_end"),
-    }
-)
-HISTORY_KEYS = frozenset(
-    {
-        *("prev_data_interval_start_success", "prev_data_interval_end_success"),
-        *("prev_start_date_success", "prev_end_date_success"),
-    }
-)
-REMOVED_KEYS = frozenset(
-    {
-        *("execution_date", "next_execution_date", "prev_execution_date", "prev_execution_date_success"),
-        *("next_ds", "next_ds_nodash", "prev_ds", "prev_ds_nodash"),
-        *("yesterday_ds", "yesterday_ds_nodash", "tomorrow_ds", "tomorrow_ds_nodash"),
-        *("triggering_dataset_events", "conf", "test_mode", "expanded_ti_count"),
-    }
-)
-OBJECT_KEYS = frozenset({"dag_run", "ti", "task_instance", "dag", "params", "task"})
-# The attributes that show a DAG's tasks, a task's neighbours, and its class.
-TASK_LISTS = frozenset({"tasks", "task_ids", "task_dict", "task_count", "children", "topological_sort"})
-NEIGHBOURS = frozenset(
-    {
-        *("upstream_list", "upstream_task_ids", "downstream_list", "downstream_task_ids"),
-        *("get_direct_relatives", "get_direct_relative_ids", "get_flat_relatives", "get_flat_relative_ids"),
-    }
-)
-TASK_TYPES = frozenset({"task_type", "operator_name"})
-WATCHED_KEYS = DATE_KEYS | HISTORY_KEYS | REMOVED_KEYS | OBJECT_KEYS
-_OTHER_KEYS = {
-    *("conn", "exception", "inlet_events", "inlets", "macros", "map_index_template", "outlet_events"),
-    *("outlets", "reason", "run_id", "task_instance_key_str", "templates_dict", "try_number", "var"),
-}
-AIRFLOW2_KEYS = WATCHED_KEYS | _OTHER_KEYS
-NEW_KEYS = frozenset(
-    {
-        *("asset_state_store", "partition_date", "partition_key", "task_reschedule_count"),
-        *("task_state_store", "triggering_asset_events"),
-    }
-)
+from codemods.core.spans import Fact, Span
+from codemods.facts.syntax import Call, Expr
 
 # Stands for text that Python fills in later. Between two of them is the variable that does so, or a number.
 HOLE = "__hole__"
@@ -186,3 +144,8 @@ class Member(Fact, frozen=True):
     span: Span
     scope: str
     arguments: int  # if it is called
+
+
+Phrase = Literal[
+    "run_id", "AIRFLOW_CTX_EXECUTION_DATE", "trigger_dag", "dags trigger", "/dagRuns", "XCom.set"
+]

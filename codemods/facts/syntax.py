@@ -2,44 +2,9 @@
 
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import field
 
-Constant = str | int | float | bool | None
-
-
-class Fact(Struct, frozen=True, array_like=True, gc=False):
-    """Plain data that holds no tree nodes, so that it can cross processes and be cached."""
-
-
-class Span(Fact, frozen=True, order=True):
-    """Lines count from 1; columns count characters from 0."""
-
-    line: int
-    column: int
-    end_line: int
-    end_column: int
-
-    def holds(self, other: "Span") -> bool:
-        return (self.line, self.column) <= (other.line, other.column) and (
-            (other.end_line, other.end_column) <= (self.end_line, self.end_column)
-        )
-
-    @property
-    def start(self) -> "Span":
-        return Span(self.line, self.column, self.line, self.column)
-
-    @property
-    def end(self) -> "Span":
-        return Span(self.end_line, self.end_column, self.end_line, self.end_column)
-
-    def through(self, last: "Span") -> "Span":
-        return Span(self.line, self.column, last.end_line, last.end_column)
-
-
-class Site(Fact, frozen=True, order=True):
-    path: str
-    span: Span
-
+from codemods.core.spans import Constant, Fact, Span
 
 ExprKind = Literal["constant", "name", "dict", "list", "choice", "call", "lambda", "loose", "other"]
 
@@ -190,3 +155,18 @@ class Comment(Fact, frozen=True):
     span: Span
     text: str  # without the hash
     alone: bool  # on its own line
+
+
+class Strings(Fact, frozen=True):
+    constants: dict[str, str] = {}  # noqa: RUF012  # by "NAME" or "Class.NAME"
+    file_names: tuple[str, ...] = ()  # without their folders
+    missing: tuple[Span, ...] = ()  # the arguments of `.set` calls that are surely no strings
+
+
+MUTATORS = frozenset(
+    {
+        *("add", "append", "clear", "discard", "extend", "insert", "move_to_end", "pop", "popitem", "remove"),
+        *("reverse", "setdefault", "sort", "update", "__setitem__", "__delitem__", "__setattr__"),
+        *("difference_update", "intersection_update", "symmetric_difference_update"),
+    }
+)

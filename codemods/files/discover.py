@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from codemods.files.gitignore import GitIgnore, patterns
+from codemods.core.findings import Problem
+from codemods.files.gitignore import patterns
 from codemods.files.roots import catch_all_folders
-from codemods.findings import Problem
 
 TEMPLATE_SUFFIXES = (
     *(".sql", ".hql", ".sh", ".bash", ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl"),
@@ -107,6 +108,11 @@ def _inside(folders: Iterable[str], paths: Iterable[str]) -> list[str]:
     return [path for path in paths if (path + os.sep).startswith(prefixes)]
 
 
+class _GitIgnore(NamedTuple):
+    folder: str
+    lines: tuple[str, ...]
+
+
 class _Walk:
     """What folders hold. Links and other repositories are noted and not entered."""
 
@@ -118,7 +124,7 @@ class _Walk:
         self.problems: dict[str, Problem] = {}  # by path
 
     def enter(self, top: str) -> None:
-        pending: list[tuple[str, tuple[GitIgnore, ...]]] = [(top, ())]
+        pending: list[tuple[str, tuple[_GitIgnore, ...]]] = [(top, ())]
         while pending:
             folder, ignores = pending.pop()
             try:
@@ -131,7 +137,7 @@ class _Walk:
                     continue
                 if ".gitignore" in entries and entries[".gitignore"].is_file():
                     text = Path(folder, ".gitignore").read_text("utf-8-sig", "replace")
-                    ignores = (GitIgnore(folder, text), *ignores)
+                    ignores = (_GitIgnore(folder, tuple(text.splitlines())), *ignores)
             except OSError as error:
                 self.problems[folder] = Problem(folder, f"cannot list: {error.strerror}")
                 continue
@@ -146,19 +152,19 @@ class _Walk:
                 if path.endswith(".py"):
                     self.problems[path] = Problem(readable, "its path is not UTF-8; rename it")
 
-    def _sort(self, entries: Iterable[os.DirEntry[str]], ignores: tuple[GitIgnore, ...]) -> list[str]:
+    def _sort(self, entries: Iterable[os.DirEntry[str]], ignores: tuple[_GitIgnore, ...]) -> list[str]:
         """Note the files and links, and return the folders to enter."""
         folders = []
         for entry in entries:
             name, path = entry.name, entry.path
             if entry.is_dir(follow_symlinks=False):
-                if name not in _SKIPPED_FOLDERS and not _is_ignored(path + "/", name, ignores):
+                if name not in _SKIPPED_FOLDERS and not _is_ignored(path + "/", ignores):
                     folders.append(path)
             elif entry.is_symlink():
                 matters = name not in _SKIPPED_FOLDERS if os.path.isdir(path) else is_handled(name)
-                if matters and os.path.exists(path) and not _is_ignored(path, name, ignores):
+                if matters and os.path.exists(path) and not _is_ignored(path, ignores):
                     self.links.append(path)
-            elif is_handled(name) and entry.is_file() and not _is_ignored(path, name, ignores):
+            elif is_handled(name) and entry.is_file() and not _is_ignored(path, ignores):
                 self.files.add(path)
         return folders
 
@@ -168,8 +174,7 @@ def _is_submodule(git: os.DirEntry[str]) -> bool:
     return git.is_file() and b"/modules/" in Path(git).read_bytes()
 
 
-def _is_ignored(path: str, name: str, ignores: tuple[GitIgnore, ...]) -> bool:
-    for ignore in ignores:
-        if (verdict := ignore.verdict(path, name)) is not None:
-            return verdict
-    return False
+def _is_ignored(path: str, ignores: tuple[_GitIgnore, ...]) -> bool:
+    """The nearest file that has a pattern for it decides."""
+    verdicts = (patterns(each.lines).check_file(path[len(each.folder) + 1 :]).include for each in ignores)
+    return next((verdict for verdict in verdicts if verdict is not None), False)

@@ -7,10 +7,10 @@ import signal
 import tempfile
 from collections.abc import Collection, Iterable, Sequence
 
+from codemods.core.findings import Problem
+from codemods.core.interrupts import held_back
+from codemods.core.outcome import Change
 from codemods.files.source import FileError, read_bytes
-from codemods.findings import Problem
-from codemods.interrupts import held_back
-from codemods.rewrite.job import Change
 
 
 def write(

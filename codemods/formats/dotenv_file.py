@@ -4,7 +4,7 @@ import io
 
 from dotenv.parser import parse_stream
 
-from codemods.facts.positions import Positions
+from codemods.core.positions import Positions
 from codemods.formats.entry import Entry, locate
 
 

@@ -1,7 +1,7 @@
 """What every format is parsed into."""
 
-from codemods.facts.positions import Positions
-from codemods.facts.syntax import Fact, Span
+from codemods.core.positions import Positions
+from codemods.core.spans import Fact, Span
 
 
 class Entry(Fact, frozen=True):

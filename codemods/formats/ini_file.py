@@ -2,7 +2,7 @@
 
 import configparser
 
-from codemods.facts.positions import Positions
+from codemods.core.positions import Positions
 from codemods.formats.entry import Entry, Unparsable, locate
 
 

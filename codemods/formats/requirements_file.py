@@ -1,6 +1,6 @@
 """pip's requirements and constraints files."""
 
-from codemods.facts.positions import Positions
+from codemods.core.positions import Positions
 from codemods.formats.entry import Entry, locate
 
 INCLUDES = ("-r", "--requirement", "-c", "--constraint")

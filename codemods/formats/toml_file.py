@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from codemods.facts.positions import Positions
+from codemods.core.positions import Positions
 from codemods.formats.entry import Entry, Unparsable, locate
 
 

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 
-from codemods.facts.positions import Positions
+from codemods.core.positions import Positions
 from codemods.formats.entry import Entry, locate
 
 WORD = "word"  # the last key of a word that assigns nothing

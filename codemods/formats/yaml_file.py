@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import yaml
 
-from codemods.facts.syntax import Span
+from codemods.core.spans import Span
 from codemods.formats.entry import Entry, Unparsable
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

@@ -7,10 +7,12 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from codemods.airflow.context_keys import AIRFLOW2_KEYS, REMOVED_KEYS, WATCHED_KEYS
+from codemods.core.spans import Site, Span
 from codemods.facts.file import FileFacts
 from codemods.facts.pipeline import Keyed, Listed, Value
-from codemods.facts.runtime import AIRFLOW2_KEYS, REMOVED_KEYS, WATCHED_KEYS, Access, Step, Template
-from codemods.facts.syntax import Call, Definition, Parameter, Site, Span
+from codemods.facts.runtime import Access, Step, Template
+from codemods.facts.syntax import Call, Definition, Parameter
 from codemods.model.constants import Constants
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.own_jinja import OwnJinja

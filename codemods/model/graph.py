@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from codemods.core.spans import Site
 from codemods.facts.pipeline import Dag, Given, Group, Keyed, Task, Trace, Unknown, Value, shown
-from codemods.facts.syntax import Site
 
 
 class DagNode:

@@ -4,8 +4,8 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping, Set
 
+from codemods.core.spans import Site
 from codemods.facts.file import FileFacts
-from codemods.facts.syntax import Site
 from codemods.model.graph import TaskNode
 from codemods.model.symbols import Symbols, split
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from codemods.data import TARGETS
+from codemods.airflow import TARGETS
 from codemods.facts.deployment import CONSTRAINED, FULL_IMAGE, OTHER_SITE, SLIM_IMAGE, Pin
 from codemods.model.sites import Sites
 
@@ -33,8 +33,8 @@ class Pins:
         file = self._sites.files[path]
         yield from file.pins
         for image, span in file.images:
-            from codemods.facts.pins import ready_made
             from codemods.formats.words import expand
+            from codemods.read.configuration.pins import ready_made
 
             yield from ready_made(expand(image, self._sites.variables_for(path) or {})[0] or image, span)
 

@@ -1,17 +1,18 @@
 """The one model that every rule reads."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-from codemods.data import TARGETS
-from codemods.data.moves import canonical
+from codemods.airflow import TARGETS
+from codemods.airflow.moves import canonical
+from codemods.core.grouping import _Item, grouped
+from codemods.core.settings import Settings
+from codemods.core.spans import Site
 from codemods.facts.file import FileFacts
-from codemods.facts.locate import Locator
-from codemods.facts.phrases import Phrase
-from codemods.facts.syntax import Reference, Site
+from codemods.facts.runtime import Phrase
+from codemods.facts.syntax import Reference
 from codemods.files.discover import Tree
 from codemods.model.context import Context
 from codemods.model.graph import DagNode, TaskNode, link
@@ -22,11 +23,9 @@ from codemods.model.site import OldSite
 from codemods.model.sites import Sites
 from codemods.model.symbols import Symbols, split
 from codemods.model.usage import Usage
-from codemods.settings import Settings
+from codemods.read.python.locate import Locator
 
 _POLICIES = ("dag_policy", "task_policy", "task_instance_mutation_hook")  # Airflow runs them on every DAG
-_Item = TypeVar("_Item")
-_Key = TypeVar("_Key", bound=Hashable)
 
 
 class Project:
@@ -172,10 +171,3 @@ class Project:
     def reaches(self, target: str) -> bool:
         """Whether the target is this version or a later one."""
         return TARGETS.index(self.target) >= TARGETS.index(target)
-
-
-def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
-    groups: dict[_Key, list[_Item]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
+from codemods.core.spans import Site
 from codemods.facts.file import FileFacts
-from codemods.facts.syntax import Comment, Site
+from codemods.facts.syntax import Comment
 
 MARKER = "TODO(airflow3):"
 QUESTION = "assume-airflow2"

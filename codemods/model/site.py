@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from codemods.core.outcome import SiteSetting
+from codemods.core.settings import Settings
 from codemods.facts.deployment import Kind, Layer, Service, Setting
 from codemods.formats.words import expand
 from codemods.model.sites import Sites
-from codemods.outcome import SiteSetting
-from codemods.settings import Settings
 
 _DEFAULTS = {
     "catchup_by_default": "True",

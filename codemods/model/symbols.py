@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 
 from codemods.facts.file import FileFacts
-from codemods.facts.locate import Locator
 from codemods.facts.syntax import ANYWHERE, Definition
+from codemods.read.python.locate import Locator
 
 _MAX_HOPS = 20
 _NONE: Set[str] = frozenset()

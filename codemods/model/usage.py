@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
 
+from codemods.core.spans import Site
 from codemods.facts.file import FileFacts
-from codemods.facts.syntax import Site
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.symbols import Symbols, split
 from codemods.model.template_files import Rendering, TemplateFiles

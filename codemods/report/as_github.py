@@ -1,6 +1,6 @@
 """Findings as GitHub Actions annotations."""
 
-from codemods.report.paths import shown
+from codemods.core.paths import shown
 from codemods.report.run import Run, gravest_first, with_next_step
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

@@ -2,8 +2,8 @@
 
 import json
 
+from codemods.core.paths import shown
 from codemods.report.fingerprints import fingerprinted
-from codemods.report.paths import shown
 from codemods.report.run import Run, with_next_step
 
 _SEVERITIES = {"breaks": "critical", "changes": "major", "modernize": "minor"}

@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import jinja2
 
-from codemods.findings import Finding
-from codemods.model.project import grouped
+from codemods.core.findings import Finding
+from codemods.core.grouping import grouped
+from codemods.core.outcome import Change, SurveyedDag
+from codemods.core.paths import printable, shown
 from codemods.report import summary
 from codemods.report.hunks import hunks
-from codemods.report.paths import printable, shown
 from codemods.report.rules import about
 from codemods.report.run import Result, Run, gravest_first
-from codemods.report.survey import SurveyedDag, survey
-from codemods.rewrite.job import Change
 
 _STATES = {"manual": "Needs a person", "fixable": "fix is enough", "ready": "Ready"}
 _LINE_KINDS = {"+": "added", "-": "removed", "@": "hunk"}
@@ -68,7 +67,7 @@ def _dag_rows(run: Run, result: Result) -> Iterator[_DagRow]:
     by_name = grouped(((name, each) for each in findings for name in each.dags), lambda pair: pair[0])
     namesakes = Counter(name for name, _ in result.outcome.dags)
     unhandled = {problem.path for problem in result.outcome.problems}
-    for dag in survey(result, run.jobs, run.use_cache):
+    for dag in result.dags:
         own = [each for path in dag.uses & general.keys() for each in general[path]]
         own += (
             each

@@ -2,8 +2,8 @@
 
 import json
 
+from codemods.core.paths import shown
 from codemods.report import summary
-from codemods.report.paths import shown
 from codemods.report.run import Run
 
 _FIELDS = ("line", "column", "rule", "message", "fixable", "severity", "differs", "dags")
@@ -20,7 +20,7 @@ def render(run: Run) -> str:
         ],
         "changed": [shown(change.path) for outcome in run.outcomes for change in outcome.changes],
         "projects": [
-            {"path": shown(each.scope.home), "target": each.outcome.target, "in_baseline": each.known}
+            {"path": shown(each.workspace.home), "target": each.outcome.target, "in_baseline": each.known}
             for each in run.results
         ],
         "notes": summary.notes(run),

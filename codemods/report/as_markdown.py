@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable
 
-from codemods.findings import Finding
+from codemods.core.findings import Finding
+from codemods.core.paths import printable, shown
 from codemods.report import summary
-from codemods.report.paths import printable, shown
 from codemods.report.run import Run, explanation, gravest_first
 
 # GitHub refuses a comment of more than 65,536 characters, and there are at most six tables.

@@ -5,8 +5,8 @@ import os
 from importlib.metadata import version
 from urllib.parse import quote
 
+from codemods.core.paths import shown
 from codemods.report.fingerprints import fingerprinted
-from codemods.report.paths import shown
 from codemods.report.rules import about
 from codemods.report.run import Run, with_next_step
 

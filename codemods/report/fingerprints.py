@@ -4,9 +4,9 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from codemods.baseline import without_line_numbers
-from codemods.findings import Finding
-from codemods.report.paths import shown
+from codemods.core.findings import Finding
+from codemods.core.paths import shown
+from codemods.engine.baseline import without_line_numbers
 
 
 def fingerprinted(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from difflib import Match, SequenceMatcher
 
-from codemods.rewrite.job import Change
+from codemods.core.outcome import Change
 
 _SIGNS = {"equal": (b" ", None), "delete": (b"-", None), "insert": (None, b"+"), "replace": (b"-", b"+")}
 

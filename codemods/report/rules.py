@@ -3,7 +3,7 @@
 import textwrap
 
 from codemods import rules
-from codemods.findings import STALE_IGNORE
+from codemods.core.findings import STALE_IGNORE
 
 
 def overview() -> str:

@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
+from codemods.core.findings import Finding, Problem
+from codemods.core.outcome import Outcome, SurveyedDag
 from codemods.files.lines import SourceLines
-from codemods.findings import Finding, Problem
-from codemods.outcome import Outcome
-from codemods.scopes import Scope
+from codemods.settings.workspaces import Workspace
 
 Command = Literal["fix", "diff", "check"]
 
@@ -13,11 +13,12 @@ SEVERITIES = ("breaks", "changes", "modernize")  # the gravest first
 
 
 class Result(NamedTuple):
-    scope: Scope
+    workspace: Workspace
     outcome: Outcome  # without the findings that the baseline holds
     baseline: str | None = None  # its path, if one was used
     known: int = 0  # findings that it holds
     settled: int = 0  # entries of it that are dealt with
+    dags: tuple[SurveyedDag, ...] = ()  # only for the HTML report
 
 
 class Run(NamedTuple):
@@ -26,8 +27,6 @@ class Run(NamedTuple):
     results: list[Result]
     lines: SourceLines
     notes: list[str]
-    jobs: int | None = None
-    use_cache: bool = False
     has_options: bool = False  # some that affect what is rewritten
 
     @property

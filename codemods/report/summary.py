@@ -5,9 +5,9 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from codemods.findings import Finding
-from codemods.outcome import SiteSetting
-from codemods.report.paths import printable, shown
+from codemods.core.findings import Finding
+from codemods.core.outcome import SiteSetting
+from codemods.core.paths import printable, shown
 from codemods.report.run import Result, Run
 
 _PATHS_WORTH_REPEATING = 3
@@ -51,7 +51,7 @@ def _project_row(result: Result) -> list[str]:
     numbers = (outcome.file_count, len(outcome.dags), len(outcome.fixable), len(outcome.manual))
     known = result.known if result.baseline else "-"
     return [
-        printable(shown(result.scope.home)),
+        printable(shown(result.workspace.home)),
         outcome.target,
         *map(str, (*numbers, known, len(outcome.problems))),
     ]
@@ -80,7 +80,7 @@ def totals(run: Run) -> Iterator[str]:
     if run.problems:
         yield f"{count(len(run.problems), 'file')} could not be handled."
     if not (fixable or manual or run.problems):
-        is_empty = not any(result.scope.tree.named for result in run.results)
+        is_empty = not any(result.workspace.tree.named for result in run.results)
         yield "No files to check." if is_empty else "No new findings." if known else "Nothing to do."
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from codemods.findings import Finding
-from codemods.report.paths import printable, shown
+from codemods.core.findings import Finding
+from codemods.core.paths import printable, shown
 from codemods.report.run import Run, explanation
 
 _COLOURS = {"breaks": "red", "changes": "yellow", "modernize": "cyan"}

@@ -7,7 +7,10 @@ from collections.abc import Iterable
 
 import libcst as cst
 
-from codemods.facts.positions import Positions
+from codemods.core.edits import Edit, MoveImport
+from codemods.core.findings import Problem
+from codemods.core.outcome import Change
+from codemods.core.positions import Positions
 from codemods.files.source import (
     FileError,
     Source,
@@ -18,12 +21,10 @@ from codemods.files.source import (
     read_bytes,
     with_unix_newlines,
 )
-from codemods.findings import Problem
-from codemods.rewrite.edits import Edit, MoveImport
 from codemods.rewrite.guard import objection
 from codemods.rewrite.import_block import Splice, rewrite_imports
 from codemods.rewrite.imports import ImportPlan
-from codemods.rewrite.job import Change, Job
+from codemods.rewrite.job import Job
 from codemods.rewrite.render import Conflict, Renderer
 from codemods.rewrite.style import Style
 

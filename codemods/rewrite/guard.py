@@ -74,7 +74,7 @@ def _comments(text: str) -> Counter[str]:
 def _is_jinja(text: str) -> bool:
     from jinja2 import TemplateSyntaxError
 
-    from codemods.facts.jinja import parse
+    from codemods.read.jinja.parser import parse
 
     try:
         parse(text)

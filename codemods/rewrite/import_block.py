@@ -5,8 +5,9 @@ from itertools import groupby
 
 import libcst as cst
 
-from codemods.facts.positions import Positions
-from codemods.facts.syntax import Import, Span
+from codemods.core.positions import Positions
+from codemods.core.spans import Span
+from codemods.facts.syntax import Import
 from codemods.rewrite.guard import is_only_pragmas
 from codemods.rewrite.import_run import PRAGMA, Added, Name, Statement, by_statement, place, split
 from codemods.rewrite.imports import Wanted

@@ -4,7 +4,7 @@ import re
 import sys
 from typing import NamedTuple
 
-from codemods.facts.positions import Positions
+from codemods.core.positions import Positions
 from codemods.facts.syntax import Import
 from codemods.rewrite.imports import Wanted
 

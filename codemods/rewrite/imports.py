@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from codemods.data.moves import canonical, home
-from codemods.facts.syntax import Import, Span
-from codemods.rewrite.edits import MoveImport, Use
-from codemods.rewrite.job import Scope
+from codemods.airflow.moves import canonical, home
+from codemods.core.edits import MoveImport, Use
+from codemods.core.spans import Span
+from codemods.facts.syntax import Import
+from codemods.rewrite.job import ScopeNames
 
 _IMPORTED_WHOLE = ("pendulum",)
 
@@ -24,7 +25,7 @@ class ImportPlan:
     def __init__(
         self,
         imports: tuple[Import, ...],
-        scopes: tuple[Scope, ...],
+        scopes: tuple[ScopeNames, ...],
         moves: list[MoveImport],
         target: str,
     ) -> None:
@@ -67,7 +68,7 @@ class ImportPlan:
         return local + attribute
 
     def _is_visible(
-        self, each: Import, local: str, at: Span, around: list[Scope], replaced: Import | None
+        self, each: Import, local: str, at: Span, around: list[ScopeNames], replaced: Import | None
     ) -> bool:
         if not each.sole or (each.guard and not (replaced and replaced.run == each.run)):
             return False
@@ -78,7 +79,7 @@ class ImportPlan:
                 return False
         return False
 
-    def _is_free(self, local: str, dotted: str, around: list[Scope], importing_scope: str) -> bool:
+    def _is_free(self, local: str, dotted: str, around: list[ScopeNames], importing_scope: str) -> bool:
         """Whether importing `dotted` as `local` would hide nothing else, and be hidden by nothing."""
         planned = [*((each.dotted, each.local) for each in self._added), *map(self._final, self._moves)]
         if any(name == local and path not in (None, dotted) for path, name in planned):
@@ -95,7 +96,7 @@ class ImportPlan:
             is_outside |= scope.key == importing_scope
         return True
 
-    def _neighbour(self, dotted: str, at: Span, around: list[Scope]) -> Import | None:
+    def _neighbour(self, dotted: str, at: Span, around: list[ScopeNames]) -> Import | None:
         """An import of the same package in the nearest scope that has one, else any at module level."""
         package = dotted.partition(".")[0]
         earlier = [each for each in self.imports if not each.guard and each.statement < at]

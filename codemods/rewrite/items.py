@@ -6,7 +6,7 @@ from typing import Any
 
 import libcst as cst
 
-from codemods.rewrite.edits import AddItem, Code, DropItem, ItemEdit, NameItem
+from codemods.core.edits import AddItem, Code, DropItem, ItemEdit, NameItem
 from codemods.rewrite.rows import Holder, Row, code_of
 from codemods.rewrite.style import Style
 

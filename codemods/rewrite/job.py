@@ -2,11 +2,12 @@
 
 from msgspec import Struct
 
-from codemods.facts.syntax import Fact, Import, Span
-from codemods.rewrite.edits import Edit
+from codemods.core.edits import Edit
+from codemods.core.spans import Fact, Span
+from codemods.facts.syntax import Import
 
 
-class Scope(Fact, frozen=True):
+class ScopeNames(Fact, frozen=True):
     key: str
     span: Span
     names: tuple[str, ...]
@@ -18,15 +19,7 @@ class Job(Struct, frozen=True):
     digest: str  # of the bytes that the edits were worked out for
     target: str
     imports: tuple[Import, ...]
-    scopes: tuple[Scope, ...]  # outermost first
+    scopes: tuple[ScopeNames, ...]  # outermost first
     exported: tuple[int, ...]  # imports that other files rely on
     edits: dict[str, list[Edit]]  # by rule
     may_hold_dags: bool
-
-
-class Change(Struct, frozen=True):
-    path: str
-    before: bytes
-    after: bytes
-    # For each stretch that was replaced: its first and last line, and how many lines it gained.
-    stretches: tuple[tuple[int, int, int], ...] = ()

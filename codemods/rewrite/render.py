@@ -7,9 +7,7 @@ from itertools import accumulate
 
 import libcst as cst
 
-from codemods.facts.positions import Positions
-from codemods.facts.syntax import Span
-from codemods.rewrite.edits import (
+from codemods.core.edits import (
     AddLines,
     Code,
     DropItem,
@@ -24,6 +22,8 @@ from codemods.rewrite.edits import (
     Value,
     Wrap,
 )
+from codemods.core.positions import Positions
+from codemods.core.spans import Span
 from codemods.rewrite.guard import is_only_pragmas
 from codemods.rewrite.import_block import Splice
 from codemods.rewrite.imports import ImportPlan

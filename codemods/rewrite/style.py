@@ -4,7 +4,7 @@ import json
 import re
 from functools import cached_property
 
-from codemods.facts.positions import Positions
+from codemods.core.positions import Positions
 
 _FIRST_INDENT = re.compile(r"^[^\s#].*([:(\[{])\n+([ \t]+)\S", re.MULTILINE)
 _SHORTEST_LIMIT, _LONGEST_LIMIT = 88, 120

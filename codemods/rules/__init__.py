@@ -1,4 +1,4 @@
-"""One module per rule. A rule's name is its module's, with hyphens; its docstring is its documentation."""
+"""A module or package for each rule, named as it is but for hyphens, and documented by its docstring."""
 
 import importlib
 import pkgutil
@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from codemods.findings import Finding
+    from codemods.core.findings import Finding
     from codemods.model.project import Project
 
 
@@ -24,9 +24,8 @@ class Rule(NamedTuple):
 
 @cache
 def names() -> tuple[str, ...]:
-    """Modules that start with an underscore serve several rules."""
     modules = (module.name for module in pkgutil.iter_modules(__path__))
-    return tuple(sorted(name.replace("_", "-") for name in modules if not name.startswith("_")))
+    return tuple(sorted(name.replace("_", "-") for name in modules if name != "shared"))
 
 
 @cache

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
+from codemods.core.edits import Quote, Remove, Replace
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.model.project import Project
-from codemods.rewrite.edits import Quote, Remove, Replace
 
 BEFORE = """
 class WeighOperator(BaseOperator):

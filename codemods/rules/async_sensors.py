@@ -5,10 +5,10 @@ On Airflow 3 each only warns, then passes that argument to the plain sensor.
 
 from collections.abc import Iterator
 
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
+from codemods.core.edits import AddItem, Replace, Use
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.model.project import Project
-from codemods.rewrite.edits import AddItem, Replace, Use
 
 BEFORE = 'wait = TimeDeltaSensorAsync(task_id="wait", delta=timedelta(hours=1))'
 AFTER = 'wait = TimeDeltaSensor(task_id="wait", delta=timedelta(hours=1), deferrable=True)'

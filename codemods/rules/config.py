@@ -6,11 +6,11 @@ is gone is reported, with its successor if it has one.
 
 from collections.abc import Iterator
 
-from codemods.data.moves import removed_option
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, Severity, finding
+from codemods.airflow.moves import removed_option
+from codemods.core.edits import Replace, literal
+from codemods.core.findings import Finding, Severity, finding
+from codemods.core.spans import Site
 from codemods.model.project import Project
-from codemods.rewrite.edits import Replace, literal
 
 BEFORE = 'logs = conf.get("core", "base_log_folder")'
 AFTER = 'logs = conf.get("logging", "base_log_folder")'

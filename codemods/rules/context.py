@@ -13,17 +13,17 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from codemods.airflow.context_keys import REMOVED_KEYS
+from codemods.core.edits import Edit, Replace
+from codemods.core.findings import Finding, Severity, finding
+from codemods.core.spans import Site, Span
 from codemods.facts.pipeline import TAGS_AS_LIST
-from codemods.facts.runtime import REMOVED_KEYS
-from codemods.facts.syntax import Site, Span
-from codemods.findings import Finding, Severity, finding
 from codemods.model.context import Reading
 from codemods.model.project import Project
 from codemods.model.usage import Users
-from codemods.rewrite.edits import Edit, Replace
-from codemods.rules import _attributes
-from codemods.rules._conf_uses import unparsed_templates
-from codemods.rules._removed_keys import ADVICE, current_reader, parameter_edits, reader, replacement
+from codemods.rules.shared import attributes
+from codemods.rules.shared.removed_keys import ADVICE, current_reader, parameter_edits, reader, replacement
+from codemods.rules.shared.templates import unparsed_templates
 
 BEFORE = """
 def report(**context):
@@ -53,7 +53,7 @@ def find(project: Project) -> Iterator[Finding]:
     for reading in project.context.readings:
         if reading.key in REMOVED_KEYS and (reading.key_step or reading.template):
             yield from _key(project, reading)
-        elif reading.rest and (owner := _attributes.owner_of(reading.key)):
+        elif reading.rest and (owner := attributes.owner_of(reading.key)):
             yield from _attribute(project, reading, owner)
     # A variable that holds the run gives one reading for each of its uses.
     detours = {(each.path, each.detour[-1].span): each for each in project.context.readings if each.detour}
@@ -81,8 +81,8 @@ def _dag_attributes(project: Project) -> Iterator[Finding]:
         members = (each for each in project.files[path].members if each.dotted.startswith("dag."))
         reads += ((each.dotted.removeprefix("dag."), Site(path, each.span)) for each in members)
     for name, site in reads:
-        if name in _attributes.GONE_FROM_DAG and not project.files[site.path].is_test:
-            yield finding(site, "breaks", _attributes.gone("dag", name))
+        if name in attributes.GONE_FROM_DAG and not project.files[site.path].is_test:
+            yield finding(site, "breaks", attributes.gone("dag", name))
         elif name == TAGS_AS_LIST:
             yield finding(site, "breaks", "dag.tags is now a set. Use add or update, or pass tags=.")
 
@@ -200,8 +200,8 @@ def _attribute(project: Project, reading: Reading, owner: str) -> Iterator[Findi
         yield _finding(project, reading, site, "breaks", message, "Use the context's logical_date.", edits)
     elif (owner, step.name) in _ENUMS:
         yield from _enum(project, reading, owner)
-    elif _attributes.is_gone(project, owner, step.name):
-        users, message = project.context.users(reading), _attributes.gone(owner, step.name)
+    elif attributes.is_gone(project, owner, step.name):
+        users, message = project.context.users(reading), attributes.gone(owner, step.name)
         if _is_proven(reading, users):
             yield finding(site, "breaks", message, *_own_dag_id(reading), dags=users.dag_names)
         elif not reading.template and reading.root.key != "?" and (users.dags or reading.key_step):

@@ -6,11 +6,11 @@ its date. `self.log` is no logger of the standard library, and `self.dag` has lo
 
 from collections.abc import Iterator
 
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.facts.runtime import Member
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
 from codemods.model.project import Project
-from codemods.rules import _attributes
+from codemods.rules.shared import attributes
 
 BEFORE = """
 class Gate(BaseOperator, SkipMixin):
@@ -40,12 +40,12 @@ def find(project: Project) -> Iterator[Finding]:
 
 def _complaint(member: Member) -> str | None:
     match member.dotted.split("."):
-        case ["self", "dag", name] if name in _attributes.GONE_FROM_DAG:
-            return _attributes.gone("dag", name)
+        case ["self", "dag", name] if name in attributes.GONE_FROM_DAG:
+            return attributes.gone("dag", name)
         case ["self", "skip"] if member.arguments > 2:
             return 'skip no longer takes the run and its date. Write self.skip(context["ti"], tasks).'
         case ["self", "log", name]:
             return f"self.log has no {name} on Airflow 3. Use a logger from the logging module."
         case ["self", "get_task_instances" | "priority_weight_total" as name, *_]:
-            return _attributes.gone("An operator", name)
+            return attributes.gone("An operator", name)
     return None

@@ -6,8 +6,8 @@ this never fails a check.
 
 from collections.abc import Iterator
 
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.model.project import Project
 
 BEFORE = 'DAG("ledger", start_date=datetime.now())'

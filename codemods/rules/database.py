@@ -7,9 +7,10 @@ web views, timetables and scripts that no DAG reaches keep their access and are 
 
 from collections.abc import Iterator
 
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.facts.file import FileFacts
-from codemods.facts.syntax import Reference, Site
-from codemods.findings import Finding, finding
+from codemods.facts.syntax import Reference
 from codemods.model.project import Project
 from codemods.model.symbols import split
 from codemods.model.usage import Users

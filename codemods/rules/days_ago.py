@@ -5,10 +5,10 @@
 
 from collections.abc import Iterator
 
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
+from codemods.core.edits import Code, Quote, Replace, Use, call, listed, literal
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.model.project import Project
-from codemods.rewrite.edits import Code, Quote, Replace, Use, call, listed, literal
 
 BEFORE = "start_date = days_ago(2)"
 AFTER = 'start_date = pendulum.today("UTC").subtract(days=2)'

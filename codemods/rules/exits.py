@@ -8,11 +8,11 @@ commits on a return.
 
 from collections.abc import Iterator
 
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
+from codemods.core.edits import Replace
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
-from codemods.rewrite.edits import Replace
 
 BEFORE = """
 @task

@@ -13,13 +13,15 @@ A name that is gone with no replacement is reported.
 from collections.abc import Iterator
 
 from codemods import rules
-from codemods.data.moves import Move, canonical, lookup
+from codemods.airflow.moves import Move, canonical, lookup
+from codemods.core.edits import Edit, MoveImport, Replace, Use
+from codemods.core.findings import Finding, Severity, finding
+from codemods.core.grouping import grouped
+from codemods.core.spans import Site
 from codemods.facts.file import FileFacts
-from codemods.facts.syntax import Import, Patch, Reference, Site
-from codemods.findings import Finding, Severity, finding
-from codemods.model.project import Project, grouped
-from codemods.rewrite.edits import Edit, MoveImport, Replace, Use
-from codemods.rules import _call_sites
+from codemods.facts.syntax import Import, Patch, Reference
+from codemods.model.project import Project
+from codemods.rules.shared import call_sites
 
 BEFORE = """
 from airflow.decorators import dag, task
@@ -68,10 +70,10 @@ def find(project: Project) -> Iterator[Finding]:
     for path, file in project.files.items():
         if path in project.named and (file.imports or file.patches):
             yield from _File(project, file, handled).findings()
-    yield from _call_sites.gone_states(project)
+    yield from call_sites.gone_states(project)
     if project.reaches("3.0"):
-        yield from _call_sites.left_behind(project)
-        yield from _call_sites.renamed_members(project, "airflow.utils.types.DagRunType", _RUN_TYPES)
+        yield from call_sites.left_behind(project)
+        yield from call_sites.renamed_members(project, "airflow.utils.types.DagRunType", _RUN_TYPES)
 
 
 def _severity(move: Move) -> Severity:
@@ -135,17 +137,17 @@ class _File:
         return name in self._handled or name.rpartition(".")[0] in self._handled
 
     def _obstacle(self, each: Import, references: list[Reference]) -> str | None:
-        is_touchy = not each.scope and canonical(each.target) in _call_sites.CALLED_DIFFERENTLY
+        is_touchy = not each.scope and canonical(each.target) in call_sites.CALLED_DIFFERENTLY
         if is_touchy and self._project.symbols.is_imported_from(self._path, each.local):
             return "other files import it from here"
-        obstacles = (_call_sites.obstacle(self._project, self._file, one) for one in references)
+        obstacles = (call_sites.obstacle(self._project, self._file, one) for one in references)
         return next(filter(None, obstacles), None)
 
     def _at_call_sites(self, references: list[Reference]) -> list[Edit]:
-        return [edit for each in references for edit in _call_sites.edits(self._project, self._path, each)]
+        return [edit for each in references for edit in call_sites.edits(self._project, self._path, each)]
 
     def _moving(self, site: Site, old: str, new: str, move: Move, edits: list[Edit]) -> Finding:
-        differs = _call_sites.DIFFERENCES.get(new, "")
+        differs = call_sites.DIFFERENCES.get(new, "")
         return finding(site, _severity(move), f"{old} is now {new}.", *edits, differs=differs)
 
     def _name(self, index: int, each: Import, move: Move) -> Iterator[Finding]:
@@ -263,7 +265,7 @@ class _File:
             move
             and new
             and is_editable
-            and not canonical(patch.dotted).startswith(_call_sites.CALLED_DIFFERENTLY)
+            and not canonical(patch.dotted).startswith(call_sites.CALLED_DIFFERENTLY)
         ):
             return self._moving(site, patch.dotted, new, move, [Replace(self._path, patch.span, (new,))])
         return _gone(site, patch.dotted, move) if move and move.status == "fails" else None

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
+from codemods.core.edits import Replace, Use, call, literal
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.model.project import Project
-from codemods.rewrite.edits import Replace, Use, call, literal
 
 BEFORE = "can_isolate = is_venv_installed()"
 AFTER = 'can_isolate = bool(which("virtualenv") or find_spec("virtualenv"))'

@@ -8,10 +8,11 @@ An operator link whose `get_link` takes a date and no `ti_key` fails.
 
 from collections.abc import Iterator
 
-from codemods.facts.syntax import Definition, Site
-from codemods.findings import Finding, finding
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
+from codemods.facts.syntax import Definition
 from codemods.model.project import Project
-from codemods.rules._installed import PROVIDER, Installed
+from codemods.rules.shared.installed import PROVIDER, Installed
 
 BEFORE = """
 class Reports(AirflowPlugin):

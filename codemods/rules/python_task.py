@@ -6,9 +6,9 @@ it with `--extend-select python-task`.
 
 from collections.abc import Iterator
 
-from codemods.findings import Finding
+from codemods.core.findings import Finding
 from codemods.model.project import Project
-from codemods.rules._taskflow import convert
+from codemods.rules.branch.conversion import convert
 
 OPT_IN = True
 BEFORE = """

@@ -10,11 +10,11 @@ providers to install.
 
 from collections.abc import Iterator
 
-from codemods.data.moves import PREINSTALLED, brought_along, canonical, distribution, lookup
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
+from codemods.airflow.moves import PREINSTALLED, brought_along, canonical, distribution, lookup
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.model.project import Project
-from codemods.rules._installed import PROVIDER, Installed
+from codemods.rules.shared.installed import PROVIDER, Installed
 
 BEFORE = """
 # requirements.txt holds only apache-airflow

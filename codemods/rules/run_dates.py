@@ -10,16 +10,16 @@ new site's database. A scheduled run's id now holds the time that it starts, so 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from codemods.airflow.context_keys import DATE_KEYS, HISTORY_KEYS, REMOVED_KEYS
+from codemods.core.edits import DropItem, Edit
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.facts.pipeline import Made
-from codemods.facts.runtime import DATE_KEYS, HISTORY_KEYS, REMOVED_KEYS
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
 from codemods.model.usage import Users
-from codemods.rewrite.edits import DropItem, Edit
-from codemods.rules._removed_keys import can_edit_signature
-from codemods.rules._timing import keeps_intervals, kinds_of
+from codemods.rules.shared.removed_keys import can_edit_signature
+from codemods.rules.shared.timing import keeps_intervals, kinds_of
 
 BEFORE = """
 with DAG("restock", schedule=[orders]):

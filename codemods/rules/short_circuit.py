@@ -5,9 +5,9 @@ It follows the branch rule in every respect. Run it with `--extend-select short-
 
 from collections.abc import Iterator
 
-from codemods.findings import Finding
+from codemods.core.findings import Finding
 from codemods.model.project import Project
-from codemods.rules._taskflow import convert
+from codemods.rules.branch.conversion import convert
 
 OPT_IN = True
 BEFORE = """

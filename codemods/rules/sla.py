@@ -7,9 +7,9 @@ watch a whole run and not one task, so the choice of a replacement is left to a 
 from collections import defaultdict
 from collections.abc import Iterator
 
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.facts.pipeline import Given
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
 from codemods.model.project import Project
 
 BEFORE = 'BashOperator(task_id="post", bash_command="post.sh", sla=timedelta(hours=2))'

@@ -6,8 +6,8 @@ concurrency limit, it was retried as one task, and its tasks had a DAG id of the
 
 from collections.abc import Iterator
 
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.model.project import Project
 
 BEFORE = 'SubDagOperator(task_id="regions", subdag=build_regions("ledger.regions"))'

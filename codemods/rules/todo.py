@@ -7,8 +7,8 @@ Your own comments of this form are reported too.
 
 from collections.abc import Iterator
 
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.model.project import Project
 from codemods.model.reminders import MARKER
 

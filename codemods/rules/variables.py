@@ -8,11 +8,11 @@ a connection's other removed methods; and `BaseHook.get_connections`.
 
 from collections.abc import Iterator
 
-from codemods.facts.accesses import CONNECTION_METHODS
-from codemods.facts.syntax import Site
-from codemods.findings import Finding, finding
+from codemods.airflow.objects import CONNECTION_METHODS
+from codemods.core.edits import Replace, Wrap
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
 from codemods.model.project import Project
-from codemods.rewrite.edits import Replace, Wrap
 
 BEFORE = """
 Variable.set("trays", 12)

@@ -13,15 +13,16 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
+from codemods.airflow.databases import DATABASES
+from codemods.core.edits import AddItem, Code, DropItem, Edit, Replace, literal
+from codemods.core.findings import Finding, Severity, finding
+from codemods.core.spans import Site
 from codemods.facts.pipeline import is_known
-from codemods.facts.syntax import Call, Expr, Site
-from codemods.findings import Finding, Severity, finding
+from codemods.facts.syntax import Call, Expr
 from codemods.model.context import Reading
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
 from codemods.model.usage import Users
-from codemods.rewrite.edits import AddItem, Code, DropItem, Edit, Replace, literal
-from codemods.rules._sql_operators import DATABASES
 
 BEFORE = """
 def weigh(ti):

@@ -6,15 +6,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from codemods.cache import Cache
+from codemods.core.settings import Settings
+from codemods.engine.cache import Cache
+from codemods.engine.gather import gather
 from codemods.facts.deployment import SECTIONS
-from codemods.facts.gather import gather
 from codemods.files.discover import discover
 from codemods.model.pins import Pins
 from codemods.model.site import OldSite
 from codemods.model.sites import Sites
-from codemods.scopes import scope_of_file
-from codemods.settings import Settings
+from codemods.settings.workspaces import workspace_of_file
 
 OLD_RELEASE = "2.11"
 # A site keeps these when it upgrades. The others take Airflow 3's defaults.
@@ -35,7 +35,7 @@ def upgraded_site(old: Mapping[str, str]) -> dict[str, str]:
 
 def settings_for(path: Path, root: Path, options: Mapping[str, Any]) -> Settings:
     """The options laid over the project's own settings, always with an Airflow 3 as the target."""
-    settings = scope_of_file(str(path / "any.py" if path.is_dir() else path), options).settings
+    settings = workspace_of_file(str(path / "any.py" if path.is_dir() else path), options).settings
     if settings.target in (None, OLD_RELEASE):
         return replace(settings, target=Pins(_sites(root)).target)
     return settings

@@ -15,7 +15,7 @@ from pathlib import Path
 import platformdirs
 import uv
 
-from codemods.data import TARGETS
+from codemods.airflow import TARGETS
 from codemods.verify.errors import VerifyError
 
 REQUIREMENTS = Path(__file__).with_name("requirements")

@@ -1,6 +1,6 @@
 """The error that stops a whole verification."""
 
-from codemods.errors import Refusal
+from codemods.core.errors import Refusal
 
 
 class VerifyError(Refusal):

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from codemods.data.moves import distribution, provider_packages
+from codemods.airflow.moves import distribution, provider_packages
 from codemods.verify.layout import Tree
 
 DECORATOR_PACKAGES = {

@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
+from codemods.core.settings import Settings
 from codemods.files.roots import catch_all_folders, project_root
-from codemods.settings import Settings
 from codemods.verify import copies, deployment
 from codemods.verify.airflow_process import LOAD_SECONDS, RUN_SECONDS, AirflowProcess, Trigger
 from codemods.verify.dependencies import requirements_for

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from codemods.data import TARGETS
-from codemods.data.moves import Status
-from codemods.data.table import prefixes
+from codemods.airflow import TARGETS
+from codemods.airflow.moves import Status
+from codemods.airflow.table import prefixes
 from inventory.paths import (
     STANDARD,
     is_airflow,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from codemods.data import TARGETS
+from codemods.airflow import TARGETS
 from inventory import pins
 from inventory.paths import PROVIDER_DISTRIBUTION, provider_package
 from inventory.releases import site_packages, unpacked

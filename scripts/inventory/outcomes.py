@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from codemods.data.moves import Status
+from codemods.airflow.moves import Status
 from inventory.catalogue import AIRFLOW_2, AIRFLOW_3, NEWEST, Catalogue
 from inventory.paths import STANDARD, is_provider, is_public_sdk, is_within, leaf, parent, preference
 

@@ -13,7 +13,7 @@ import msgspec
 import platformdirs
 import uv
 
-from codemods.data.moves import Status
+from codemods.airflow.moves import Status
 from codemods.verify.environments import airflow_python
 from inventory.paths import STANDARD, is_airflow, is_provider, is_within, leaf, parent
 from inventory.source import ModuleSource, read_tree

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from codemods.data import TARGETS, table
-from codemods.data.moves import NOTHING
+from codemods.airflow import TARGETS, table
+from codemods.airflow.moves import NOTHING
 from inventory.catalogue import AIRFLOW_2
 from inventory.outcomes import Advisor, Outcome
 from inventory.paths import STANDARD, is_airflow, is_compatibility_layer, is_provider, is_within, parent

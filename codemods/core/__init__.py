@@ -1,0 +1,1 @@
+"""What every stage shares: spans, symbols, edits, findings, outcomes and errors."""

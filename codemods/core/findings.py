@@ -1,0 +1,74 @@
+"""What rules yield and every command shows."""
+
+from collections.abc import Iterable, Set
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from codemods.core.edits import Edit
+from codemods.core.spans import Site
+
+# breaks: fails on Airflow 3. changes: silently differs there. modernize: works, but has a better form.
+Severity = Literal["breaks", "changes", "modernize"]
+
+STALE_IGNORE = "stale-ignore"  # in place of a rule's name, for a comment that ignores nothing
+
+
+class Finding(Struct, frozen=True, order=True):
+    path: str  # absolute
+    line: int
+    column: int  # from 1, in characters
+    severity: Severity
+    message: str
+    fixable: bool = False
+    edits: tuple[Edit, ...] = ()  # applied together or not at all
+    differs: str = ""  # what the fix changes on purpose
+    dags: tuple[str, ...] = ()  # ids of the DAGs concerned, where a rule knows them
+    rule: str = ""
+    evidence: Site | None = None  # the statement of a DAG, if this holds only while that DAG is Airflow 2's
+    end: tuple[int, int] = (0, 0)  # the line and column just after the code that it is about
+    question: str = ""  # the setting that would settle it, if only the user knows that
+    turn: int = 0  # files with a lower one are written first, so that a kill loses no evidence
+
+    @property
+    def is_advice(self) -> bool:
+        """Advice explains a declined modernisation and never fails a run."""
+        return self.severity == "modernize" and not self.fixable
+
+    def without_fix(self) -> "Finding":
+        return replace(self, fixable=False, edits=(), differs="")
+
+
+def without_fixes_in(paths: Set[str], findings: Iterable[Finding]) -> list[Finding]:
+    """The findings, with each fix that touches one of these files taken back."""
+    return [
+        each.without_fix()
+        if paths and not paths.isdisjoint([each.path, *(e.path for e in each.edits)])
+        else each
+        for each in findings
+    ]
+
+
+def finding(
+    site: Site,
+    severity: Severity,
+    message: str,
+    *edits: Edit,
+    differs: str = "",
+    dags: tuple[str, ...] = (),
+    evidence: Site | None = None,
+) -> Finding:
+    place = (site.path, site.span.line, site.span.column + 1)
+    end = (site.span.end_line, site.span.end_column + 1)
+    return Finding(
+        *place, severity, message, bool(edits), edits, differs, dags, "", evidence, end, turn=-bool(evidence)
+    )
+
+
+class Problem(Struct, frozen=True, order=True):
+    """A file that could not be read, parsed, rewritten or written."""
+
+    path: str
+    cause: str
+    line: int = 1

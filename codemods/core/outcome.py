@@ -1,0 +1,59 @@
+"""The result of a run on one project. `check`, `diff` and `fix` are three views of it."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from codemods.core.findings import Finding, Problem
+
+
+class Change(Struct, frozen=True):
+    path: str
+    before: bytes
+    after: bytes
+    # For each stretch that was replaced: its first and last line, and how many lines it gained.
+    stretches: tuple[tuple[int, int, int], ...] = ()
+
+
+class SiteSetting(Struct, frozen=True):
+    name: str
+    value: str
+    path: str = ""  # the file that sets it, if one does
+    line: int = 0
+    from_option: bool = False
+    disputed: bool = False  # the repository's files disagree, or leave it to something outside
+
+
+class Outcome(Struct, frozen=True):
+    root: str
+    target: str
+    rules: tuple[str, ...]  # those that ran
+    file_count: int  # named Python files
+    findings: tuple[Finding, ...]  # sorted by place
+    problems: tuple[Problem, ...]
+    site_settings: tuple[SiteSetting, ...]  # those that mattered
+    notes: tuple[str, ...]
+    dags: tuple[tuple[str, str], ...]  # the id and file of each DAG
+    changes: tuple[Change, ...] = ()  # only if the rewrites were carried out
+    together: tuple[tuple[str, ...], ...] = ()  # files that must be written together or not at all
+
+    @property
+    def fixable(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.fixable]
+
+    @property
+    def manual(self) -> list[Finding]:
+        """What is left for a person."""
+        return [finding for finding in self.findings if not finding.fixable and not finding.is_advice]
+
+
+class Graph(NamedTuple):
+    tasks: dict[str, str]  # for each id, its role or unusual trigger rule, else ""
+    edges: list[tuple[str, str]]
+
+
+class SurveyedDag(NamedTuple):
+    name: str
+    file: str
+    uses: set[str]  # its file, and each file of the project that this leads to by imports
+    graphs: tuple[Graph, Graph] | None  # before and after `fix`, if they differ

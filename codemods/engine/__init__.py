@@ -1,0 +1,1 @@
+"""Running the stages, with the cache, workers, suppression and the baseline."""

@@ -1,0 +1,200 @@
+"""Facts and results kept between runs, in one SQLite file for each project in the user's cache folder.
+
+Everything is keyed by the content that it was worked out from, and is decoded as plain data. A cache
+that cannot be read or written is passed over.
+"""
+
+import contextlib
+import hashlib
+import os
+import sqlite3
+import sys
+import time
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from codemods.files.discover import Tree
+from codemods.files.source import FileError, digest, read_bytes
+
+if TYPE_CHECKING:
+    from codemods.facts.file import FileFacts
+
+# A file may change again within one tick of its file system's clock without its times showing it.
+_CLOCK_TICK_NS = 2_000_000_000
+_RESULTS_KEPT = 8
+_SCHEMA = """
+    CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, digest TEXT);
+    CREATE TABLE IF NOT EXISTS facts (path TEXT PRIMARY KEY, key TEXT, others TEXT, content BLOB, sum INT);
+    CREATE TABLE IF NOT EXISTS results (key TEXT UNIQUE, content BLOB, sum INT);
+"""
+
+
+class Cache:
+    def __init__(self, tree: Tree, enabled: bool) -> None:
+        self._tree = tree
+        self._started = time.time_ns()
+        self._digests: dict[str, str] = {}  # of the files that earlier runs read, as they are now
+        self._stamps: dict[str, str] = {}
+        self._database: sqlite3.Connection | None = None
+        if enabled:
+            self._file = os.path.join(_folder(), f"{_hash([tree.root])}.sqlite")
+            self._stamps = {path: _stamp(path) for path in tree.files}
+            with self._passing_over_failures():
+                self._open()
+
+    def _open(self) -> None:
+        os.makedirs(os.path.dirname(self._file), mode=0o700, exist_ok=True)
+        self._database = database = sqlite3.connect(self._file, timeout=2)
+        database.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA}")
+        checked = {}
+        for path, stamp, known in database.execute("SELECT * FROM files").fetchall():
+            if path in self._stamps:
+                if stamp != self._stamps[path]:
+                    known = checked[path] = _digest_of(path)
+                self._digests[path] = known
+        self._note_files(checked)
+
+    @contextlib.contextmanager
+    def _passing_over_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError, UnicodeError) as error:
+            self.close()
+            if type(error) is sqlite3.DatabaseError:  # corrupt, as opposed to busy or full
+                with contextlib.suppress(OSError):
+                    os.unlink(self._file)
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+        self._database = None
+
+    def _note_files(self, digests: Mapping[str, str]) -> None:
+        def trusted(stamp: str) -> str:
+            return stamp if stamp and int(stamp.partition(" ")[0]) < self._started - _CLOCK_TICK_NS else "?"
+
+        if self._database and digests:
+            with self._database as database:
+                rows = ((path, trusted(self._stamps[path]), each) for path, each in digests.items())
+                database.executemany("REPLACE INTO files VALUES (?, ?, ?)", rows)
+
+    def _facts_key(self, imports: str, paths: Iterable[str]) -> str:
+        return _hash([_tool(), imports, *(self._digests.get(path, "") for path in paths)])
+
+    def _importable(self) -> str:
+        """What an import means depends on which Python files there are."""
+        return _hash(path for path in self._tree.files if path.endswith(".py"))
+
+    def facts(self) -> Iterator[tuple[str, bytes]]:
+        """Each file whose facts still hold, and those facts, encoded."""
+        imports = self._importable()
+        with self._passing_over_failures():
+            rows = self._database.execute("SELECT * FROM facts") if self._database else ()
+            for path, key, depends_on, content, checksum in rows:
+                paths = [path, *filter(None, str(depends_on).split("\0"))]
+                if (
+                    path in self._digests
+                    and key == self._facts_key(imports, paths)
+                    and _is_whole(content, checksum)
+                ):
+                    yield path, content
+
+    def keep_facts(self, files: Collection["FileFacts"]) -> None:
+        if not (self._database and files):
+            return
+        if any(_stamp(path) != stamp for path, stamp in self._stamps.items()):
+            self.close()  # a file changed during the run, so nothing worked out in it can be trusted later
+            return
+        digests, imports = {file.path: file.digest for file in files}, self._importable()
+        self._digests |= digests
+
+        def row(file: "FileFacts") -> tuple[str, str, str, bytes, int]:
+            key = self._facts_key(imports, [file.path, *file.depends_on])
+            content = msgspec.msgpack.encode(file)
+            return file.path, key, "\0".join(file.depends_on), content, zlib.crc32(content)
+
+        rows = (row(file) for file in files if file.digest)
+        with self._passing_over_failures():
+            self._note_files(digests)
+            with self._database as database:
+                database.executemany("REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", rows)
+
+    def _result_key(self, question: object) -> str:
+        files = (f"{path} {path in self._tree.named} {self._digests.get(path)}" for path in self._tree.files)
+        return _hash([_tool(), repr(question), *files])
+
+    def result(self, question: object) -> bytes | None:
+        """The encoded answer that a run on these very files gave to `question`."""
+        with self._passing_over_failures():
+            query = "SELECT content, sum FROM results WHERE key = ?"
+            row = self._database and self._database.execute(query, [self._result_key(question)]).fetchone()
+            if row and _is_whole(*row):
+                return bytes(row[0])
+        return None
+
+    def keep_result(self, question: object, answer: msgspec.Struct) -> None:
+        # A Python file with no digest could not be read, and may be readable next time.
+        if not self._database or any(
+            not each and path.endswith(".py") for path, each in self._digests.items()
+        ):
+            return
+        with self._passing_over_failures(), self._database as database:
+            content = msgspec.msgpack.encode(answer)
+            database.execute(
+                "REPLACE INTO results VALUES (?, ?, ?)",
+                (self._result_key(question), content, zlib.crc32(content)),
+            )
+            database.execute(
+                "DELETE FROM results WHERE rowid <= (SELECT max(rowid) FROM results) - ?", [_RESULTS_KEPT]
+            )
+
+
+def _folder() -> str:
+    if chosen := os.environ.get("AIRFLOW_CODEMODS_CACHE"):
+        return chosen
+    import platformdirs
+
+    return os.path.join(platformdirs.user_cache_dir("airflow-codemods"), "facts")
+
+
+def _hash(parts: Iterable[str]) -> str:
+    return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()[:32]
+
+
+def _stamp(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return (
+        f"{max(status.st_ctime_ns, status.st_mtime_ns)} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
+    )
+
+
+def _digest_of(path: str) -> str:
+    try:
+        return digest(read_bytes(path))
+    except FileError:
+        return ""
+
+
+def _is_whole(content: object, checksum: object) -> bool:
+    return isinstance(content, bytes) and zlib.crc32(content) == checksum
+
+
+@cache
+def _tool() -> str:
+    return _hash([sys.version, *_own_files(os.path.dirname(os.path.dirname(__file__)))])
+
+
+def _own_files(folder: str) -> Iterator[str]:
+    """A mark of each of the tool's own files, so that another version never takes this one's results."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.is_file():
+            yield f"{entry.path} {entry.stat().st_size} {entry.stat().st_mtime_ns}"
+        elif entry.name not in ("__pycache__", "verify"):
+            yield from _own_files(entry.path)

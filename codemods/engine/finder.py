@@ -1,0 +1,66 @@
+"""Running the rules on a project."""
+
+import os
+from collections.abc import Iterable, Iterator, Set
+
+from msgspec.structs import replace
+
+from codemods.core.edits import DropItem, NameItem
+from codemods.core.findings import Finding, without_fixes_in
+from codemods.core.grouping import grouped
+from codemods.engine import evidence
+from codemods.engine.suppress import Suppressions
+from codemods.model.project import Project
+from codemods.rules import Rule
+from codemods.rules.shared import questions
+
+_DISPUTED = "The DAGs that share this code need different rewrites, so change it by hand."
+
+
+class Finder:
+    def __init__(self, project: Project, rules: list[Rule]) -> None:
+        self._project, self._suppressions = project, Suppressions(project)
+        found = dict.fromkeys(
+            replace(finding, rule=rule.name) for rule in rules for finding in rule.find(project)
+        )
+        self._found = self._suppressions.apply(_within_named(project, each) for each in _agreed(found))
+        self._unselected = self._suppressions.apply(evidence.unselected(project))
+
+    def findings(self, stuck: Set[str] = frozenset()) -> list[Finding]:
+        """Those in the files that were named, if the files in `stuck` cannot be rewritten."""
+        project, suppressions = self._project, self._suppressions
+        kept = evidence.keep(
+            project, without_fixes_in(stuck, self._found), self._unselected, project.named - stuck
+        )
+        findings = without_fixes_in(stuck, suppressions.apply(kept)) + suppressions.stale()
+        return questions.merged([finding for finding in findings if finding.path in project.named])
+
+
+def _agreed(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Code that several DAGs share is rewritten only if that suits them all."""
+    for group in grouped(findings, lambda each: (each.rule, each.path, each.line, each.column)).values():
+        if len(group) == 1:
+            yield from group
+            continue
+        declined = [each.message for each in group if not each.fixable]
+        edits = [edit for each in group for edit in each.edits]
+        dropped = {(edit.holder, edit.index) for edit in edits if isinstance(edit, DropItem)}
+        if any(isinstance(edit, NameItem) and (edit.holder, edit.index) in dropped for edit in edits):
+            yield replace(group[0].without_fix(), message=f"{group[0].message} {_DISPUTED}")
+        else:
+            # A finding that declines a rewrite says the same first, and then why.
+            yield from (
+                each
+                for each in group
+                if not (each.fixable and any(said.startswith(each.message) for said in declined))
+            )
+
+
+def _within_named(project: Project, finding: Finding) -> Finding:
+    """A fix lands whole or not at all, and only in files that were named."""
+    others = {edit.path for edit in finding.edits} - project.named
+    if not others:
+        return finding
+    listed = ", ".join(sorted(os.path.relpath(path, project.root) for path in others))
+    message = f"{finding.message} The rewrite also changes {listed}: name that too."
+    return replace(finding.without_fix(), message=message)

@@ -1,0 +1,134 @@
+"""The flow of a run: find files, read facts, link, run the rules, depth, write.
+
+The stages are imported only when the cache has no answer.
+"""
+
+import contextlib
+import gc
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from codemods.core.findings import Problem, without_fixes_in
+from codemods.core.outcome import Change, Outcome
+from codemods.core.settings import Settings
+from codemods.engine.cache import Cache
+from codemods.engine.workers import spread, workers_for
+from codemods.files.discover import Tree
+from codemods.files.source import own_fault
+
+Work = tuple[Tree, Settings]  # one project
+# How far a run goes: to findings, to each file's new content, or to that of the files that can be written.
+Depth = Literal["findings", "contents", "writable contents"]
+
+
+def run(tree: Tree, settings: Settings, depth: Depth, jobs: int | None = None, cache: bool = True) -> Outcome:
+    """Analyse a project. Nothing is written."""
+    with contextlib.closing(Cache(tree, cache)) as store:
+        if known := _recalled(store, tree, settings, depth):
+            return known
+        outcome = _work_out(tree, settings, depth, jobs, store)
+        if depth == "findings":
+            store.keep_result(_question(tree, settings), outcome)
+        return outcome
+
+
+def run_all(projects: Sequence[Work], depth: Depth, jobs: int | None, cache: bool) -> list[Outcome]:
+    """`run` for each project. Small ones go side by side, each whole in one process."""
+    if len(projects) == 1:
+        return [run(*projects[0], depth, jobs, cache)]
+    outcomes: dict[int, Outcome | None] = {}
+    for number, (tree, settings) in enumerate(projects):
+        with contextlib.closing(Cache(tree, cache)) as store:
+            outcomes[number] = _recalled(store, tree, settings, depth)
+    sizes = {number: _size(projects[number][0]) for number, known in outcomes.items() if not known}
+    total = sum(sizes.values())
+    if (workers := workers_for(total, jobs)) > 1:
+        small = sorted((each for each in sizes if sizes[each] <= total / workers), key=lambda n: -sizes[n])
+        work = partial(_run_alone, depth=depth, cache=cache)
+        results = spread(work, [projects[each] for each in small], workers, on_crash=lambda _: None)
+        outcomes.update(zip(small, results, strict=True))
+    # What killed its worker is tried again too, so that one file takes the blame.
+    return [known or _run_and_free(projects[n], depth, jobs, cache) for n, known in outcomes.items()]
+
+
+def _size(tree: Tree) -> int:
+    return sum(path.endswith(".py") for path in tree.files)
+
+
+def _run_alone(projects: Sequence[Work], depth: Depth, cache: bool) -> list[Outcome | None]:
+    return [_run_and_free(project, depth, 1, cache) for project in projects]
+
+
+def _run_and_free(project: Work, depth: Depth, jobs: int | None, cache: bool) -> Outcome:
+    gc.collect()  # the previous project's model
+    return run(*project, depth, jobs, cache)
+
+
+def _question(tree: Tree, settings: Settings) -> object:
+    """What a kept result depends on, besides the files."""
+    return settings, tree.problems
+
+
+def _recalled(store: Cache, tree: Tree, settings: Settings, depth: Depth) -> Outcome | None:
+    answer = store.result(_question(tree, settings))
+    known = msgspec.msgpack.decode(answer, type=Outcome) if answer else None
+    return None if known and depth != "findings" and known.fixable else known
+
+
+def _work_out(tree: Tree, settings: Settings, depth: Depth, jobs: int | None, cache: Cache) -> Outcome:
+    from codemods import rules
+    from codemods.engine.batch import rewrite_all
+    from codemods.engine.finder import Finder
+    from codemods.engine.gather import gather
+    from codemods.model.project import Project
+
+    chosen = rules.selected(settings.select, settings.extend_select, settings.ignore)
+    project = Project(tree, gather(tree, jobs, cache), settings, frozenset(rule.name for rule in chosen))
+    try:
+        find, changes, failures = Finder(project, chosen).findings, list[Change](), list[Problem]()
+        if depth == "findings":
+            findings = find()
+        else:
+            findings, changes, failures = rewrite_all(project, find, jobs, depth == "writable contents")
+    except Exception as error:  # rules rely on each other, so none of their findings can be trusted
+        findings, changes, failures = [], [], [Problem(tree.root, own_fault(error))]
+    named = [file for path, file in project.files.items() if path in tree.named]
+    unread = [Problem(file.path, *file.problem) for file in named if file.problem]
+    touched = ({edit.path for edit in finding.edits} for finding in findings)
+    return Outcome(
+        root=tree.root,
+        target=project.target,
+        rules=tuple(sorted(project.rules)),
+        file_count=sum(file.path.endswith(".py") for file in named),
+        findings=tuple(sorted(replace(finding, edits=(), evidence=None) for finding in findings)),
+        problems=tuple(sorted([*tree.problems, *unread, *failures])),
+        site_settings=tuple(project.old_site.consulted),
+        notes=tuple(project.notes),
+        dags=tuple(sorted({(dag.name, dag.file) for dag in project.dags if dag.file in tree.named})),
+        changes=tuple(changes),
+        together=tuple(sorted({tuple(sorted(paths)) for paths in touched if len(paths) > 1})),
+    )
+
+
+def apply(outcome: Outcome) -> Outcome:
+    """Write the changes. The findings of the result point into the files as they now are."""
+    from codemods.engine.relocation import followed
+    from codemods.files.write import write
+
+    turns: dict[str, int] = {}
+    for each in sorted(outcome.fixable, key=lambda each: abs(each.turn)):
+        turns[each.path] = each.turn
+    in_turn = sorted(outcome.changes, key=lambda change: turns.get(change.path, 0))
+    problems = write(in_turn, outcome.together, first={path for _, path in outcome.dags})
+    failed = {problem.path for problem in problems}
+    written = tuple(change for change in outcome.changes if change.path not in failed)
+    return replace(
+        outcome,
+        findings=tuple(sorted(followed(without_fixes_in(failed, outcome.findings), written))),
+        problems=tuple(sorted((*outcome.problems, *problems))),
+        changes=written,
+    )

@@ -1,0 +1,1 @@
+"""Reading a file into facts. Nothing here knows a rule."""

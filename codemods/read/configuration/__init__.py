@@ -1,0 +1,1 @@
+"""What configuration files say of a site."""

@@ -1,0 +1,1 @@
+"""Templates, in strings and in files."""

@@ -1,0 +1,1 @@
+"""What a Python file says, going by its text."""

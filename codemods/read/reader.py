@@ -1,0 +1,185 @@
+"""Reading the facts of each file in a project."""
+
+import contextlib
+import gc
+import io
+import os
+import re
+import tokenize
+
+from codemods.core.positions import Positions
+from codemods.core.spans import Span
+from codemods.facts.file import FileFacts
+from codemods.facts.syntax import Comment, Import, Strings
+from codemods.files.discover import TEMPLATE_SUFFIXES
+from codemods.files.source import (
+    TOO_DEEP,
+    FileError,
+    decode,
+    digest,
+    own_fault,
+    read_bytes,
+    with_unix_newlines,
+)
+from codemods.formats.entry import Entry, Unparsable
+from codemods.read.configuration.deployment import read_deployment
+from codemods.read.configuration.pins import read_setup_py
+from codemods.read.ignore_file import read_ignore_lines
+from codemods.read.jinja.templates import read_string_templates, read_template_file
+from codemods.read.phrases import read_phrases
+from codemods.read.python.accesses import AccessReader
+from codemods.read.python.definitions import read_definitions
+from codemods.read.python.exits import read_exits
+from codemods.read.python.imports import read_imports, read_patches
+from codemods.read.python.locate import Locator
+from codemods.read.python.members import read_members
+from codemods.read.python.module import Module
+from codemods.read.python.plugins import read_plugin_attributes
+from codemods.read.python.reflection import named_in_yaml, read_reflections
+from codemods.read.python.strings import read_strings
+from codemods.read.python.supplies import read_supplies
+from codemods.read.python.volatile import read_volatile_arguments
+from codemods.read.trace.tracer import Tracer
+from codemods.read.unparsed import unparsed_facts
+
+_MOST_KEPT_TEXT = 2_500_000  # characters; a tree takes about a hundred bytes for each
+_DESCRIBES_A_TASK = re.compile(r"""(?:operator|decorator): *["']?\w+\.\w""")  # by its dotted path
+_TEST_FRAMEWORKS = ("pytest", "unittest", "mock")
+
+
+class Reader:
+    def __init__(self, locator: Locator) -> None:
+        self._locator = locator
+        self._forget()
+
+    def _forget(self) -> None:
+        self._tracer = Tracer(self._locator, self._imported)
+        self._modules: dict[str, Module | None] = {}  # only those that something imports are kept
+        self._kept_text = 0
+
+    def release(self) -> None:
+        """Free the imported modules, which take most of a reader's memory."""
+        self._tracer.release()
+        self._forget()
+
+    def _imported(self, path: str) -> Module | None:
+        if path not in self._modules:
+            try:
+                self._modules[path] = module = Module.parse(path, _text(path, read_bytes(path)))
+                self._kept_text += len(module.text)
+            except FileError:
+                self._modules[path] = None
+        return self._modules[path]
+
+    def read(self, path: str) -> FileFacts:
+        if self._kept_text > _MOST_KEPT_TEXT:
+            self.release()
+            gc.collect()
+        content_digest = text = ""
+        try:
+            content = read_bytes(path)
+            content_digest = digest(content)
+            text = _text(path, content)
+            if not path.endswith(".py"):
+                return _read_other(path, content_digest, text)
+            kept = self._modules.get(path)
+            return self._read_module(
+                kept if kept and kept.text == text else Module.parse(path, text), content_digest
+            )
+        except FileError as error:
+            # Any other file is only a candidate for a template or a setting.
+            problem = (error.cause, error.line) if path.endswith(".py") else None
+        except RecursionError:
+            problem = (TOO_DEEP, 1)
+        except Exception as error:  # a fault of ours costs this file only, and is named
+            self._forget()
+            problem = (own_fault(error), 1)
+        return (
+            unparsed_facts(path, content_digest, text, problem)
+            if problem
+            else FileFacts(path, content_digest)
+        )
+
+    def _read_module(self, module: Module, content_digest: str) -> FileFacts:
+        imports, references = read_imports(module)
+        text, is_test = module.text, _is_test(module, imports)
+        may_build = "airflow" in text or "dag" in text or "DAG" in text or "Dag" in text or "task_id" in text
+        traces, depends_on = self._tracer.trace(module) if may_build else ([], set())
+        return FileFacts(
+            path=module.path,
+            digest=content_digest,
+            depends_on=tuple(sorted(depends_on - {module.path})),
+            imports=imports,
+            references=references,
+            patches=read_patches(module),
+            definitions=read_definitions(module),
+            accesses=AccessReader(module).read_code(),
+            templates=tuple(read_string_templates(module).values()),
+            traces=tuple(traces),
+            deployment=read_setup_py(module) if os.path.basename(module.path) == "setup.py" else None,
+            plugin_attributes=read_plugin_attributes(module),
+            volatile_arguments=read_volatile_arguments(module),
+            members=read_members(module),
+            exits=read_exits(module),
+            phrases=read_phrases(module),
+            comments=_comments(text) if _is_for_us(text) else (),
+            strings=read_strings(module),
+            is_test=is_test,
+            reflections=read_reflections(module),
+            supplies=read_supplies(module, is_test),
+        )
+
+
+def _read_other(path: str, content_digest: str, text: str) -> FileFacts:
+    may_be_rendered = path.endswith(TEMPLATE_SUFFIXES)
+    template = read_template_file(text) if may_be_rendered else None
+    reflections, file_names = named_in_yaml(_described_dags(path, text))
+    return FileFacts(
+        path=path,
+        reflections=reflections,
+        strings=Strings(file_names=tuple(name for name in file_names if name.endswith(TEMPLATE_SUFFIXES))),
+        digest=content_digest,
+        templates=(template,) if template else (),
+        phrases=read_phrases(Positions(text)) if may_be_rendered else (),
+        deployment=read_deployment(path, text),
+        ignore_lines=read_ignore_lines(path, text),
+    )
+
+
+def _described_dags(path: str, text: str) -> list[Entry]:
+    """The entries of a YAML file that describes tasks."""
+    if path.endswith((".yaml", ".yml")) and _DESCRIBES_A_TASK.search(text):
+        from codemods.formats import yaml_file
+
+        with contextlib.suppress(Unparsable):
+            return yaml_file.entries(text)
+    return []
+
+
+def _is_test(module: Module, imports: tuple[Import, ...]) -> bool:
+    """The name alone does not tell: many a real DAG is called test_something.py."""
+    if "test" not in "".join(module.path.split(os.sep)[-4:]).lower():
+        return False
+    if os.path.basename(module.path) == "conftest.py":
+        return True
+    if any(each.target.partition(".")[0] in _TEST_FRAMEWORKS for each in imports):
+        return True
+    names = (getattr(each, "name", "") for each in module.tree.body)
+    has_tests = any(name.startswith(("test_", "Test")) and name not in module.root.uses for name in names)
+    return has_tests and "tests" in module.path.split(os.sep)
+
+
+def _text(path: str, content: bytes) -> str:
+    return with_unix_newlines(decode(path, content).text)
+
+
+def _is_for_us(text: str) -> bool:
+    return "TODO(airflow3):" in text or "airflow-codemods:" in text
+
+
+def _comments(text: str) -> tuple[Comment, ...]:
+    return tuple(
+        Comment(Span(*token.start, *token.end), token.string[1:].strip(), token.line.lstrip().startswith("#"))
+        for token in tokenize.generate_tokens(io.StringIO(text).readline)
+        if token.type == tokenize.COMMENT and _is_for_us(token.string)
+    )

@@ -1,0 +1,1 @@
+"""Airflow's objects in a trace: DAGs, tasks, groups and edges."""

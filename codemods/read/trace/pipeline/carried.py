@@ -1,0 +1,69 @@
+"""The code and templates that a task gets hold of through its arguments."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+
+from codemods.core.spans import Site
+from codemods.files.discover import TEMPLATE_SUFFIXES
+from codemods.read.trace.pipeline.decorators import Decorated
+from codemods.read.trace.values import (
+    HOLDERS,
+    Bound,
+    Class,
+    Closure,
+    Instance,
+    Openers,
+    Table,
+    TemplateMark,
+    Text,
+    Wrapped,
+    reachable,
+)
+
+_FILE_NAME = re.compile(r"[^\s{}]{1,300}")
+
+
+class Carried(Struct, frozen=True):
+    code: tuple[str, ...]  # definitions, as "path:key"
+    templates: tuple[Site, ...]
+    files: tuple[str, ...]  # strings that look like the name of a template file
+    tables: list[Table]
+
+
+def symbol_of(definition: Closure | Class) -> str:
+    module = definition.frame.module
+    return f"{module.path}:{module.scopes[definition.node].key}"
+
+
+def carried_by(values: Iterable[Any]) -> Carried:
+    code, templates, files, tables = set(), set(), set(), []
+    for value in reachable(values, _CARRIERS):
+        kind = type(value)
+        if kind is str or kind is Text:
+            if value.endswith(TEMPLATE_SUFFIXES) and _FILE_NAME.fullmatch(value):
+                files.add(str(value))
+        elif kind is Table:
+            tables.append(value)
+        elif kind is Closure or kind is Class:
+            code.add(symbol_of(value))
+        elif kind is TemplateMark:
+            templates.add(Site(value.module.path, value.module.span(value.node)))
+    return Carried(tuple(sorted(code)), tuple(sorted(templates)), tuple(sorted(files)), tables)
+
+
+def _inside_function(function: Closure) -> list[Any]:
+    frame = function.frame
+    captured = map(frame.variables.get, function.scope.loads) if frame.parent else ()
+    return [function.wraps, *function.defaults.values(), *captured]
+
+
+_CARRIERS: Openers = HOLDERS | {
+    Closure: _inside_function,
+    Bound: lambda method: (method.function, getattr(method.receiver, "of", None)),
+    Wrapped: lambda wrapped: (wrapped.function, *wrapped.arguments, wrapped.keywords),
+    Instance: lambda instance: (instance.of, instance.unknown, *instance.attributes.values()),
+    Decorated: lambda decorated: (decorated.function,),
+}

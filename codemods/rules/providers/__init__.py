@@ -1,0 +1,50 @@
+"""Replace the operators and arguments that the providers for Airflow 3 have dropped.
+
+The Postgres, MySQL, MSSQL, Oracle, SQLite, JDBC, Trino, Redshift and Snowflake operators become
+SQLExecuteQueryOperator, with `conn_id` written out, since it has no default, and the hook's arguments in
+`hook_params`. `is_delete_operator_pod`, which is now ignored, becomes `on_finish_action`; Docker's
+`auto_remove` becomes a string; renamed arguments of the Google, Amazon and other operators get their new
+names, and the Kubernetes client's models get keywords, and strings for quantities. What has no exact
+rewrite is reported with its way out.
+"""
+
+from collections.abc import Iterator
+
+from codemods.airflow.databases import DATABASES
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
+from codemods.model.project import Project
+from codemods.rules.providers import arguments, kubernetes_models, sql_operators
+
+BEFORE = """
+PostgresOperator(task_id="post", sql="post.sql", database="books")
+KubernetesPodOperator(task_id="render", image="ledger", is_delete_operator_pod=False)
+"""
+AFTER = """
+SQLExecuteQueryOperator(
+    task_id="post", sql="post.sql", hook_params={"database": "books"}, conn_id="postgres_default"
+)
+KubernetesPodOperator(task_id="render", image="ledger", on_finish_action="keep_pod")
+"""
+
+_BIGQUERY = "airflow.providers.google.cloud.operators.bigquery"
+_CREATE_TABLE = "Use BigQueryCreateTableOperator, and describe the table in table_resource"
+_PORTED_BY_HAND = {
+    f"{_BIGQUERY}.BigQueryExecuteQueryOperator": (
+        'Use BigQueryInsertJobOperator(configuration={"query": {"query": ..., "useLegacySql": ...}}), with '
+        "destinationTable and the dispositions beside them. use_legacy_sql was True unless given."
+    ),
+    f"{_BIGQUERY}.BigQueryCreateEmptyTableOperator": f"{_CREATE_TABLE}.",
+    f"{_BIGQUERY}.BigQueryCreateExternalTableOperator": f"{_CREATE_TABLE}, under externalDataConfiguration.",
+}
+HANDLES = (*DATABASES, *_PORTED_BY_HAND)
+
+
+def find(project: Project) -> Iterator[Finding]:
+    yield from sql_operators.find(project)
+    yield from arguments.find(project)
+    yield from kubernetes_models.find(project)
+    for operator, way_out in _PORTED_BY_HAND.items():
+        for file, reference, _ in project.references(operator):
+            message = f"{operator.rpartition('.')[2]} is gone. {way_out}"
+            yield finding(Site(file.path, reference.span), "breaks", message)

@@ -1,0 +1,121 @@
+"""The arguments that provider operators have lost, ignore or read differently."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from codemods.airflow.moves import removed_arguments
+from codemods.core.findings import Finding, finding
+from codemods.facts.pipeline import Given
+from codemods.model.graph import TaskNode
+from codemods.model.project import Project
+from codemods.rules.providers import containers
+from codemods.rules.providers.containers import argument
+from codemods.rules.shared.keywords import drop, rename
+
+# Each applies to the operators that have lost the old name.
+_RENAMED = {
+    "await_result": "wait_for_completion",
+    "bigquery_conn_id": "gcp_conn_id",
+    "google_cloud_storage_conn_id": "gcp_conn_id",
+    "max_tries": "max_polling_attempts",
+    "node_selectors": "node_selector",
+    "s3_conn_id": "aws_conn_id",
+    "skip_exit_code": "skip_on_exit_code",
+}
+_RENAMED_IN = {
+    ("BatchOperator", "overrides"): "container_overrides",
+    ("DynamoDBToS3Operator", "aws_conn_id"): "source_aws_conn_id",
+    ("GCSToS3Operator", "bucket"): "gcs_bucket",
+    ("GKEDeleteClusterOperator", "name"): "cluster_name",
+}
+_UNUSED = {
+    ("GKEStartPodOperator", "regional"),
+    ("EksPodOperator", "pod_context"),
+    ("EksPodOperator", "pod_username"),
+}
+_WAYS_OUT = {
+    "channel": "Use channels.",
+    "delegate_to": "Use impersonation_chain.",
+    "delimiter": "Use match_glob.",
+    "hook_params": "Give region_name, verify and botocore_config to the operator itself.",
+    "http_conn_id": "Use slack_webhook_conn_id, with the token as that connection's password.",
+    "ssh_hook": "Use sftp_hook or ssh_conn_id.",
+    "timeout": "Use conn_timeout and cmd_timeout.",
+    "token": "Put the token in a connection, and give slack_conn_id.",
+    "truncate_table": 'Use method="REPLACE".',
+    "volumes": "Use mounts, a list of docker.types.Mount.",
+    "waiter_check_interval_seconds": "Use waiter_delay.",
+    "waiter_countdown": "Use waiter_max_attempts: the countdown divided by the delay.",
+    "webhook_token": "Put the token in a connection, and give slack_webhook_conn_id.",
+}
+_OF_THE_ARGUMENTS_RULE = ("provide_context", "use_dill")
+_EDITED = {*_RENAMED, *(old for _, old in _RENAMED_IN), *containers.KEYWORDS}
+
+
+def find(project: Project) -> Iterator[Finding]:
+    found = [(task, each) for task in project.tasks for each in _findings(project, task)]
+    fixes = {(task, each.path, each.line, each.column): each.edits for task, each in found}
+    takers = _takers(project) if any(fixes.values()) else {}
+    for _, each in found:
+        place = (each.path, each.line, each.column)
+        if all(fixes.get((task, *place)) == each.edits for task in takers.get(place, ())) or not each.edits:
+            yield each
+        else:
+            message = f"{each.message} Other tasks take it from here too, so change it by hand."
+            yield replace(each, message=message, fixable=False, edits=(), differs="")
+
+
+def _takers(project: Project) -> dict[tuple[str, int, int], list[TaskNode]]:
+    """The tasks that take an argument from each place. One place may serve operators of several kinds."""
+    takers = defaultdict(list)
+    for task in project.tasks:
+        entries = task.fact.arguments.entries
+        givens = [entries[keyword] for keyword in _EDITED.intersection(entries)]
+        if task.fact.subclass:
+            # Its constructor may take the argument from default_args and pass it on.
+            givens += (
+                task.defaults.entries[key] for key in _EDITED & entries.keys() & task.defaults.entries.keys()
+            )
+        for site in (given.written.site for given in givens if given.written):
+            takers[site.path, site.span.line, site.span.column + 1].append(task)
+    return takers
+
+
+def _findings(project: Project, task: TaskNode) -> Iterator[Finding]:
+    operator = task.fact.operator
+    if not operator.startswith("airflow.") or operator.startswith("airflow.providers.standard."):
+        return
+    if operator.startswith("airflow.providers."):
+        yield from _removed(task)
+    yield from containers.find(project, task)
+
+
+def _removed(task: TaskNode) -> Iterator[Finding]:
+    lost = [name for name in removed_arguments(task.fact.operator) if name not in _OF_THE_ARGUMENTS_RULE]
+    successors = {old: _RENAMED_IN.get((task.kind, old)) or _RENAMED.get(old) for old in lost}
+    for old, new in successors.items():
+        if given := task.given(old):
+            merged = [name for name in lost if new and name != old and successors[name] == new]
+            refused = _refused(task, given, old, None if any(map(task.given, merged)) else new)
+            is_wider = merged and refused.fixable and given.value is not None
+            yield (
+                replace(refused, differs=f"{new} also takes over from {merged[0]}.") if is_wider else refused
+            )
+        elif new and (given := task.defaults.entries.get(old)) and not argument(task, new):
+            message = f"{task.kind} now ignores {old} in default_args. Give its tasks {new}."
+            yield finding(given.site_or(task.fact.site), "changes", message)
+
+
+def _refused(task: TaskNode, given: Given, old: str, new: str | None) -> Finding:
+    at, message = task.fact.site, f"{task.kind} no longer takes {old}."
+    if (task.kind, old) in _UNUSED or given.is_literal_none:
+        return drop(given, at, message)
+    if new and given.value is not None and not task.given(new):
+        return rename(given, at, old, new)
+    successor = new or _RENAMED.get(old)
+    way_out = (
+        f"Give one {successor}." if successor else _WAYS_OUT.get(old, "Check what it did, and remove it.")
+    )
+    return finding(given.site_or(task.fact.site), "breaks", f"{message} {way_out}")

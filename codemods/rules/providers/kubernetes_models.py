@@ -1,0 +1,54 @@
+"""The Kubernetes client's models, which are stricter in its newest releases."""
+
+import re
+from collections.abc import Iterator
+
+from codemods.core.edits import NameItem, Replace, literal
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
+from codemods.facts.syntax import Call, Expr
+from codemods.model.project import Project
+
+_SINCE = "from release 37 of the Kubernetes client"
+_MODEL = re.compile(r"V\d\w+")
+# Only these have kept their order from one release to the next.
+_FIELDS = {
+    "V1ConfigMapEnvSource": ("name", "optional"),
+    "V1EnvVar": ("name", "value", "value_from"),
+    "V1LocalObjectReference": ("name",),
+    "V1PersistentVolumeClaimVolumeSource": ("claim_name", "read_only"),
+    "V1SecretEnvSource": ("name", "optional"),
+}
+
+
+def find(project: Project) -> Iterator[Finding]:
+    for file, reference, dotted in project.references("kubernetes.client"):
+        name, call = dotted.rpartition(".")[2], reference.call
+        if not (call and _MODEL.fullmatch(name)):
+            continue
+        if not any(each.target.partition(".")[0] == "airflow" for each in file.imports):
+            continue  # It may run elsewhere, with a client of its own.
+        if call.positional or call.index("*") is not None:
+            yield _positional(file.path, name, call)
+        if name == "V1ResourceRequirements":
+            yield from _quantities(file.path, call)
+
+
+def _quantities(path: str, call: Call) -> Iterator[Finding]:
+    for argument in call.arguments:
+        for edit in quantities_as_text(path, argument.value):
+            yield finding(Site(path, edit.span), "breaks", f"A quantity must be a string {_SINCE}.", edit)
+
+
+def _positional(path: str, name: str, call: Call) -> Finding:
+    site, fields = Site(path, call.span), _FIELDS.get(name, ())
+    message = f"{name} takes only keywords {_SINCE}."
+    if call.positional > len(fields) or call.index("*") is not None:
+        return finding(site, "breaks", f"{message} Name each argument.")
+    edits = (NameItem(path, call.span, index, fields[index]) for index in range(call.positional))
+    return finding(site, "breaks", message, *edits)
+
+
+def quantities_as_text(path: str, table: Expr) -> Iterator[Replace]:
+    numbers = (part.value for part in table.parts if type(part.value.constant) in (int, float))
+    return (Replace(path, number.span, (literal(str(number.constant)),)) for number in numbers)

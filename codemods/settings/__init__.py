@@ -1,0 +1,1 @@
+"""The settings file, and the projects that a command line names."""
