@@ -7,12 +7,24 @@ from msgspec import Struct
 from codemods.core.findings import Finding, Problem
 
 
+class Stretch(NamedTuple):
+    """Lines that a rewrite replaced."""
+
+    first: int
+    last: int
+    gained: int
+
+
+class DagEntry(NamedTuple):
+    name: str
+    file: str
+
+
 class Change(Struct, frozen=True):
     path: str
     before: bytes
     after: bytes
-    # For each stretch that was replaced: its first and last line, and how many lines it gained.
-    stretches: tuple[tuple[int, int, int], ...] = ()
+    stretches: tuple[Stretch, ...] = ()
 
 
 class SiteSetting(Struct, frozen=True):
@@ -33,7 +45,7 @@ class Outcome(Struct, frozen=True):
     problems: tuple[Problem, ...]
     site_settings: tuple[SiteSetting, ...]  # those that mattered
     notes: tuple[str, ...]
-    dags: tuple[tuple[str, str], ...]  # the id and file of each DAG
+    dags: tuple[DagEntry, ...]
     changes: tuple[Change, ...] = ()  # only if the rewrites were carried out
     together: tuple[tuple[str, ...], ...] = ()  # files that must be written together or not at all
 

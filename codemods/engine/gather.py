@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from codemods.core.findings import Problem
 from codemods.engine.cache import Cache
 from codemods.engine.progress import with_progress
 from codemods.engine.workers import spread, workers_for
@@ -66,4 +67,6 @@ def _read_files(root: str, python_files: str, paths: Sequence[str]) -> list[byte
 
 
 def _crashed(path: str) -> bytes:
-    return msgspec.msgpack.encode(FileFacts(path, "", problem=("the process that was reading it died", 1)))
+    return msgspec.msgpack.encode(
+        FileFacts(path, "", problem=Problem(path, "the process that was reading it died"))
+    )

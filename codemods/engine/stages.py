@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from codemods.core.findings import Problem, without_fixes_in
-from codemods.core.outcome import Change, Outcome
+from codemods.core.outcome import Change, DagEntry, Outcome
 from codemods.core.settings import Settings
 from codemods.engine.cache import Cache
 from codemods.engine.workers import spread, workers_for
@@ -97,7 +97,7 @@ def _work_out(tree: Tree, settings: Settings, depth: Depth, jobs: int | None, ca
     except Exception as error:  # rules rely on each other, so none of their findings can be trusted
         findings, changes, failures = [], [], [Problem(tree.root, own_fault(error))]
     named = [file for path, file in project.files.items() if path in tree.named]
-    unread = [Problem(file.path, *file.problem) for file in named if file.problem]
+    unread = [file.problem for file in named if file.problem]
     touched = ({edit.path for edit in finding.edits} for finding in findings)
     return Outcome(
         root=tree.root,
@@ -108,7 +108,7 @@ def _work_out(tree: Tree, settings: Settings, depth: Depth, jobs: int | None, ca
         problems=tuple(sorted([*tree.problems, *unread, *failures])),
         site_settings=tuple(project.old_site.consulted),
         notes=tuple(project.notes),
-        dags=tuple(sorted({(dag.name, dag.file) for dag in project.dags if dag.file in tree.named})),
+        dags=tuple(sorted({DagEntry(dag.name, dag.file) for dag in project.dags if dag.file in tree.named})),
         changes=tuple(changes),
         together=tuple(sorted({tuple(sorted(paths)) for paths in touched if len(paths) > 1})),
     )

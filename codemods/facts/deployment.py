@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import field
 
 from codemods.core.spans import Fact, Span
+from codemods.facts.syntax import Located
 
 # What a pin of a ready-made Airflow is called, in place of a distribution's name.
 FULL_IMAGE, SLIM_IMAGE, OTHER_SITE = "the apache/airflow image", "the slim image", "another Airflow"
@@ -60,5 +61,5 @@ class Deployment(Fact, frozen=True):
     is_declaring: bool = True  # false if its pins count only once a requirements file includes it
     includes: tuple[str, ...] = ()  # by -r and -c
     services: dict[str, Service] = field(default_factory=dict)
-    images: tuple[tuple[str, Span], ...] = ()  # those of a Compose file that hold a variable
+    images: tuple[Located, ...] = ()  # those of a Compose file that hold a variable
     variables: dict[str, str | None] = field(default_factory=dict)  # None for any that could be a secret

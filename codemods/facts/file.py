@@ -2,18 +2,19 @@
 
 from msgspec import field
 
-from codemods.core.spans import Fact, Span
+from codemods.core.findings import Problem
+from codemods.core.spans import Fact
 from codemods.facts.deployment import Deployment
 from codemods.facts.pipeline import Trace
-from codemods.facts.runtime import Access, Exit, Member, Phrase, Supply, Template
-from codemods.facts.syntax import Comment, Definition, Import, Patch, Reference, Reflection, Strings
+from codemods.facts.runtime import Access, Member, Supply, Template
+from codemods.facts.syntax import Comment, Definition, Import, Located, Patch, Reference, Reflection, Strings
 
 
 class FileFacts(Fact, frozen=True):
     path: str
     digest: str  # of the bytes that were read
     depends_on: tuple[str, ...] = ()  # other files that its traces followed
-    problem: tuple[str, int] | None = None  # why, and at which line, it could not be read
+    problem: Problem | None = None  # why it could not be read
     imports: tuple[Import, ...] = ()
     references: tuple[Reference, ...] = ()
     patches: tuple[Patch, ...] = ()
@@ -25,11 +26,13 @@ class FileFacts(Fact, frozen=True):
     strings: Strings = Strings()
     is_test: bool = False
     deployment: Deployment | None = None
-    ignore_lines: tuple[tuple[str, Span], ...] = ()  # of an .airflowignore
-    plugin_attributes: tuple[tuple[str, Span], ...] = ()
-    volatile_arguments: tuple[tuple[str, Span], ...] = ()
+    ignore_lines: tuple[Located, ...] = ()  # of an .airflowignore
     members: tuple[Member, ...] = ()
-    exits: tuple[Exit, ...] = ()
-    phrases: tuple[tuple[Phrase, Span], ...] = ()
+    phrases: tuple[Located, ...] = ()
     reflections: tuple[Reflection, ...] = ()
     supplies: tuple[Supply, ...] = ()
+
+    def class_with_base(self, reference: Reference) -> Definition | None:
+        classes = (each for each in self.definitions.values() if each.kind == "class")
+        around = (each for each in classes if reference.role == "base" and each.span.holds(reference.span))
+        return max(around, key=lambda each: each.span, default=None)

@@ -6,12 +6,11 @@ from typing import Literal
 from msgspec import Struct
 
 from codemods.core.spans import Fact, Site, Span
+from codemods.core.symbol import Symbol
 from codemods.facts.syntax import Call, Expr
 
 # Stands for each stretch of a string that is not known. Equal characters stand for equal stretches.
 FIRST_HOLE = 0xF0000
-# Among a DAG's `read_attributes`: a use of `tags` that only a list allows.
-TAGS_AS_LIST = "tags as a list"
 # The zones of a date without one, in UTC and in the machine's own zone.
 NAIVE, UTC, LOCAL = "", "UTC", "local"
 _OFFSET = re.compile(r"[T ]\d\d.*?(Z|[+-]\d\d(:?\d\d)?)$")
@@ -73,6 +72,10 @@ class Callee(_Value, frozen=True):
     bound: bool  # its first parameter is already taken
     wrapped: bool  # a decorator or `partial` stands between it and its caller
     partial: bool = False
+
+    @property
+    def symbol(self) -> Symbol:
+        return Symbol(self.path, self.key)
 
 
 class Output(_Value, frozen=True):
@@ -146,9 +149,19 @@ class Placement(Fact, frozen=True):
     block: Span | None  # the innermost branch or loop body that holds it, within its scope
 
 
-class Factory(Fact, frozen=True):
-    """A plain function that makes a DAG, and could be taught to pass `params` on to it."""
+AttributeUseKind = Literal["read", "assigned", "as a list"]  # the last: in a way that a set would not allow
 
+
+class AttributeUse(Fact, frozen=True):
+    name: str
+    kind: AttributeUseKind
+    site: Site  # the first
+
+
+class Factory(Fact, frozen=True):
+    """A plain function that makes a DAG and is called by name, so that it could be given a parameter."""
+
+    key: str
     signature: Span  # in the file of the DAG's call
     call: Site
 
@@ -166,9 +179,9 @@ class Dag(Fact, frozen=True):
     foreign: bool  # built by a class whose source is not in the project
     function_params: Keyed  # the arguments of a `@dag` function
     escaped: bool  # code that was not followed may add to it or rewire it
-    read_attributes: tuple[tuple[str, Site], ...]  # with the roots and leaves of its groups
-    callbacks: tuple[str, ...]  # definitions, as "path:key"
-    macros: tuple[str, ...]
+    attribute_uses: tuple[AttributeUse, ...]  # with the roots and leaves of its groups
+    callbacks: tuple[Symbol, ...]  # definitions
+    macros: tuple[Symbol, ...]
 
 
 class Group(Fact, frozen=True):
@@ -181,11 +194,12 @@ class Group(Fact, frozen=True):
 
 
 class Spot(Fact, frozen=True):
-    """A statement that runs once each time that an `all_done` task is made, and what is in scope there."""
+    """A statement that runs once each time that a task is made, and what is in scope there."""
 
     path: str
     statement: Span
     during: bool  # as the task is made, not after the statement
+    precedes_group_wiring: bool  # the group that the task ends is later wired to what follows it
     variables: dict[str, int]  # the task that each holds
     outputs: tuple[str, ...]  # the variables that hold an XComArg, not the operator itself
     upstream: int  # how many tasks are upstream of it by then
@@ -199,17 +213,17 @@ class Task(Fact, frozen=True):
     dag: int | None
     group: int | None
     operator: str  # canonical path of the Airflow class or decorator behind it
-    subclass: str  # the project's own class, as "path:key"
+    subclass: Symbol | None  # the project's own class
     site: Site  # the call that makes it
     inner: Site  # the call or decorator that reaches Airflow
     call: Call | None  # `inner`, for an operator with a python_callable
     placement: Placement  # of `site`
     mapped: Literal["", "expand", "expand_kwargs"]
-    arguments: Keyed  # values are kept only where a rule may need them
+    arguments: Keyed
     defaults: int  # index of the default_args that apply
     function: Callee | None
-    code: tuple[str, ...]  # definitions that its arguments lead to, as "path:key"
-    callbacks: tuple[str, ...]
+    code: tuple[Symbol, ...]  # definitions that its arguments lead to
+    callbacks: tuple[Symbol, ...]
     templates: tuple[Site, ...]
     unrendered: tuple[Site, ...]  # templates that its own class is given outside its template fields
     files: tuple[str, ...]  # strings that look like the name of a template file
@@ -221,9 +235,9 @@ class Task(Fact, frozen=True):
     handled: bool  # the project's own code treats it as an operator object
     assigned: tuple[str, ...]  # attributes set after it was made
     read_attributes: tuple[str, ...]
-    stack: tuple[Site, ...]  # the calls on the way to `site`; kept only beside an all_done task
-    spots: tuple[Spot, ...]
-    rule_statement: Span | None  # the statement beside its call that makes it all_done
+    stack: tuple[Site, ...]  # the calls on the way to `site`
+    spots: tuple[Spot, ...]  # only if it has a trigger rule of its own
+    rule_statement: Span | None  # the statement beside its call that sets its trigger rule
 
 
 class Trace(Fact, frozen=True):
@@ -233,8 +247,8 @@ class Trace(Fact, frozen=True):
     tasks: tuple[Task, ...]
     groups: tuple[Group, ...]
     defaults: tuple[Keyed, ...]
-    ran: tuple[str, ...]  # definitions that it called
-    skipped: tuple[str, ...]  # definitions that it would have called, had it not reached a limit
+    ran: tuple[Symbol, ...]  # definitions that it called
+    skipped: tuple[Symbol, ...]  # definitions that it would have called, had it not reached a limit
     orphan_of: str | None  # the key of that function
     complete: bool  # false if it stopped at a limit
     read_entries: tuple[Site, ...] = ()  # the values, in dicts that other traces see too, that its code reads

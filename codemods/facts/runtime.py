@@ -120,15 +120,6 @@ class Template(Fact, frozen=True):
     assigned: tuple[str, ...] = ()  # variables that the template sets itself
 
 
-class Exit(Fact, frozen=True):
-    """A statement in a function that ends the process with success."""
-
-    span: Span
-    scope: str
-    is_caught: bool  # by a handler in the same function, which does not raise again
-    is_observed: bool  # a `with` or a handler could tell it from a return
-
-
 class Supply(Fact, frozen=True):
     """Context keys that code gives values of its own for."""
 
@@ -144,8 +135,3 @@ class Member(Fact, frozen=True):
     span: Span
     scope: str
     arguments: int  # if it is called
-
-
-Phrase = Literal[
-    "run_id", "AIRFLOW_CTX_EXECUTION_DATE", "trigger_dag", "dags trigger", "/dagRuns", "XCom.set"
-]

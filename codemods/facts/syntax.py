@@ -1,6 +1,7 @@
 """Facts about how a file is written."""
 
-from typing import Literal
+from collections.abc import Set
+from typing import Literal, NamedTuple
 
 from msgspec import field
 
@@ -21,6 +22,7 @@ class Expr(Fact, frozen=True):
 class Argument(Fact, frozen=True):
     keyword: str  # "" if positional, "*" or "**" if unpacked, "?" for a key that is not a plain string
     value: Expr
+    is_never_text: bool = False  # known only in the call of a reference
 
 
 class Call(Fact, frozen=True):
@@ -67,16 +69,41 @@ class Import(Fact, frozen=True):
         return self.local if self.form == "module" else self.target
 
 
-class Reference(Fact, frozen=True):
-    """A use of a name from Airflow or the Kubernetes client, with the attributes that follow it."""
+class Enclosure(Fact, frozen=True):
+    """A context manager, an `except` clause or a `finally` block that sees what some code raises."""
 
-    imported: int  # index into the file's imports
+    kind: Literal["with", "except", "finally"]
+    names: tuple[
+        str, ...
+    ]  # the last part of each: the manager's arguments, the errors caught, or the calls made
+    span: Span | None = None  # of the manager's first argument, or of the errors
+    manager: str = ""  # what is called to make it
+    raises: bool = False  # a clause that raises in turn
+
+    def catches(self, errors: Set[str]) -> bool:
+        """Whether it is a bare `except`, or one that names one of these."""
+        return self.kind == "except" and not (self.span and errors.isdisjoint(self.names))
+
+
+class OuterCall(Fact, frozen=True):
+    """A call in whose arguments something is written."""
+
+    callee: str  # its canonical path, or "" if it is not imported
+    keywords: tuple[str, ...]
+
+
+class Reference(Fact, frozen=True):
+    """A use of a name that `airflow/watched.py` lists, with the attributes that follow it."""
+
+    imported: int  # index into the file's imports, or -1 for a built-in
     dotted: str  # as spelled through the import
     spans: tuple[Span, ...]  # of the name, then of each longer prefix
     scope: str
     role: Literal["call", "decorator", "base", "annotation", "other"]
     call: Call | None
-    caught: tuple[Span, ...]  # the `KeyError` of a handler around it
+    statement: Span | None  # if it, or its call, is all that a statement evaluates or raises
+    enclosures: tuple[Enclosure, ...]  # within its function, innermost first
+    outer_calls: tuple[OuterCall, ...]
     quote: str  # the quote to write here, if an enclosing f-string rules out the file's own
 
     @property
@@ -134,6 +161,8 @@ class Definition(Fact, frozen=True):
     decorators: tuple[Span, ...] = ()
     bases: tuple[str, ...] = ()  # in the form of `mentions`
     mentioned: int = 0  # how often its name is read or bound again in this file; for a variable, bound again
+    suspends: bool = False  # a generator or coroutine
+    attributes: dict[str, Span] = field(default_factory=dict)  # that a class body assigns, empty lists aside
     returns_mapping: bool = False  # its return annotation may name a mapping
     body: Span | None = None  # its first statement after the docstring; known with the signature
     signature: Span | None = None  # holds its parameters; known only if one is named like a context key
@@ -149,6 +178,11 @@ class Definition(Fact, frozen=True):
         return next((parameter for parameter in self.parameters if parameter.name == name), None)
 
 
+class Located(NamedTuple):
+    text: str
+    span: Span
+
+
 class Comment(Fact, frozen=True):
     """A comment addressed to this tool."""
 
@@ -160,7 +194,6 @@ class Comment(Fact, frozen=True):
 class Strings(Fact, frozen=True):
     constants: dict[str, str] = {}  # noqa: RUF012  # by "NAME" or "Class.NAME"
     file_names: tuple[str, ...] = ()  # without their folders
-    missing: tuple[Span, ...] = ()  # the arguments of `.set` calls that are surely no strings
 
 
 MUTATORS = frozenset(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from codemods.facts.file import FileFacts
 from codemods.facts.runtime import HOLE, variable_behind
 from codemods.facts.syntax import Expr
-from codemods.model.symbols import Symbols, split
+from codemods.model.symbols import Symbols
 
 
 class Constants:
@@ -39,7 +39,7 @@ class Constants:
         symbol = self._symbols.resolve(path, f"@{target}")
         if symbol is None:
             return None
-        home, key = split(symbol)
+        home, key = symbol
         constants = self._files[home].strings.constants
         member = target.rpartition(".")[2]
         return constants.get(f"{key}.{member}") or (constants.get(key) if not rest or key == member else None)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from codemods.airflow.context_keys import AIRFLOW2_KEYS, REMOVED_KEYS, WATCHED_KEYS
 from codemods.core.spans import Site, Span
+from codemods.core.symbol import Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.pipeline import Keyed, Listed, Value
 from codemods.facts.runtime import Access, Step, Template
@@ -16,7 +17,7 @@ from codemods.facts.syntax import Call, Definition, Parameter
 from codemods.model.constants import Constants
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.own_jinja import OwnJinja
-from codemods.model.symbols import Symbols, split
+from codemods.model.symbols import Symbols
 from codemods.model.usage import Usage, Users
 
 
@@ -58,6 +59,15 @@ class Reading(NamedTuple):
         return Site(self.path, self.key_span)
 
 
+class NamedKey(NamedTuple):
+    """A parameter that Airflow fills because of its name."""
+
+    path: str
+    function: Definition
+    parameter: Parameter
+    role: Role
+
+
 class Context:
     def __init__(
         self,
@@ -69,21 +79,21 @@ class Context:
     ) -> None:
         self._files, self._symbols, self._usage, self._own_jinja = files, symbols, usage, own_jinja
         self.constants = Constants(files, symbols)
-        self._roles: dict[tuple[str, str], Role | None] = {}
-        self.tasks_by_function: dict[str, list[TaskNode]] = defaultdict(list)
+        self._roles: dict[tuple[Symbol, str], Role | None] = {}
+        self.tasks_by_function: dict[Symbol, list[TaskNode]] = defaultdict(list)
         for task in tasks:
             if function := task.fact.function:
-                self.tasks_by_function[f"{function.path}:{function.key}"].append(task)
+                self.tasks_by_function[function.symbol].append(task)
 
     @cached_property
-    def _passings(self) -> dict[str, list[tuple[str, Access]]]:
-        found: dict[str, list[tuple[str, Access]]] = defaultdict(list)
+    def _passings(self) -> dict[Symbol, list[tuple[str, Access]]]:
+        found: dict[Symbol, list[tuple[str, Access]]] = defaultdict(list)
         for path, file in self._files.items():
             for access in file.accesses if not file.is_test else ():
                 mention = access.passing.callee if access.passing else ""
                 if mention and (callee := self._symbols.resolve(path, mention)):
                     found[callee].append((path, access))
-                    found[f"{callee}.__init__"].append((path, access))
+                    found[Symbol(callee.path, f"{callee.key}.__init__")].append((path, access))
         return found
 
     @cached_property
@@ -109,7 +119,7 @@ class Context:
 
     def is_set_by_code(self, reading: Reading, key: str) -> bool:
         """Whether the function, or other code of the same task, puts a key into the context itself."""
-        own = f"{reading.path}:{reading.access.owner}"
+        own = Symbol(reading.path, reading.access.owner)
         if own in self._writers.get("**", ()):
             return True
         writers = self._writers.get(key, ())
@@ -131,7 +141,7 @@ class Context:
     def users(self, reading: Reading) -> Users:
         if reading.template:
             return self._usage.of_template(Site(reading.path, reading.template.span), reading.template.scope)
-        return self._usage.of_code(f"{reading.path}:{reading.access.scope}")
+        return self._usage.of_code(Symbol(reading.path, reading.access.scope))
 
     def _reading(self, path: str, access: Access, template: Template | None) -> Reading | None:
         reading = self._direct_reading(path, access, template)
@@ -176,7 +186,7 @@ class Context:
         return bool(parameter and parameter.rebound)
 
     @cached_property
-    def _writers(self) -> dict[str, set[str]]:
+    def _writers(self) -> dict[str, set[Symbol]]:
         """For each key, or "**" for any, the functions that put it into a context."""
         found = defaultdict(set)
         for path, file in self._files.items():
@@ -184,17 +194,17 @@ class Context:
                 keys = _keys_written(access) if access.origin in ("parameter", "current") else ()
                 if keys and (role := self.root_role(path, access)).certainty != "no" and not role.key:
                     for key in keys:
-                        found[key].add(f"{path}:{access.owner}")
+                        found[key].add(Symbol(path, access.owner))
         return found
 
     def root_role(self, path: str, access: Access) -> Role:
         if access.origin == "parameter":
-            return self.role(f"{path}:{access.owner}", access.root)
+            return self.role(Symbol(path, access.owner), access.root)
         if access.origin == "template":
             return Role("yes", access.root, injected=True)
         return Role("yes" if access.origin == "current" else "maybe")
 
-    def role(self, symbol: str, name: str) -> Role:
+    def role(self, symbol: Symbol, name: str) -> Role:
         """What the parameter `name` of a function holds."""
         if (symbol, name) not in self._roles:
             self._roles[symbol, name] = None  # a recursive call adds nothing new
@@ -204,7 +214,7 @@ class Context:
             self._roles[symbol, name] = self._role(symbol, definition, parameter)
         return self._roles[symbol, name] or NO
 
-    def _role(self, symbol: str, definition: Definition, parameter: Parameter) -> Role:
+    def _role(self, symbol: Symbol, definition: Definition, parameter: Parameter) -> Role:
         tasks = self.tasks_by_function.get(symbol, ())
         sources = [_from_task(task, definition, parameter) for task in tasks]
         passed = list(self._from_calls(symbol, definition, parameter))
@@ -230,13 +240,13 @@ class Context:
         return Role("yes" if is_sure else "maybe", key, shadowed, is_injected, doubted)
 
     def _from_calls(
-        self, symbol: str, definition: Definition, parameter: Parameter
-    ) -> Iterator[tuple[str, Role]]:
+        self, symbol: Symbol, definition: Definition, parameter: Parameter
+    ) -> Iterator[tuple[Symbol, Role]]:
         """Each function that passes something from a context for this parameter, and what that is."""
         names = [each.name for each in definition.parameters if each.name not in ("self", "cls")]
         for path, access in self._passings.get(symbol, ()):
-            passing, caller = access.passing, f"{path}:{access.scope}"
-            is_recursive = self._roles.get((f"{path}:{access.owner}", access.root), NO) is None
+            passing, caller = access.passing, Symbol(path, access.scope)
+            is_recursive = self._roles.get((Symbol(path, access.owner), access.root), NO) is None
             if passing is None or is_recursive:
                 continue
             if passing.keyword == "**":
@@ -266,21 +276,20 @@ class Context:
             Role(reading.root.certainty, reading.key) if reading and reading.key and not reading.rest else NO
         )
 
-    def named_keys(self) -> Iterator[tuple[str, Definition, Parameter, Role]]:
-        """Each parameter that Airflow fills because of its name, with the path and function that hold it."""
+    def named_keys(self) -> Iterator[NamedKey]:
         for symbol in dict.fromkeys([*self.tasks_by_function, *self._passings]):
             if definition := self._symbols.definition(symbol):
                 for parameter in (each for each in definition.parameters if each.name in WATCHED_KEYS):
                     role = self.role(symbol, parameter.name)
                     if role.key == parameter.name and (role.injected or symbol in self.tasks_by_function):
-                        yield split(symbol)[0], definition, parameter, role
+                        yield NamedKey(symbol.path, definition, parameter, role)
 
-    def is_only_injected(self, symbol: str) -> bool:
+    def is_only_injected(self, symbol: Symbol) -> bool:
         """Whether every caller of a function is Airflow, or passes it the whole context with `**`."""
         if any(task.is_taskflow for task in self.tasks_by_function.get(symbol, ())):
             return True
         unpacking = {
-            f"{path}:{access.scope}"
+            Symbol(path, access.scope)
             for path, access in self._passings.get(symbol, ())
             if access.passing and access.passing.keyword == "**"
         }

@@ -27,6 +27,10 @@ class DagNode:
         return value_in(self.fact.arguments, keyword, default)
 
     @cached_property
+    def read_attributes(self) -> dict[str, Site]:
+        return {each.name: each.site for each in self.fact.attribute_uses if each.kind == "read"}
+
+    @cached_property
     def default_args(self) -> Keyed:
         value = self.value("default_args")
         return value if isinstance(value, Keyed) else Keyed({}, open=value is not None)

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from codemods.airflow import TARGETS
 from codemods.airflow.moves import canonical
+from codemods.airflow.watched import Phrase
 from codemods.core.grouping import _Item, grouped
 from codemods.core.settings import Settings
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
 from codemods.facts.file import FileFacts
-from codemods.facts.runtime import Phrase
 from codemods.facts.syntax import Reference
 from codemods.files.discover import Tree
 from codemods.model.context import Context
@@ -21,11 +22,17 @@ from codemods.model.pins import Pins
 from codemods.model.shared_values import SharedValues
 from codemods.model.site import OldSite
 from codemods.model.sites import Sites
-from codemods.model.symbols import Symbols, split
+from codemods.model.symbols import Symbols
 from codemods.model.usage import Usage
 from codemods.read.python.locate import Locator
 
 _POLICIES = ("dag_policy", "task_policy", "task_instance_mutation_hook")  # Airflow runs them on every DAG
+
+
+class Mention(NamedTuple):
+    file: FileFacts
+    reference: Reference
+    dotted: str  # its canonical path
 
 
 class Project:
@@ -40,9 +47,9 @@ class Project:
         self._shared: dict[object, Any] = {}
         self.symbols = Symbols(files, Locator(tree.root, tree.files))
         self.notes: dict[str, None] = {}  # said once in the summary
-        self._ran: set[str] = set()  # the functions that importing a file runs, each time in full
-        self._skipped: set[str] = set()
-        self._fully_traced: dict[str, bool] = {}
+        self._ran: set[Symbol] = set()  # the functions that importing a file runs, each time in full
+        self._skipped: set[Symbol] = set()
+        self._fully_traced: dict[Symbol, bool] = {}
         self._inspectors: dict[frozenset[str], dict[DagNode, Site]] = {}
         self.dags, self.tasks = self._link()
         traces = [trace for file in files.values() if not file.is_test for trace in file.traces]
@@ -80,11 +87,11 @@ class Project:
         def counts(node: DagNode | TaskNode, site: Site) -> bool:
             """A function that was run blindly counts only if it may have callers that no trace followed."""
             key = node.trace.orphan_of
-            return key is None or site not in seen or not self.is_fully_traced(f"{node.file}:{key}")
+            return key is None or site not in seen or not self.is_fully_traced(Symbol(node.file, key))
 
         return [d for d in dags if counts(d, d.fact.site)], [t for t in tasks if counts(t, t.fact.inner)]
 
-    def is_fully_traced(self, symbol: str) -> bool:
+    def is_fully_traced(self, symbol: Symbol) -> bool:
         """Whether a function ran in some trace, and so did everything that mentions it."""
         if symbol not in self._fully_traced:
             definition = self.symbols.definition(symbol)
@@ -94,11 +101,11 @@ class Project:
                 referrers = self.symbols.referrers(symbol)
                 self._fully_traced[symbol] = is_followed and all(map(self.is_fully_traced, referrers))
             elif definition:
-                traces = self.files[split(symbol)[0]].traces
+                traces = self.files[symbol.path].traces
                 self._fully_traced[symbol] = all(trace.complete for trace in traces)
         return self._fully_traced[symbol]
 
-    def runs_only_in_tasks(self, symbol: str) -> bool:
+    def runs_only_in_tasks(self, symbol: Symbol) -> bool:
         """Whether code is reached by tasks and callbacks, and by no import, script or test."""
         found, pending = {symbol}, [symbol]
         for each in pending:
@@ -126,12 +133,12 @@ class Project:
         pairs = ((file, reference) for file in self.files.values() for reference in file.references)
         return grouped(pairs, lambda pair: canonical(pair[1].dotted))
 
-    def references(self, *names: str) -> Iterator[tuple[FileFacts, Reference, str]]:
-        """Each use of these canonical names or of their attributes, with its own canonical path."""
+    def references(self, *names: str) -> Iterator[Mention]:
+        """Each use of these canonical names or of their attributes."""
         prefixes = tuple(f"{name}." for name in names)
         for dotted, pairs in self._references.items():
             if f"{dotted}.".startswith(prefixes):
-                yield from ((file, reference, dotted) for file, reference in pairs)
+                yield from (Mention(file, reference, dotted) for file, reference in pairs)
 
     def phrases(self, phrase: Phrase) -> Iterator[Site]:
         """Where it is written, tests aside."""
@@ -163,7 +170,7 @@ class Project:
     def is_isolated(self, path: str, scope: str) -> bool:
         """Whether code in `scope` is shipped to another interpreter, without the module's imports."""
         while scope:
-            if any(task.is_isolated for task in self.context.tasks_by_function.get(f"{path}:{scope}", ())):
+            if any(task.is_isolated for task in self.context.tasks_by_function.get(Symbol(path, scope), ())):
                 return True
             scope = self.files[path].definitions[scope].parent
         return False

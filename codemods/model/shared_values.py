@@ -4,21 +4,22 @@ from collections.abc import Iterator, Mapping, Set
 
 from msgspec.structs import force_setattr
 
+from codemods.core.symbol import Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.pipeline import Keyed, Written
 from codemods.model.graph import DagNode, TaskNode
-from codemods.model.symbols import Symbols, split
+from codemods.model.symbols import Symbols
 
 
 class SharedValues:
     """A trace pins what it sees read. This adds what other traces, tasks and tests read."""
 
-    def __init__(self, files: Mapping[str, FileFacts], symbols: Symbols, followed: Set[str]) -> None:
+    def __init__(self, files: Mapping[str, FileFacts], symbols: Symbols, followed: Set[Symbol]) -> None:
         """`followed` holds the functions that a trace has run."""
         self._files, self._symbols, self._followed = files, symbols, followed
         traces = (trace for file in files.values() for trace in file.traces)
         self._read = {site for trace in traces for site in trace.read_entries}
-        self._keys: dict[str, set[str]] = {}
+        self._keys: dict[Symbol, set[str]] = {}
 
     def pin(self, dags: list[DagNode], tasks: list[TaskNode]) -> None:
         built = {
@@ -27,16 +28,16 @@ class SharedValues:
         }
         self._built = {(site.path, site.span.line) for site in built}
         for written in _entries_of_dicts(dags, tasks):
-            keys = self._keys_read(f"{written.path}:{written.variable}") if written.variable else ()
+            keys = self._keys_read(Symbol(written.path, written.variable)) if written.variable else ()
             if written.site in self._read or written.outer_key in keys or "**" in keys:
                 force_setattr(written, "pinned", True)
 
-    def _keys_read(self, variable: str) -> set[str]:
+    def _keys_read(self, variable: Symbol) -> set[str]:
         """The keys that untraced code reads of a module's variable, with "**" for any."""
         if variable not in self._keys:
             self._keys[variable] = keys = {"**"} if self._symbols.is_tested(variable) else set()
             for reader in self._symbols.referrers(variable):
-                path, definition = split(reader)[0], self._symbols.definition(reader)
+                path, definition = reader.path, self._symbols.definition(reader)
                 if not definition or reader in self._followed or definition.kind in ("module", "class"):
                     continue
                 if definition.kind == "variable":

@@ -1,36 +1,41 @@
-"""Which definition each name means, across files, and what mentions what. A symbol is "path:key"."""
+"""Which definition each name means, across files, and what mentions what."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
+from typing import NamedTuple
 
+from codemods.core.symbol import Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import ANYWHERE, Definition
 from codemods.read.python.locate import Locator
 
 _MAX_HOPS = 20
-_NONE: Set[str] = frozenset()
+_NONE: Set[Symbol] = frozenset()
 
 
-def split(symbol: str) -> tuple[str, str]:
-    path, _, key = symbol.rpartition(":")
-    return path, key
+class _Lookup(NamedTuple):
+    """Code that looks definitions up by name."""
+
+    reflector: Symbol
+    start: str  # of the paths that it looks in
+    name: str
 
 
 class Symbols:
     def __init__(self, files: Mapping[str, FileFacts], locator: Locator) -> None:
         self._files = files
         self._locator = locator
-        self._taken: set[tuple[str, str]] = set()
-        self._tested: set[str] = set()
-        self._above: dict[str, frozenset[str]] = {}
-        self._resolved: dict[tuple[str, str], str | None] = {}
+        self._taken: set[Symbol] = set()
+        self._tested: set[Symbol] = set()
+        self._above: dict[Symbol, frozenset[Symbol]] = {}
+        self._resolved: dict[tuple[str, str], Symbol | None] = {}
 
-    def definition(self, symbol: str) -> Definition | None:
-        path, key = split(symbol)
+    def definition(self, symbol: Symbol) -> Definition | None:
+        path, key = symbol
         return self._files[path].definitions.get(key) if path in self._files else None
 
-    def resolve(self, path: str, mention: str, hops: int = 0) -> str | None:
+    def resolve(self, path: str, mention: str, hops: int = 0) -> Symbol | None:
         """The symbol behind a mention in the file `path`: the innermost definition on its way."""
         if mention.startswith("@airflow."):
             return None
@@ -43,9 +48,9 @@ class Symbols:
             self._resolved[found] = self._member(*found, hops)
         return self._resolved[found]
 
-    def _member(self, path: str, dotted: str, hops: int) -> str | None:
+    def _member(self, path: str, dotted: str, hops: int) -> Symbol | None:
         name, dot, rest = dotted.partition(".")
-        self._taken.add((path, name))
+        self._taken.add(Symbol(path, name))
         if name in self._files[path].definitions:
             return self._local(path, dotted, hops)
         for each in self._files[path].imports:
@@ -55,7 +60,7 @@ class Symbols:
                     return found
         return None
 
-    def _local(self, path: str, mention: str, hops: int) -> str | None:
+    def _local(self, path: str, mention: str, hops: int) -> Symbol | None:
         definitions, key = self._files[path].definitions, mention
         while key and key not in definitions:
             key = key.rpartition(".")[0]
@@ -66,21 +71,21 @@ class Symbols:
             # It may be an inherited method.
             for base in filter(None, definitions[key].bases):
                 found = self.resolve(path, f"{base}.{member}", hops + 1)
-                if found and found.endswith(f".{member}"):
+                if found and found.key.endswith(f".{member}"):
                     return found
-        return f"{path}:{key}"
+        return Symbol(path, key)
 
     @cached_property
-    def _referrers(self) -> dict[str, set[str]]:
-        referrers: dict[str, set[str]] = defaultdict(set)
+    def _referrers(self) -> dict[Symbol, set[Symbol]]:
+        referrers: dict[Symbol, set[Symbol]] = defaultdict(set)
         for path, file in self._files.items():
             for key, definition in file.definitions.items():
-                symbol = f"{path}:{key}"
+                symbol = Symbol(path, key)
                 for mention in definition.mentions:
                     found = (
-                        f"{path}:{mention}" if mention in file.definitions else self.resolve(path, mention)
+                        Symbol(path, mention) if mention in file.definitions else self.resolve(path, mention)
                     )
-                    if found and file.is_test and not found.startswith(f"{path}:"):
+                    if found and file.is_test and found.path != path:
                         self._tested.add(found)
                     elif found and found != symbol:
                         referrers[found].add(symbol)
@@ -88,7 +93,7 @@ class Symbols:
                 parent = file.definitions.get(definition.parent)
                 if definition.kind == "lambda" or (parent and parent.kind == "class"):
                     referrers[symbol].add(
-                        f"{path}:{definition.parent or self.variable_at(path, definition.span.line)}"
+                        Symbol(path, definition.parent or self.variable_at(path, definition.span.line))
                     )
         return referrers
 
@@ -99,9 +104,9 @@ class Symbols:
                 return each.key
         return ""
 
-    def is_in_class(self, symbol: str, base_endings: tuple[str, ...]) -> bool:
+    def is_in_class(self, symbol: Symbol, base_endings: tuple[str, ...]) -> bool:
         """Whether it is, or is inside, a class with a base whose name has one of these endings."""
-        path, key = split(symbol)
+        path, key = symbol
         while key:
             definition = self._files[path].definitions[key]
             if any(base.endswith(base_endings) for base in definition.bases):
@@ -109,23 +114,21 @@ class Symbols:
             key = definition.parent
         return False
 
-    def referrers(self, symbol: str) -> Set[str]:
+    def referrers(self, symbol: Symbol) -> Set[Symbol]:
         """The definitions that mention a symbol, tests aside."""
         return self._referrers.get(symbol, _NONE)
 
-    def is_tested(self, symbol: str) -> bool:
+    def is_tested(self, symbol: Symbol) -> bool:
         _ = self._referrers
         return symbol in self._tested
 
-    def callers(self, symbol: str) -> Iterator[str]:
+    def callers(self, symbol: Symbol) -> Iterator[Symbol]:
         for referrer in self.referrers(symbol):
             definition = self.definition(referrer)
-            if definition and any(
-                self.resolve(split(referrer)[0], call) == symbol for call in definition.calls
-            ):
+            if definition and any(self.resolve(referrer.path, call) == symbol for call in definition.calls):
                 yield referrer
 
-    def above(self, symbol: str) -> frozenset[str]:
+    def above(self, symbol: Symbol) -> frozenset[Symbol]:
         """A symbol and every definition that leads to it."""
         if symbol not in self._above:
             found, pending = {symbol}, [symbol]
@@ -137,7 +140,7 @@ class Symbols:
         return self._above[symbol]
 
     @cached_property
-    def _imported(self) -> frozenset[tuple[str, str]]:
+    def _imported(self) -> frozenset[Symbol]:
         """Each file and name that another file takes. Resolving every mention and import finds them."""
         _ = self._referrers
         for path, file in self._files.items():
@@ -146,17 +149,16 @@ class Symbols:
         return frozenset(self._taken)
 
     @cached_property
-    def _patched(self) -> set[tuple[str, str]]:
+    def _patched(self) -> set[Symbol]:
         found = (
             self._locator.find(path, each.dotted)
             for path, file in self._files.items()
             for each in file.patches
         )
-        return {(path, rest.partition(".")[0]) for path, rest in filter(None, found)}
+        return {Symbol(path, rest.partition(".")[0]) for path, rest in filter(None, found)}
 
     @cached_property
-    def _reflections(self) -> list[tuple[str, str, str]]:
-        """Each definition that looks others up, the start of the paths that it looks in, and the name."""
+    def _reflections(self) -> list[_Lookup]:
         found = []
         for path, file in self._files.items():
             for each in () if file.is_test else file.reflections:
@@ -165,15 +167,15 @@ class Symbols:
                     if not (home := self._locator.find(path, each.module)):
                         continue
                     start, name = home[0].removesuffix("__init__.py"), home[1].partition(".")[0] or name
-                found.append((f"{path}:{each.scope}", start, name))
+                found.append(_Lookup(Symbol(path, each.scope), start, name))
         return found
 
-    def reflectors(self, symbol: str, from_anywhere: bool = True) -> list[str]:
+    def reflectors(self, symbol: Symbol, from_anywhere: bool = True) -> list[Symbol]:
         """The definitions that may look a module's definition up by its name.
 
         `from_anywhere` includes those that show neither the module nor the name.
         """
-        path, key = split(symbol)
+        path, key = symbol
         return [
             reflector
             for reflector, start, name in (self._reflections if key.isidentifier() else ())
@@ -181,11 +183,13 @@ class Symbols:
         ]
 
     def is_imported_from(self, path: str, name: str) -> bool:
-        return (path, name) in self._imported
+        return Symbol(path, name) in self._imported
 
     def is_exported(self, path: str, name: str) -> bool:
         """Whether other code imports, patches or looks up a module-level name, or may, as in a package."""
         is_taken = (
-            path.endswith("__init__.py") or (path, name) in self._imported or (path, name) in self._patched
+            path.endswith("__init__.py")
+            or Symbol(path, name) in self._imported
+            or Symbol(path, name) in self._patched
         )
-        return is_taken or bool(self.reflectors(f"{path}:{name}", name in self._files[path].definitions))
+        return is_taken or bool(self.reflectors(Symbol(path, name), name in self._files[path].definitions))

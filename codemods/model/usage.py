@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
 
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
 from codemods.facts.file import FileFacts
 from codemods.model.graph import DagNode, TaskNode
-from codemods.model.symbols import Symbols, split
+from codemods.model.symbols import Symbols
 from codemods.model.template_files import Rendering, TemplateFiles
 
 
@@ -42,36 +43,36 @@ class Usage:
         symbols: Symbols,
         dags: list[DagNode],
         tasks: list[TaskNode],
-        followed: Set[str],
+        followed: Set[Symbol],
     ) -> None:
         """`followed` holds the functions that a trace has run."""
         self._files, self._symbols, self._tasks, self._followed = files, symbols, tasks, followed
         self._template_files = TemplateFiles(files)
-        self._reaching: dict[str, list[DagNode]] = {}
+        self._reaching: dict[Symbol, list[DagNode]] = {}
         self._dags_by_file: dict[str, list[DagNode]] = defaultdict(list)
         # With each DAG or task, whether it uses the thing as a callback.
-        self._dags_by_code: dict[str, list[tuple[DagNode, bool]]] = defaultdict(list)
-        self._tasks_by_code: dict[str | Site, list[tuple[TaskNode, bool]]] = defaultdict(list)
-        self._found: dict[str | Site, Users] = {}
+        self._dags_by_code: dict[Symbol, list[tuple[DagNode, bool]]] = defaultdict(list)
+        self._tasks_by_code: dict[Symbol | Site, list[tuple[TaskNode, bool]]] = defaultdict(list)
+        self._found: dict[Symbol | Site, Users] = {}
         for dag in dags:
             self._dags_by_file[dag.file].append(dag)
             for symbol in (*dag.fact.callbacks, *dag.fact.macros):
                 self._dags_by_code[symbol].append((dag, symbol in dag.fact.callbacks))
         for task in tasks:
-            everything: list[str | Site] = [*task.fact.code, *task.fact.templates]
+            everything: list[Symbol | Site] = [*task.fact.code, *task.fact.templates]
             for used in everything:
                 self._tasks_by_code[used].append((task, False))
             for symbol in task.fact.callbacks:
                 self._tasks_by_code[symbol].append((task, True))
 
-    def is_callback(self, symbol: str) -> bool:
+    def is_callback(self, symbol: Symbol) -> bool:
         uses = (*self._tasks_by_code.get(symbol, ()), *self._dags_by_code.get(symbol, ()))
         return any(as_callback for _, as_callback in uses)
 
-    def is_given_to_airflow(self, symbol: str) -> bool:
+    def is_given_to_airflow(self, symbol: Symbol) -> bool:
         return symbol in self._tasks_by_code or symbol in self._dags_by_code
 
-    def of_code(self, symbol: str) -> Users:
+    def of_code(self, symbol: Symbol) -> Users:
         if symbol not in self._found:
             above = sorted(self._symbols.above(symbol))
             users = self._found[symbol] = self._gather(above)
@@ -90,7 +91,7 @@ class Usage:
         return self._found[site]
 
     def _of_string(self, site: Site, scope: str) -> Users:
-        owner = f"{site.path}:{scope or self._symbols.variable_at(site.path, site.span.line)}"
+        owner = Symbol(site.path, scope or self._symbols.variable_at(site.path, site.span.line))
         users = self._gather([site])
         running = self.of_code(owner).tasks if scope else []
         for task in running:
@@ -123,7 +124,7 @@ class Usage:
                 users.suspect(dags)
         return users
 
-    def _gather(self, used: Iterable[str | Site]) -> Users:
+    def _gather(self, used: Iterable[Symbol | Site]) -> Users:
         users = Users()
         for each in used:
             for task, is_callback in self._tasks_by_code.get(each, ()):
@@ -138,11 +139,11 @@ class Usage:
         else:
             users.suspect(dags)
 
-    def _cross_check(self, users: Users, above: Iterable[str], is_text: bool) -> None:
+    def _cross_check(self, users: Users, above: Iterable[Symbol], is_text: bool) -> None:
         """A DAG file that mentions the thing, yet has no task seen to use it, may use it all the same."""
         definitions = {symbol: self._symbols.definition(symbol) for symbol in above}
         kinds = {symbol: definition.kind for symbol, definition in definitions.items() if definition}
-        reaching = {split(symbol)[0] for symbol, kind in kinds.items() if kind in ("module", "variable")}
+        reaching = {symbol.path for symbol, kind in kinds.items() if kind in ("module", "variable")}
         files_of_users = {dag.file for dag in users.dags}
         for symbol, kind in kinds.items():
             if kind == "variable" or not (is_text or symbol in self._followed):
@@ -159,15 +160,15 @@ class Usage:
                 if was_cut_short or (dags and is_text):
                     users.suspect(dags)
 
-    def _allow_for_reflection(self, users: Users, symbol: str, from_anywhere: bool) -> None:
+    def _allow_for_reflection(self, users: Users, symbol: Symbol, from_anywhere: bool) -> None:
         for reflector in self._symbols.reflectors(symbol, from_anywhere):
             if reflector not in self._reaching:
                 above = self._symbols.above(reflector)
-                files = sorted({split(each)[0] for each in above})
+                files = sorted({each.path for each in above})
                 self._reaching[reflector] = [
                     dag for path in files for dag in self._dags_by_file.get(path, ())
                 ]
-            if self._reaching[reflector] or not split(reflector)[0].endswith(".py"):
+            if self._reaching[reflector] or not reflector.path.endswith(".py"):
                 users.suspect(self._reaching[reflector])
 
     @cached_property

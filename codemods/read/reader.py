@@ -7,6 +7,7 @@ import os
 import re
 import tokenize
 
+from codemods.core.findings import Problem
 from codemods.core.positions import Positions
 from codemods.core.spans import Span
 from codemods.facts.file import FileFacts
@@ -29,16 +30,13 @@ from codemods.read.jinja.templates import read_string_templates, read_template_f
 from codemods.read.phrases import read_phrases
 from codemods.read.python.accesses import AccessReader
 from codemods.read.python.definitions import read_definitions
-from codemods.read.python.exits import read_exits
 from codemods.read.python.imports import read_imports, read_patches
 from codemods.read.python.locate import Locator
 from codemods.read.python.members import read_members
 from codemods.read.python.module import Module
-from codemods.read.python.plugins import read_plugin_attributes
 from codemods.read.python.reflection import named_in_yaml, read_reflections
 from codemods.read.python.strings import read_strings
 from codemods.read.python.supplies import read_supplies
-from codemods.read.python.volatile import read_volatile_arguments
 from codemods.read.trace.tracer import Tracer
 from codemods.read.unparsed import unparsed_facts
 
@@ -88,12 +86,12 @@ class Reader:
             )
         except FileError as error:
             # Any other file is only a candidate for a template or a setting.
-            problem = (error.cause, error.line) if path.endswith(".py") else None
+            problem = Problem(path, error.cause, error.line) if path.endswith(".py") else None
         except RecursionError:
-            problem = (TOO_DEEP, 1)
+            problem = Problem(path, TOO_DEEP)
         except Exception as error:  # a fault of ours costs this file only, and is named
             self._forget()
-            problem = (own_fault(error), 1)
+            problem = Problem(path, own_fault(error))
         return (
             unparsed_facts(path, content_digest, text, problem)
             if problem
@@ -117,10 +115,7 @@ class Reader:
             templates=tuple(read_string_templates(module).values()),
             traces=tuple(traces),
             deployment=read_setup_py(module) if os.path.basename(module.path) == "setup.py" else None,
-            plugin_attributes=read_plugin_attributes(module),
-            volatile_arguments=read_volatile_arguments(module),
             members=read_members(module),
-            exits=read_exits(module),
             phrases=read_phrases(module),
             comments=_comments(text) if _is_for_us(text) else (),
             strings=read_strings(module),

@@ -2,6 +2,7 @@
 
 import re
 
+from codemods.core.findings import Problem
 from codemods.core.spans import Span
 from codemods.facts.file import FileFacts
 from codemods.facts.pipeline import Trace
@@ -11,7 +12,7 @@ _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\
 _NAME = re.compile(r"(\w[\w.]*)(?:\s+as\s+(\w+))?")
 
 
-def unparsed_facts(path: str, digest: str, text: str, problem: tuple[str, int]) -> FileFacts:
+def unparsed_facts(path: str, digest: str, text: str, problem: Problem) -> FileFacts:
     """It may be a DAG in newer syntax, so no rewrite elsewhere may assume that it uses nothing."""
     mentions: set[str] = set()
     for module, names in _IMPORT.findall(text):

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from difflib import Match, SequenceMatcher
 
-from codemods.core.outcome import Change
+from codemods.core.outcome import Change, Stretch
 
 _SIGNS = {"equal": (b" ", None), "delete": (b"-", None), "insert": (None, b"+"), "replace": (b"-", b"+")}
 
@@ -31,9 +31,7 @@ def _ended(line: bytes) -> bytes:
 class _Matcher(SequenceMatcher[bytes]):
     """Compares only around the stretches that were rewritten. difflib is slow on a long file."""
 
-    def __init__(
-        self, old: list[bytes], new: list[bytes], stretches: tuple[tuple[int, int, int], ...]
-    ) -> None:
+    def __init__(self, old: list[bytes], new: list[bytes], stretches: tuple[Stretch, ...]) -> None:
         super().__init__(None, (), ())
         self._old, self._new, self._stretches = old, new, stretches
 

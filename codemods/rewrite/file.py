@@ -9,7 +9,7 @@ import libcst as cst
 
 from codemods.core.edits import Edit, MoveImport
 from codemods.core.findings import Problem
-from codemods.core.outcome import Change
+from codemods.core.outcome import Change, Stretch
 from codemods.core.positions import Positions
 from codemods.files.source import (
     FileError,
@@ -76,7 +76,7 @@ def _attempt(job: Job, file: Positions, edits: Iterable[Edit]) -> tuple[list[Spl
         new = _splice(file.text, file, splices)
         if job.may_hold_dags and _is_discovered(file.text) and not _is_discovered(new):
             start = file.line_starts[_first_code_line(file.text) - 1]
-            splices.insert(bisect_left(splices, (start,)), (start, start, _FOR_SAFE_MODE))
+            splices.insert(bisect_left(splices, (start,)), Splice(start, start, _FOR_SAFE_MODE))
             new = _splice(file.text, file, splices)
         return splices, objection(job.path, file.text, new)
     except (Conflict, cst.ParserSyntaxError, cst.CSTValidationError, RecursionError) as error:
@@ -88,11 +88,11 @@ def _is_discovered(text: str) -> bool:
     return "airflow" in (lowered := text.lower()) and "dag" in lowered
 
 
-def _stretch(file: Positions, start: int, end: int, new: str) -> tuple[int, int, int]:
+def _stretch(file: Positions, start: int, end: int, new: str) -> Stretch:
     span = file.span_between(start, end)
     # Whole lines that are added or removed end before the line that follows them.
     is_whole_lines = span.end_column == 0 and (not new or new.endswith("\n"))
-    return span.line, span.end_line - is_whole_lines, new.count("\n") - (span.end_line - span.line)
+    return Stretch(span.line, span.end_line - is_whole_lines, new.count("\n") - (span.end_line - span.line))
 
 
 def _first_code_line(text: str) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -15,7 +16,11 @@ from codemods.rewrite.layout import fit
 from codemods.rewrite.rows import Row, code_of
 from codemods.rewrite.style import Style, indentation
 
-Splice = tuple[int, int, str]  # offsets in the old text, and what replaces that stretch
+
+class Splice(NamedTuple):
+    start: int  # an offset in the old text
+    end: int
+    text: str
 
 
 def rewrite_imports(
@@ -33,7 +38,7 @@ def rewrite_imports(
             yield from _splices(file, style, statements)
     if homeless := by_statement([each for each in wanted if not each.near]):
         offset = file.line_starts[top - 1]
-        yield offset, offset, "".join(f"{_new(added, '', style)}\n" for added, _ in homeless) + "\n"
+        yield Splice(offset, offset, "".join(f"{_new(added, '', style)}\n" for added, _ in homeless) + "\n")
 
 
 def _order(name: str) -> tuple[int, str]:
@@ -101,7 +106,7 @@ def _splice(file: Positions, style: Style, statement: Statement, needs_pass: boo
     after = [_new(added, indent, style) for added in statement.after]
     start, end = file.offsets(statement.span)
     if statement.lead.strip() or beside.lstrip().startswith(";"):
-        return start, end, "; ".join(filter(None, [*before, own, *after])) or "pass"
+        return Splice(start, end, "; ".join(filter(None, [*before, own, *after])) or "pass")
     if pragma := PRAGMA.search(beside):
         after = [f"{line}  {beside[pragma.start() :]}" for line in after]
     old_lines = (statement.code + beside).split("\n")
@@ -109,10 +114,10 @@ def _splice(file: Positions, style: Style, statement: Statement, needs_pass: boo
     kept = [own + beside] if own else [comment for comment in comments if not is_only_pragmas(comment)]
     start, end = start - len(indent), end + len(beside)
     if lines := [*before, *kept, *after, *(["pass"] if needs_pass else [])]:
-        return start, end, "\n".join(indent + line if line else "" for line in lines)
+        return Splice(start, end, "\n".join(indent + line if line else "" for line in lines))
     # A group that is gone takes one of the blank lines around it along.
     was_a_group = file.text[end : end + 2] == "\n\n" and file.text[max(start - 2, 0) : start] in ("", "\n\n")
-    return start, min(end + 1 + was_a_group, len(file.text)), ""
+    return Splice(start, min(end + 1 + was_a_group, len(file.text)), "")
 
 
 def _is_whole_block(file: Positions, span: Span) -> bool:

@@ -113,8 +113,8 @@ class Renderer:
         for stretch in self._stretches:
             if stretch.start >= at:
                 line = _last_line(line + self._copy(at, stretch.start))
-                found.append((stretch.start, stretch.end, self._render(stretch, line)))
-                at, line = stretch.end, _last_line(line + found[-1][2])
+                found.append(Splice(stretch.start, stretch.end, self._render(stretch, line)))
+                at, line = stretch.end, _last_line(line + found[-1].text)
             elif stretch.end > at:
                 raise Conflict(f"two rewrites overlap on line {stretch.span.line}")
         self._copy(at, len(self._file.text))

@@ -17,7 +17,7 @@ from codemods.airflow.context_keys import REMOVED_KEYS
 from codemods.core.edits import Edit, Replace
 from codemods.core.findings import Finding, Severity, finding
 from codemods.core.spans import Site, Span
-from codemods.facts.pipeline import TAGS_AS_LIST
+from codemods.core.symbol import Symbol
 from codemods.model.context import Reading
 from codemods.model.project import Project
 from codemods.model.usage import Users
@@ -76,15 +76,16 @@ def find(project: Project) -> Iterator[Finding]:
 
 def _dag_attributes(project: Project) -> Iterator[Finding]:
     """Those that are read as the file is imported, or later through the variable `dag`."""
-    reads = [read for dag in project.dags for read in dag.fact.read_attributes]
+    uses = [use for dag in project.dags for use in dag.fact.attribute_uses]
+    for site in (use.site for use in uses if (use.name, use.kind) == ("tags", "as a list")):
+        yield finding(site, "breaks", "dag.tags is now a set. Use add or update, or pass tags=.")
+    reads = [(use.name, use.site) for use in uses if use.kind == "read" or use.name == "concurrency"]
     for path in dict.fromkeys(dag.file for dag in project.dags):
         members = (each for each in project.files[path].members if each.dotted.startswith("dag."))
         reads += ((each.dotted.removeprefix("dag."), Site(path, each.span)) for each in members)
     for name, site in reads:
         if name in attributes.GONE_FROM_DAG and not project.files[site.path].is_test:
             yield finding(site, "breaks", attributes.gone("dag", name))
-        elif name == TAGS_AS_LIST:
-            yield finding(site, "breaks", "dag.tags is now a set. Use add or update, or pass tags=.")
 
 
 def _task_params(project: Project) -> Iterator[Finding]:
@@ -144,7 +145,7 @@ def _finding(
     advice: str,
     edits: list[Edit],
 ) -> Finding:
-    is_tested = not reading.template and project.symbols.is_tested(f"{reading.path}:{reading.access.owner}")
+    is_tested = not reading.template and project.symbols.is_tested(Symbol(reading.path, reading.access.owner))
     differs = _TESTED if edits and is_tested else ""
     dags = project.context.users(reading).dag_names
     return finding(
@@ -171,7 +172,7 @@ def _replacing(project: Project, reading: Reading, key: str, span: Span, users: 
 
 def _parameters(project: Project) -> Iterator[Finding]:
     for path, function, parameter, role in project.context.named_keys():
-        name, symbol = parameter.name, f"{path}:{function.key}"
+        name, symbol = parameter.name, Symbol(path, function.key)
         if name in REMOVED_KEYS and (role.certainty == "yes" or name not in _COMMON_WORDS):
             edits = parameter_edits(project, path, function).get(name, [])
             message = (

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
 from codemods.facts.runtime import Member
 from codemods.model.project import Project
 from codemods.rules.shared import attributes
@@ -29,12 +30,12 @@ def find(project: Project) -> Iterator[Finding]:
         for member in file.members:
             bases = (*_OPERATORS, "Hook") if member.dotted.startswith("self.log.") else _OPERATORS
             message = _complaint(member)
-            if message and project.symbols.is_in_class(f"{path}:{member.scope}", bases):
+            if message and project.symbols.is_in_class(Symbol(path, member.scope), bases):
                 yield finding(Site(path, member.span), "breaks", message)
         for method in (each for key, each in file.definitions.items() if key.endswith(".post_execute")):
             result = next((each for each in method.parameters[2:] if each.kind == "positional"), None)
             is_needed = result and (result.uses or not result.default)
-            if result and is_needed and project.symbols.is_in_class(f"{path}:{method.key}", _OPERATORS):
+            if result and is_needed and project.symbols.is_in_class(Symbol(path, method.key), _OPERATORS):
                 yield finding(Site(path, result.span), "changes" if result.default else "breaks", _NO_RESULT)
 
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import Reference
 from codemods.model.project import Project
-from codemods.model.symbols import split
 from codemods.model.usage import Users
 
 BEFORE = """
@@ -72,7 +72,7 @@ def find(project: Project) -> Iterator[Finding]:
         way_out = _way_out(reference, dotted)
         if file.is_test or not way_out:
             continue
-        symbol = f"{file.path}:{_owner(project, file, reference)}"
+        symbol = Symbol(file.path, _owner(project, file, reference))
         if project.symbols.is_in_class(symbol, _RUN_BY_SERVERS):
             continue
         users = project.usage.of_code(symbol)
@@ -123,26 +123,26 @@ def _who(users: Users) -> str:
     return ""
 
 
-def _who_else(project: Project, symbol: str, dag_files: set[str]) -> str:
+def _who_else(project: Project, symbol: Symbol, dag_files: set[str]) -> str:
     """Who gets to code that no task or callback is known to run."""
     above = project.symbols.above(symbol)
     if any(project.symbols.is_in_class(each, _RUN_BY_WORKERS) for each in above):
         return "tasks: any that uses this will fail"
-    if any(split(each)[1] in _CLUSTER_POLICIES for each in above):
+    if any(each.key in _CLUSTER_POLICIES for each in above):
         return "cluster policies: no DAG that they inspect will load"
-    at_import = (split(each) for each in above if _runs_at_import(project, each))
+    at_import = (each for each in above if _runs_at_import(project, each))
     for path, key in at_import:
-        if path in dag_files or (symbol == f"{path}:{key}" and _is_imported(project, path, dag_files)):
+        if path in dag_files or (symbol == Symbol(path, key) and _is_imported(project, path, dag_files)):
             return "DAG files and their tasks: the import or the task will fail here"
     return ""
 
 
-def _runs_at_import(project: Project, symbol: str) -> bool:
+def _runs_at_import(project: Project, symbol: Symbol) -> bool:
     definition = project.symbols.definition(symbol)
     return definition is not None and definition.kind in ("module", "variable")
 
 
 def _is_imported(project: Project, path: str, dag_files: set[str]) -> bool:
     """Whether a DAG file leads to anything that a module defines."""
-    symbols = (f"{path}:{key}" for key in project.files[path].definitions)
-    return any(split(user)[0] in dag_files for symbol in symbols for user in project.symbols.above(symbol))
+    symbols = (Symbol(path, key) for key in project.files[path].definitions)
+    return any(user.path in dag_files for symbol in symbols for user in project.symbols.above(symbol))

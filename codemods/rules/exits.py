@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from codemods.core.edits import Replace
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
+from codemods.facts.syntax import Enclosure, Reference
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 
@@ -28,31 +30,50 @@ def load(rows):
 """
 
 _MESSAGE = "Exiting now fails the task, even with the code 0."
+_EXITS = ("sys.exit", "builtins.exit", "builtins.quit", "builtins.SystemExit")
+_CATCHING = {"SystemExit", "BaseException"}
 
 
 def find(project: Project) -> Iterator[Finding]:
-    for path, file in project.files.items():
-        for each in () if file.is_test else file.exits:
-            symbol, site = f"{path}:{each.scope}", Site(path, each.span)
-            users = project.usage.of_code(symbol)
-            if each.is_caught or all(task.is_isolated for task in users.tasks):
-                continue
-            own = project.context.tasks_by_function.get(symbol, [])
-            is_only_a_task = {*own} == {*users.tasks} and _has_no_other_use(project, symbol, own)
-            if each.is_observed:
-                way_out = "A `with` or a handler here sees the exit: do what it does for one, then return."
-                yield finding(site, "changes", f"{_MESSAGE} {way_out}", dags=users.dag_names)
-            elif is_only_a_task and users.complete and all(map(_ignores_none, own)):
-                yield finding(
-                    site, "changes", _MESSAGE, Replace(path, each.span, ("return",)), dags=users.dag_names
-                )
-            else:
-                yield finding(
-                    site, "changes", f"{_MESSAGE} Return from the task instead.", dags=users.dag_names
-                )
+    for file, reference, dotted in project.references(*_EXITS):
+        if not (reference.statement and reference.scope and _is_success(reference, dotted)) or file.is_test:
+            continue
+        symbol, site = Symbol(file.path, reference.scope), Site(file.path, reference.statement)
+        users = project.usage.of_code(symbol)
+        handler = next((each for each in reference.enclosures if each.catches(_CATCHING)), None)
+        if (handler and not handler.raises) or all(task.is_isolated for task in users.tasks):
+            continue
+        own, function = project.context.tasks_by_function.get(symbol, []), file.definitions[symbol.key]
+        is_only_a_task = {*own} == {*users.tasks} and _has_no_other_use(project, symbol, own)
+        if (
+            handler
+            or function.suspends
+            or function.kind != "function"
+            or any(map(_can_tell, reference.enclosures))
+        ):
+            way_out = "A `with` or a handler here sees the exit: do what it does for one, then return."
+            yield finding(site, "changes", f"{_MESSAGE} {way_out}", dags=users.dag_names)
+        elif is_only_a_task and users.complete and all(map(_ignores_none, own)):
+            yield finding(
+                site, "changes", _MESSAGE, Replace(site.path, site.span, ("return",)), dags=users.dag_names
+            )
+        else:
+            yield finding(site, "changes", f"{_MESSAGE} Return from the task instead.", dags=users.dag_names)
 
 
-def _has_no_other_use(project: Project, symbol: str, tasks: list[TaskNode]) -> bool:
+def _is_success(reference: Reference, dotted: str) -> bool:
+    if not reference.call:
+        return dotted == "builtins.SystemExit"
+    codes = [each.value for each in reference.call.arguments]
+    return dotted in _EXITS and all(each.kind == "constant" and each.constant in (0, None) for each in codes)
+
+
+def _can_tell(enclosure: Enclosure) -> bool:
+    """A file closes the same either way. Any other manager is told of the exception, and may roll back."""
+    return enclosure.manager != "open" if enclosure.kind == "with" else "exc_info" in enclosure.names
+
+
+def _has_no_other_use(project: Project, symbol: Symbol, tasks: list[TaskNode]) -> bool:
     """The call of a `@task` function is what makes its task."""
     is_called = not all(task.is_taskflow for task in tasks) and any(project.symbols.callers(symbol))
     return not (is_called or project.usage.is_callback(symbol) or project.symbols.is_tested(symbol))

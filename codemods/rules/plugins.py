@@ -38,9 +38,10 @@ _OLD_LINK = (
 
 
 def find(project: Project) -> Iterator[Finding]:
-    for path, file in project.files.items():
-        for name, span in () if file.is_test else file.plugin_attributes:
-            site = Site(path, span)
+    for file, reference, _ in project.references("airflow.plugins_manager.AirflowPlugin"):
+        plugin = file.class_with_base(reference)
+        for name, span in plugin.attributes.items() if plugin and not file.is_test else ():
+            site = Site(file.path, span)
             if name in _IGNORED:
                 yield finding(site, "breaks", f"A plugin's {name} are ignored. {_IGNORED[name]}")
             elif name in _SUCCESSORS:

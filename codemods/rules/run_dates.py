@@ -14,6 +14,7 @@ from codemods.airflow.context_keys import DATE_KEYS, HISTORY_KEYS, REMOVED_KEYS
 from codemods.core.edits import DropItem, Edit
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
 from codemods.facts.pipeline import Made
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
@@ -112,7 +113,7 @@ def _reads(project: Project) -> Iterator[_DateUse]:
 
 def _parameters(project: Project) -> Iterator[_DateUse]:
     for path, function, parameter, role in project.context.named_keys():
-        name, symbol = parameter.name, f"{path}:{function.key}"
+        name, symbol = parameter.name, Symbol(path, function.key)
         is_needed = parameter.uses or not parameter.default
         if role.certainty != "yes" or not is_needed or not (name in _DATED or name in HISTORY_KEYS):
             continue

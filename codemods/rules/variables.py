@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from codemods.airflow.objects import CONNECTION_METHODS
 from codemods.core.edits import Replace, Wrap
 from codemods.core.findings import Finding, finding
-from codemods.core.spans import Site
+from codemods.core.spans import Site, Span
+from codemods.facts.syntax import Reference
 from codemods.model.project import Project
 
 BEFORE = """
@@ -33,12 +34,27 @@ def find(project: Project) -> Iterator[Finding]:
 def _missing_variables(project: Project) -> Iterator[Finding]:
     for file, reference, _ in project.references("airflow.sdk.Variable.get"):
         call = reference.call
-        if call and reference.caught and not (call.get("default_var", 1) or call.get("default")):
+        if (
+            call
+            and (caught := _key_error_handler(reference))
+            and not (call.get("default_var", 1) or call.get("default"))
+        ):
             message = (
                 "A missing Variable now raises AirflowRuntimeError, which this handler does not catch. "
                 "Give Variable.get a default, or also catch airflow.sdk.exceptions.AirflowRuntimeError."
             )
-            yield finding(Site(file.path, reference.caught[0]), "breaks", message)
+            yield finding(Site(file.path, caught), "breaks", message)
+
+
+def _key_error_handler(reference: Reference) -> Span | None:
+    """The errors that a handler names, if it catches a KeyError and would miss Airflow 3's error."""
+    for each in reference.enclosures:
+        is_handler = each.kind == "except" or (each.manager.endswith("suppress") and len(each.names) == 1)
+        if each.catches({"Exception", "BaseException", "AirflowRuntimeError"}):
+            break
+        if is_handler and not {"KeyError", "LookupError"}.isdisjoint(each.names):
+            return each.span
+    return None
 
 
 def _stored_values(project: Project) -> Iterator[Finding]:
@@ -47,7 +63,9 @@ def _stored_values(project: Project) -> Iterator[Finding]:
         if not call or call.unpacks or not (value := call.get("value", 1)):
             continue
         as_json = call.get("serialize_json", 3)
-        if value.span in file.strings.missing and (as_json is None or as_json.constant is False):
+        if any(each.value is value and each.is_never_text for each in call.arguments) and (
+            as_json is None or as_json.constant is False
+        ):
             message = "Variable.set now refuses a value that is no string, where it stored its str()."
             yield finding(
                 Site(file.path, value.span), "breaks", message, Wrap(file.path, value.span, ("str(",), (")",))

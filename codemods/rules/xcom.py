@@ -204,7 +204,7 @@ def _adding(xcom: _XComCall, arguments: Mapping[str, Code]) -> list[Edit]:
 def _may_push_any_key(project: Project, task: TaskNode) -> bool:
     """By returning a dict whose keys are pushed, or through code that is not in the project."""
     callee = task.fact.function
-    function = callee and project.symbols.definition(f"{callee.path}:{callee.key}")
+    function = callee and project.symbols.definition(callee.symbol)
     is_inferred = task.is_taskflow and (not function or function.returns_mapping)
     if task.value("multiple_outputs", is_inferred) not in (False, None):
         return True

@@ -7,6 +7,7 @@ import re
 from msgspec.structs import replace
 
 from codemods.facts.deployment import SECTIONS, Deployment, Kind, Service
+from codemods.facts.syntax import Located
 from codemods.formats import requirements_file, words
 from codemods.formats.entry import Entry, Unparsable
 from codemods.read.configuration.pins import read_pins
@@ -63,7 +64,7 @@ def read_deployment(path: str, text: str) -> Deployment | None:
         is_declaring=is_declaring or form != "requirements_file",
         includes=tuple(each.value or "" for each in entries if each.key in requirements_file.INCLUDES),
         services=_services(entries) if kind == "compose" else {},
-        images=tuple((image, span) for span, image in images.items()),
+        images=tuple(Located(image, span) for span, image in images.items()),
         variables={
             key: value if _HARMLESS.fullmatch(value or "") else None for key, value in variables.items()
         }

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from codemods.core.spans import Span
 from codemods.facts.runtime import ConfUse
 from codemods.read.python.effects import may_be_changed
+from codemods.read.python.enclosures import enclosures_in
 from codemods.read.python.guards import DEFAULT, DEFINED, FILLED_IN_LATER, OUTPUT, Guards, Lookup, is_same
-from codemods.read.python.handlers import handler_for, managers_around
 from codemods.read.python.module import COMPREHENSIONS, FUNCTIONS, Module, dotted_name
 
 _WRITERS = {"update", "pop", "popitem", "setdefault", "clear"}
@@ -179,8 +179,8 @@ class ConfReader:
         return text if survives and not is_placeholder else None
 
     def _is_caught(self, read: ast.expr) -> bool:
-        managers = map(_callee, managers_around(self._module, read))
-        return bool(handler_for(self._module, read, _CATCHES_KEY_ERROR)) or "suppress" in managers
+        around = enclosures_in(self._module)(read)
+        return any(each.catches(_CATCHES_KEY_ERROR) or each.manager.endswith("suppress") for each in around)
 
     def _is_logged(self, node: ast.AST) -> bool:
         for _, parent in () if self._in_template else self._module.ancestors(node):

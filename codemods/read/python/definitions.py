@@ -115,7 +115,15 @@ def _definition(module: Module, scope: Scope) -> Definition:
         bases = tuple(
             mention(module, base.value if type(base) is ast.Subscript else base) for base in node.bases
         )
-        return Definition(key, "class", span, parent, decorators=decorators, bases=bases)
+        return Definition(
+            key,
+            "class",
+            span,
+            parent,
+            decorators=decorators,
+            bases=bases,
+            attributes=_attributes(node, module),
+        )
     owner = scope.parent.owner(node.name) or scope.parent
     takes_keys = not WATCHED_KEYS.isdisjoint(scope.bindings)
     has_docstring = takes_keys and ast.get_docstring(node, clean=False) is not None
@@ -127,10 +135,20 @@ def _definition(module: Module, scope: Scope) -> Definition:
         parameters=_parameters(module, scope, node),
         decorators=decorators,
         mentioned=len(owner.uses.get(node.name, ())) + len(owner.bindings[node.name]) - 1,
+        suspends=scope.yields or isinstance(node, ast.AsyncFunctionDef),
         returns_mapping=_may_be_mapping(node.returns),
         body=module.span(node.body[min(has_docstring, len(node.body) - 1)]) if takes_keys else None,
         signature=signature_of(module, node) if takes_keys else None,
     )
+
+
+def _attributes(node: ast.ClassDef, module: Module) -> dict[str, Span]:
+    found = {}
+    for name, bindings in module.scopes[node].bindings.items():
+        statement = module.statement(bindings[-1])
+        if (value := getattr(statement, "value", None)) and getattr(value, "elts", None) != []:
+            found[name] = module.span(statement)
+    return found
 
 
 def signature_of(module: Module, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Span | None:

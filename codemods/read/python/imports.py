@@ -1,4 +1,4 @@
-"""Reading a file's imports and its uses of Airflow's names."""
+"""Reading a file's imports and its uses of the watched names."""
 
 import ast
 import re
@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Literal
 
 from codemods.airflow.moves import star_names
+from codemods.airflow.watched import PACKAGES
 from codemods.core.spans import Span
 from codemods.facts.syntax import Import, Patch, Reference
-from codemods.read.python.handlers import key_error_handlers
 from codemods.read.python.module import Module, Scope, dotted_name, imported_path, local_name, string_of
+from codemods.read.python.references import References
 
 _PATCHERS = {"patch", "setattr", "delattr", "import_string", "import_module", "importorskip"}
 _DOTTED = re.compile(r"\w+(\.\w+)+")
@@ -19,7 +20,8 @@ _WORD = re.compile(r"(?<![\w.])\w+")
 
 def read_imports(module: Module) -> tuple[tuple[Import, ...], tuple[Reference, ...]]:
     imports: list[Import] = []
-    references: list[Reference] = []
+    reader = References(module)
+    references = list(reader.of_builtins())
     quoted = _quoted_names(module)
     run = 0
     previous: ast.stmt | None = None
@@ -41,8 +43,8 @@ def read_imports(module: Module) -> tuple[tuple[Import, ...], tuple[Reference, .
                     tuple(map(module.span, uses)),
                     local in quoted,
                 )
-                if target.partition(".")[0] in ("airflow", "kubernetes"):
-                    references += (_reference(module, len(imports), fact, use) for use in uses)
+                if target.partition(".")[0] in PACKAGES:
+                    references += (reader.of(use, fact.bound, len(imports)) for use in uses)
                 imports.append(fact)
     return tuple(imports), tuple(references)
 
@@ -121,42 +123,6 @@ def _quoted_names(module: Module) -> set[str]:
     holders += (each for each in module.annotations if _HAS_QUOTE.search(module.source(module.span(each))))
     nodes = (node for holder in holders for node in ast.walk(holder))
     return {name for node in nodes for name in _WORD.findall(string_of(node) or "")}
-
-
-def _reference(module: Module, index: int, imported: Import, use: ast.Name) -> Reference:
-    links = module.chain(use)
-    last = links[-1]
-    dotted = ".".join([imported.bound, *(link.attr for link in links if type(link) is ast.Attribute)])
-    parent = module.parents[last]
-    role: Literal["call", "decorator", "base", "annotation", "other"] = "other"
-    call = None
-    if type(parent) is ast.Call and parent.func is last:
-        role, call = "call", module.call(parent, depth=dotted.endswith(".V1ResourceRequirements"))
-    elif last in getattr(parent, "decorator_list", ()):
-        role = "decorator"
-    elif type(parent) is ast.ClassDef:
-        role = "base"
-    elif _in_annotation(module, last):
-        role = "annotation"
-    caught = key_error_handlers(module, last) if "Variable" in dotted else []
-    spans = tuple(map(module.span, links))
-    return Reference(
-        index,
-        dotted,
-        spans,
-        module.scope_of(use).key,
-        role,
-        call,
-        tuple(map(module.span, caught)),
-        module.quoting(last)[0],
-    )
-
-
-def _in_annotation(module: Module, node: ast.AST) -> bool:
-    for child, parent in module.ancestors(node):
-        if not isinstance(parent, ast.expr):
-            return child in (getattr(parent, "annotation", None), getattr(parent, "returns", None))
-    return False
 
 
 def read_patches(module: Module) -> tuple[Patch, ...]:

@@ -2,13 +2,9 @@
 
 import ast
 
+from codemods.airflow.watched import MEMBERS
 from codemods.facts.runtime import Member
 from codemods.read.python.module import Module, dotted_name
-
-_OF_SELF = (
-    *("self.dag.", "self.skip.", "self.get_task_instances.", "self.priority_weight_total."),
-    *("self.log.setLevel.", "self.log.addHandler."),
-)
 
 
 def read_members(module: Module) -> tuple[Member, ...]:
@@ -17,7 +13,7 @@ def read_members(module: Module) -> tuple[Member, ...]:
         uses = scope.uses.get("dag" if scope is module.root else "self", ())
         for links in map(module.chain, uses):
             dotted = dotted_name(end := links[: 2 if scope is module.root else 3][-1]) or ""
-            if dotted.startswith("dag.") or f"{dotted}.".startswith(_OF_SELF):
+            if dotted.startswith("dag.") or f"{dotted}.".startswith(MEMBERS):
                 call = module.parents[end]
                 arguments = len(call.args) + len(call.keywords) if type(call) is ast.Call else 0
                 if key := module.scope_of(end).key:

@@ -47,6 +47,7 @@ class Scope:
         self.uses: dict[str, list[ast.Name]] = {}  # reads of this scope's names, nested scopes included
         self.outer_names: set[str] = set()  # declared global or nonlocal
         self.first_exit = sys.maxsize  # the line on which its first return, raise or yield ends
+        self.yields = False
         self.changes: set[tuple[Scope, str]] | None = None  # kept by `effects.changed_variables`
 
     def owner(self, name: str) -> "Scope | None":
@@ -154,7 +155,8 @@ class Module(Positions):
         if isinstance(node, ast.Global | ast.Nonlocal):
             scope.outer_names.update(node.names)
             return True
-        if isinstance(node, ast.Return | ast.Raise | ast.Yield):
+        if isinstance(node, ast.Return | ast.Raise | ast.Yield | ast.YieldFrom):
+            scope.yields |= isinstance(node, ast.expr)
             scope.first_exit = min(scope.first_exit, node.end_lineno or 0)
             return False
         name = getattr(node, "name", None) or getattr(node, "rest", None)
@@ -310,7 +312,7 @@ _SHAPE_SCOPES = {
     *FUNCTIONS,
     *COMPREHENSIONS,
     *(ast.ClassDef, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.ExceptHandler),
-    *(ast.MatchAs, ast.MatchStar, ast.MatchMapping, ast.Return, ast.Raise, ast.Yield),
+    *(ast.MatchAs, ast.MatchStar, ast.MatchMapping, ast.Return, ast.Raise, ast.Yield, ast.YieldFrom),
 }
 
 

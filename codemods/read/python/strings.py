@@ -1,9 +1,8 @@
-"""The strings of a file that rules care about, and the values that should have been strings."""
+"""A file's named strings, and which of its values are surely no strings."""
 
 import ast
 import re
 
-from codemods.core.spans import Span
 from codemods.facts.syntax import Strings
 from codemods.read.python.module import COMPREHENSIONS, Module, dotted_name, string_of
 
@@ -23,23 +22,17 @@ def read_strings(module: Module) -> Strings:
         for suffix in _FILE_NAME.finditer(text)
         if (stem := _STEM.search(text, max(suffix.start() - _LONGEST_KEY, 0), suffix.start()))
     }
-    return Strings(_constants(module), tuple(sorted(names)), _missing(module) if "Variable" in text else ())
+    return Strings(_constants(module), tuple(sorted(names)))
 
 
-def _missing(module: Module) -> tuple[Span, ...]:
-    calls = (call for call in module.calls if getattr(call.func, "attr", "") == "set")
-    values = (value for call in calls for value in (*call.args, *(each.value for each in call.keywords)))
-    return tuple(module.span(value) for value in values if _is_no_string(module, value))
-
-
-def _is_no_string(module: Module, node: ast.expr, followed: frozenset[str] = frozenset()) -> bool:
+def is_never_text(module: Module, node: ast.expr, followed: frozenset[str] = frozenset()) -> bool:
     match node:
         case ast.Constant(value):
             return not isinstance(value, str)
         case ast.UnaryOp() | ast.BinOp(op=ast.Sub() | ast.FloorDiv()):
             return True
         case ast.BinOp(left, ast.Add(), right):
-            return any(_is_no_string(module, each, followed) for each in (left, right))
+            return any(is_never_text(module, each, followed) for each in (left, right))
         case ast.Call(function):
             name = getattr(function, "attr", None) or dotted_name(function)
             return name in _CLOCKS or dotted_name(function) in _BUILTINS_OF_NO_STRING
@@ -48,7 +41,7 @@ def _is_no_string(module: Module, node: ast.expr, followed: frozenset[str] = fro
         case ast.Name(name) if name not in followed and (owner := module.scope_of(node).owner(name)):
             assignments = [module.parents[each] for each in owner.bindings[name]]
             return all(
-                type(each) is ast.Assign and _is_no_string(module, each.value, followed | {name})
+                type(each) is ast.Assign and is_never_text(module, each.value, followed | {name})
                 for each in assignments
                 if type(each) is not ast.AugAssign
             )

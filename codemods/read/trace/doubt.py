@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from codemods.core.symbol import Symbol
 from codemods.read.python.effects import changed_variables
 from codemods.read.trace.run import DagState, GroupState, OutputRef, Run, Slots, TaskState, slots_of
 from codemods.read.trace.values import (
@@ -93,7 +94,7 @@ def _allow_for_calls(run: Run, function: Closure) -> None:
     if function in run.exposed:
         return
     run.exposed.add(function)
-    run.skipped.add((function.frame.module.path, function.scope.key))
+    run.skipped.add(Symbol(function.frame.module.path, function.scope.key))
     frame: Frame | None = function.frame
     changed = changed_variables(function.frame.module, function.scope)
     while frame and changed:

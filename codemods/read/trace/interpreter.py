@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from msgspec.structs import replace
 
+from codemods.core.symbol import Symbol
 from codemods.facts.pipeline import DURATIONS
 from codemods.facts.syntax import MUTATORS
 from codemods.read.python.locate import OUTSIDE, Locator
@@ -352,7 +353,7 @@ class Interpreter(Classes):
         if is_too_deep or (
             module is not call.frame.module and run.is_over_budget and not _matters(function, call)
         ):
-            run.skipped.add((module.path, function.scope.key))
+            run.skipped.add(Symbol(module.path, function.scope.key))
             for dag in run.open_dags if module.may_build_tasks else ():
                 dag.escaped = True
             return self.call_unknown(Opaque(function, *receiver), call)
@@ -363,7 +364,7 @@ class Interpreter(Classes):
         bind_parameters(run, function, frame, call, receiver)
         if function.holder and (receiver or call.arguments):
             frame.method = (function.holder, (receiver or call.arguments)[0])
-        run.ran.add((module.path, frame.scope.key))
+        run.ran.add(Symbol(module.path, frame.scope.key))
         run.frames.append(frame)
         run.active.append(node)
         run.calls.append((call.frame.module, call.node))

@@ -6,6 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from codemods.core.symbol import Symbol
 from codemods.read.python.module import Function, Module, Scope, parameters_of
 from codemods.read.python.names import outside_name
 from codemods.read.trace.interpreter import Interpreter
@@ -28,7 +29,7 @@ def orphans(globals_: Frame, seen: Run) -> Iterator[tuple[str, Action]]:
     module = globals_.module
     for value in list(globals_.variables.values()):
         if _is_dag_function(value) and type(function := value.function) is Closure:
-            is_unused = (module.path, function.scope.key) not in seen.ran
+            is_unused = Symbol(module.path, function.scope.key) not in seen.ran
             if is_unused and function.frame.module is module:
                 yield function.scope.key, partial(_call_dag_function, value)
     pending = [call for call in module.calls if call not in seen.evaluated and _builds(module, call)]
@@ -37,7 +38,7 @@ def orphans(globals_: Frame, seen: Run) -> Iterator[tuple[str, Action]]:
         while scopes[-1].parent:
             scopes.append(scopes[-1].parent)
         for scope in reversed(scopes):
-            symbol = (module.path, scope.key)
+            symbol = Symbol(module.path, scope.key)
             if call not in seen.evaluated and isinstance(scope.node, Function) and symbol not in seen.ran:
                 seen.ran.add(symbol)
                 yield scope.key, partial(_call_blindly, scope, globals_)

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from codemods.core.spans import Span
+from codemods.core.symbol import Symbol
+from codemods.facts.pipeline import AttributeUseKind
 from codemods.read.python.module import Module, Scope
 from codemods.read.trace.values import (
     Class,
@@ -60,7 +62,7 @@ class DagState:
         self.ids: set[str] = set()  # of tasks and groups
         self.function_params = Table(None, ())
         self.foreign = self.escaped = False
-        self.read_attributes: dict[str, Node] = {}
+        self.attribute_uses: dict[tuple[str, AttributeUseKind], Node] = {}
 
 
 class GroupState:
@@ -82,6 +84,7 @@ class SpotState(Struct, frozen=True):
     upstream: int
     group: GroupState | None
     operand: ast.expr | None
+    precedes_group_wiring: bool = False
 
 
 class TaskState:
@@ -103,8 +106,7 @@ class TaskState:
         self.read_attributes: set[str] = set()
         self.call_arguments: dict[str, list[Any]] = {}  # what op_args and op_kwargs held when it was made
         self.stack: tuple[Node, ...] = ()
-        # Only for all_done tasks: each open frame's statement when it was made, and where code can follow.
-        self.made_in: dict[Frame, ast.stmt] | None = None
+        self.made_in: dict[Frame, ast.stmt] = {}  # each open frame's statement then, if it gets spots
         self.spots: list[SpotState] = []
         self.operand: ast.expr | None = None
         self.rule_statement: Span | None = None
@@ -128,8 +130,8 @@ class Run:
         self.made: list[Frame | Class | Instance] = []
         self.calls: list[Node] = []
         self.active: list[ast.AST] = []  # the functions that are running
-        self.ran: set[tuple[str, str]] = set()
-        self.skipped: set[tuple[str, str]] = set()  # called, but not followed
+        self.ran: set[Symbol] = set()
+        self.skipped: set[Symbol] = set()  # called, but not followed
         self.evaluated: set[ast.AST] = set()
         # What the project's own code reads, apart from handing it to Airflow.
         self.read_entries: set[tuple[Module, ast.expr | None]] = set()
@@ -140,7 +142,7 @@ class Run:
         self._watchers: list[Changes] = []
         self.modules: dict[str, Frame] = {}  # the entry file, and imports that build DAGs or tasks
         self.depends_on: set[str] = set()
-        self.touched: list[TaskState] = []  # all_done tasks made or wired, in order
+        self.awaiting_spot: list[TaskState] = []  # each time that such a task is made or wired
         self.steps = 0
         self._budget = (0, STEPS_PER_DAG)  # how many DAGs there were, and the step
         self.complete = True

@@ -9,7 +9,8 @@ from codemods.read.python.module import imported_path, local_name
 from codemods.read.python.names import bound_path, outside_name
 from codemods.read.trace import doubt, flow, library, operations
 from codemods.read.trace.evaluator import Evaluator, Signal
-from codemods.read.trace.run import DagState, SpotState, TaskState
+from codemods.read.trace.pipeline import spots
+from codemods.read.trace.run import DagState, TaskState
 from codemods.read.trace.values import (
     Class,
     Closure,
@@ -50,30 +51,13 @@ class Executor(Evaluator):
             handler = _STATEMENTS.get(type(statement))
             if handler:
                 run.step()
-                frame.statement, touched = statement, len(run.touched)
+                frame.statement, waiting = statement, len(run.awaiting_spot)
                 signal = handler(self, statement, frame)
-                if len(run.touched) > touched:
-                    self._note_spots(statement, frame, touched)
+                if len(run.awaiting_spot) > waiting:
+                    spots.note_statement(run, statement, frame, waiting)
                 if signal:
                     return signal
         return None
-
-    def _note_spots(self, statement: ast.stmt, frame: Frame, since: int) -> None:
-        """Remember what is in scope after a statement that made or wired an all_done task."""
-        run, module = self.run, frame.module
-
-        def block_of(node: ast.AST) -> object:
-            while isinstance(parent := module.parents[node], ast.With):
-                node = parent
-            return parent, node in getattr(parent, "body", ())
-
-        for task in dict.fromkeys(run.touched[since:]):
-            made = (task.made_in or {}).get(frame)
-            if made and block_of(made) == block_of(statement) and not isinstance(statement, ast.Return):
-                operand = task.operand if task.operand and module.parents.get(task.operand) else None
-                group = run.open_groups[-1] if run.open_groups else None
-                spot = SpotState(frame, statement, False, visible(frame), len(task.upstream), group, operand)
-                task.spots.append(spot)
 
     def rebind(self, frame: Frame, name: str, value: Any) -> None:
         """Assign a variable from outside its own frame. An importer may have taken the old value."""
@@ -105,25 +89,14 @@ class Executor(Evaluator):
                 self.assign(element, each, frame)
         elif type(target) is ast.Attribute:
             holder = self.evaluate(target.value, frame)
-            if target.attr == "trigger_rule" and value == "all_done":
-                self._note_rule_statement(getattr(holder, "core", holder), target, frame)
+            core = getattr(holder, "core", holder)
+            if type(core) is TaskState:
+                spots.note_assignment(run, core, target, value, frame)
+            elif type(core) is DagState:
+                core.attribute_uses.setdefault((target.attr, "assigned"), (frame.module, target))
             self.set_attribute(holder, target.attr, value)
-            if target.attr == "concurrency" and type(dag := getattr(holder, "core", holder)) is DagState:
-                dag.read_attributes.setdefault(target.attr, (frame.module, target))
         elif type(target) is ast.Subscript:
             self._store(self.evaluate(target.value, frame), self.evaluate(target.slice, frame), value, True)
-
-    def _note_rule_statement(self, task: Any, target: ast.Attribute, frame: Frame) -> None:
-        """`x = Operator(...)`, then `x.trigger_rule = "all_done"`, is as good as giving the argument."""
-        module = frame.module
-        if type(task) is not TaskState or task.made_in is not None or task.site[0] is not module:
-            return
-        made, statement = module.statement(task.site[1]), module.parents[target]
-        match made, statement:
-            case ast.Assign([ast.Name(name)]), ast.Assign([ast.Attribute(ast.Name(same))]) if name == same:
-                if module.parents[made] is module.parents[statement] and task.region == self.run.region:
-                    task.made_in, task.rule_statement = {frame: made}, module.span(statement)
-                    self.run.touched.append(task)
 
     def _store(self, container: Any, key: Any, value: Any, certain: bool) -> None:
         run = self.run
@@ -254,14 +227,6 @@ class Executor(Evaluator):
                 member = made.attributes[name] = self.run.instance(made)
                 member.attributes = {"_name_": name, "name": name, "value": value}
         return made
-
-
-def visible(frame: Frame) -> dict[str, Any]:
-    """The variables that code in `frame` can name."""
-    outer = visible(frame.parent) if frame.parent else {}
-    return {
-        name: value for name, value in outer.items() if name not in frame.scope.bindings
-    } | frame.variables
 
 
 def _may_be_a_dag(value: Any, dags: list[DagState]) -> bool:

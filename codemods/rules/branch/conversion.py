@@ -93,7 +93,7 @@ def _plain_call(project: Project, task: TaskNode) -> Call:
 
 def _function(project: Project, task: TaskNode) -> tuple[Callee, Definition]:
     callee = task.fact.function
-    function = callee and project.symbols.definition(f"{callee.path}:{callee.key}")
+    function = callee and project.symbols.definition(callee.symbol)
     if not (callee and function):
         raise Declined(
             "its callable cannot be resolved to one function of the project, so its signature is unknown. "
@@ -110,7 +110,8 @@ def _must_stay_an_operator(project: Project, task: TaskNode) -> bool:
     is_global = placement.variable and not placement.scope
     if is_global and project.symbols.is_exported(fact.site.path, placement.variable):
         return True
-    return not placement.wiring_only or fact.handled or fact.escaped or bool(fact.spots)
+    may_be_a_cleanup = bool(fact.spots) and task.trigger_rule == "all_done"
+    return not placement.wiring_only or fact.handled or fact.escaped or may_be_a_cleanup
 
 
 def _guards_against_none(tasks: list[TaskNode], given: dict[str, Expr]) -> Iterator[Edit]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from codemods.airflow.objects import RUN_NAME
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
 from codemods.facts.runtime import ConfUse
 from codemods.model.context import Reading
 from codemods.model.project import Project
@@ -31,8 +32,8 @@ class Read:
         return Site(self.reading.path, self.use.span)
 
     @property
-    def function(self) -> str:
-        return f"{self.reading.path}:{self.reading.access.owner}"
+    def function(self) -> Symbol:
+        return Symbol(self.reading.path, self.reading.access.owner)
 
 
 def conf_uses(project: Project) -> list[Read]:

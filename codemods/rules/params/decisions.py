@@ -26,7 +26,7 @@ class Decider:
         self.params_follow_conf = overrides.value == "True" and not overrides.disputed
         # Each key's default, and whether to declare its type.
         self.new_params: dict[Slot, dict[str, tuple[str, bool]]] = defaultdict(dict)
-        self._slots = _slots(project.dags, reads)
+        self._slots = _slots(project, reads)
         self._sharing = grouped(self._slots, self._slots.__getitem__)
         self._conf_uses: dict[DagNode, list[Read]] = defaultdict(list)
         self._params_reads: dict[DagNode, list[Reading]] = defaultdict(list)
@@ -146,7 +146,7 @@ class Decider:
 
     def _check_params_reads(self, dag: DagNode, key: str, default: str, path: str) -> None:
         """Code that already reads `params` would see the new key."""
-        if site := dict(dag.fact.read_attributes).get("params"):
+        if site := dag.read_attributes.get("params"):
             where = self._project.where(site, path)
             raise Declined(
                 f"the DAG's params are read at {where}, and the new key would flow there. {_BY_HAND}"
@@ -168,16 +168,16 @@ class Decider:
                 )
 
 
-def _slots(dags: list[DagNode], reads: list[Read]) -> dict[DagNode, Slot | None]:
+def _slots(project: Project, reads: list[Read]) -> dict[DagNode, Slot | None]:
     """DAGs from one factory share a slot, unless they differ in their keys and each caller can have one."""
-    slots = {dag: slot_of(dag) for dag in dags}
+    slots = {dag: slot_of(dag) for dag in project.dags}
     keys: dict[DagNode, set[str]] = defaultdict(set)
     for read in reads:
         for dag in read.users.dags if read.kind in ("get", "require") else ():
             keys[dag].add(read.key)
-    for sharing in grouped(dags, slots.__getitem__).values():
+    for sharing in grouped(project.dags, slots.__getitem__).values():
         if any(keys[dag] != keys[sharing[0]] for dag in sharing):
-            own = {dag: slot_through_factory(dag) for dag in sharing}
+            own = {dag: slot_through_factory(project, dag) for dag in sharing}
             slots |= own if all(own.values()) else {}
     return slots
 

@@ -10,6 +10,7 @@ from codemods.core.edits import Value as Json
 from codemods.core.spans import Span
 from codemods.facts.pipeline import Keyed, Listed, Made, Unknown, Value, is_known
 from codemods.model.graph import DagNode, TaskNode, value_in
+from codemods.model.project import Project
 
 REQUIRED = "required"
 
@@ -55,10 +56,15 @@ def slot_of(dag: DagNode) -> Slot | None:
     )
 
 
-def slot_through_factory(dag: DagNode) -> Slot | None:
+def slot_through_factory(project: Project, dag: DagNode) -> Slot | None:
     """For a DAG with no params, the call of the function that makes it."""
     factory, site = dag.fact.factory, dag.fact.site
     if not factory or slot_of(dag) != Slot("argument", site.path, site.span, "params"):
+        return None
+    definitions = project.files[site.path].definitions
+    if "params" in definitions[factory.key].names or not {"params", "locals"}.isdisjoint(
+        definitions[""].names
+    ):
         return None
     opening = (
         AddItem(site.path, factory.signature, "params", ("None",)),

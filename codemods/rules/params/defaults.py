@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
 from codemods.facts.pipeline import Keyed, Listed, Named, Unknown, Value, is_known, options_of
 from codemods.model.graph import DagNode, TaskNode, value_in
 from codemods.model.project import Project
@@ -43,7 +44,9 @@ def default_for(project: Project, reads: list[Read], dags: list[DagNode], existi
 def _may_share_a_change(project: Project, reads: list[Read]) -> bool:
     """Whether one read could see what the code did to the value that another, or an earlier turn, gave."""
     is_once = len(reads) == 1 and not reads[0].use.is_repeated
-    is_once &= f"{reads[0].reading.path}:{reads[0].reading.access.scope}" in project.context.tasks_by_function
+    is_once &= (
+        Symbol(reads[0].reading.path, reads[0].reading.access.scope) in project.context.tasks_by_function
+    )
     return not is_once and any(read.use.may_be_changed for read in reads)
 
 
@@ -87,7 +90,7 @@ def _always_fails(project: Project, read: Read, dag: DagNode) -> bool:
         task for task in read.users.tasks if task.dag is dag and not task.fact.region and not task.is_expanded
     ]
     if not reading.template:
-        direct = project.context.tasks_by_function.get(f"{reading.path}:{reading.access.scope}", ())
+        direct = project.context.tasks_by_function.get(Symbol(reading.path, reading.access.scope), ())
         # A decorator may catch the error.
         tasks = [
             each for each in tasks if each in direct and each.fact.function and not each.fact.function.wrapped
@@ -97,7 +100,7 @@ def _always_fails(project: Project, read: Read, dag: DagNode) -> bool:
     skipping = {
         task
         for file, reference, _ in project.references("airflow.sdk.exceptions.AirflowSkipException")
-        for task in project.usage.of_code(f"{file.path}:{reference.scope}").tasks
+        for task in project.usage.of_code(Symbol(file.path, reference.scope)).tasks
     }
     return any(
         task not in skipping

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from codemods.core.edits import AddItem, Code, DropItem, Edit, Quote, Remove, Replace, Value
 from codemods.core.grouping import grouped
 from codemods.core.spans import Span
+from codemods.core.symbol import Symbol
 from codemods.facts.runtime import Step
 from codemods.model.context import Reading
 from codemods.model.project import Project
@@ -181,7 +182,7 @@ class _Function:
             return
         if any(each.source.how == "new parameter" for each in self._conversions.values()):
             yield AddItem(self._path, signature, _NAME, ("None",))
-        run, symbol = function.parameter("dag_run"), f"{self._path}:{function.key}"
+        run, symbol = function.parameter("dag_run"), Symbol(self._path, function.key)
         if not run or run.rebound or not run.uses or not all(map(self._is_gone, run.uses)):
             return
         # What takes the place of a next_ key, or of `ti.dag_run`, reads the run.

@@ -10,6 +10,7 @@ from codemods.core.edits import AddItem, Code, Edit, Fit, NameItem, Quote, Repla
 from codemods.core.findings import Finding, finding
 from codemods.core.grouping import grouped
 from codemods.core.spans import Site, Span
+from codemods.core.symbol import Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.pipeline import Choice, Given, Keyed, Listed, Value, Written, is_known
 from codemods.facts.syntax import Reference
@@ -93,17 +94,17 @@ def _mentions(project: Project, tasks: list[TaskNode]) -> Iterator[_Mention]:
         yield _Mention(file, reference, operator, made)
 
 
-def _class_with_base(file: FileFacts, reference: Reference) -> str:
-    classes = (each for each in file.definitions.values() if each.kind == "class")
-    innermost = max((each for each in classes if each.span.holds(reference.span)), key=lambda each: each.span)
-    return f"{file.path}:{innermost.key}"
+def _class_with_base(file: FileFacts, reference: Reference) -> Symbol:
+    innermost = file.class_with_base(reference)
+    assert innermost
+    return Symbol(file.path, innermost.key)
 
 
-def _derives(project: Project, symbol: str | None, ancestor: str) -> bool:
+def _derives(project: Project, symbol: Symbol | None, ancestor: Symbol) -> bool:
     definition = project.symbols.definition(symbol) if symbol else None
     if symbol is None or definition is None:
         return False
-    bases = (project.symbols.resolve(symbol.rpartition(":")[0], base) for base in definition.bases if base)
+    bases = (project.symbols.resolve(symbol.path, base) for base in definition.bases if base)
     return symbol == ancestor or any(base != symbol and _derives(project, base, ancestor) for base in bases)
 
 
@@ -167,7 +168,7 @@ class _Plan:
 
     def _check_subclass(self) -> None:
         symbol = _class_with_base(self._file, self._reference)
-        key = symbol.rpartition(":")[2]
+        key = symbol.key
         old_attributes = {f"{key}.{name}" for name in (self._database.conn_keyword, "hook")}
         for definition in self._file.definitions.values():
             if any(
@@ -178,8 +179,13 @@ class _Plan:
         if not self._tasks or not all(map(self._project.is_fully_traced, self._callers_of(symbol))):
             raise _DeclinedError("not every use of the subclass can be seen")
 
-    def _callers_of(self, symbol: str) -> Iterator[str]:
-        return (each for each in self._project.symbols.referrers(symbol) if not each.startswith(f"{symbol}."))
+    def _callers_of(self, symbol: Symbol) -> Iterator[Symbol]:
+        referrers = self._project.symbols.referrers(symbol)
+        return (
+            each
+            for each in referrers
+            if not (each.path == symbol.path and each.key.startswith(f"{symbol.key}."))
+        )
 
     def _check_behaviour(self, task: TaskNode) -> None:
         database = self._database

@@ -8,6 +8,7 @@ from codemods.airflow.moves import canonical
 from codemods.core.edits import Edit, NameItem, Replace
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import Reference
 from codemods.model.project import Project
@@ -56,7 +57,7 @@ def obstacle(project: Project, file: FileFacts, reference: Reference) -> str | N
             return f"airflow.sdk.Variable has no {name.removeprefix(_VARIABLE + '.')}"
         if not call or call.unpacks or call.get("session"):
             return f"airflow.sdk.Variable.{member} takes other arguments, and these cannot be seen"
-        if not project.runs_only_in_tasks(f"{file.path}:{reference.scope}"):
+        if not project.runs_only_in_tasks(Symbol(file.path, reference.scope)):
             return "this code may run outside a task, where airflow.sdk.Variable does not reach the database"
         if project.shared(_is_patched):
             return "a test puts something in the old class's place"

@@ -8,6 +8,7 @@ from functools import cached_property
 from codemods.airflow.context_keys import REMOVED_KEYS
 from codemods.airflow.moves import canonical, lookup
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
 from codemods.facts.pipeline import options_of
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
@@ -145,7 +146,7 @@ class Era:
                 found.update(dag.file for dag in project.context.users(reading).dags)
         for path, function, parameter, role in project.context.named_keys():
             if parameter.name in _TELLING_KEYS and role.certainty == "yes" and not parameter.default:
-                found.update(dag.file for dag in project.usage.of_code(f"{path}:{function.key}").dags)
+                found.update(dag.file for dag in project.usage.of_code(Symbol(path, function.key)).dags)
         return found & self._real.keys()
 
 

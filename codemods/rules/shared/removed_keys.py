@@ -17,6 +17,7 @@ from codemods.core.edits import (
     listed,
     literal,
 )
+from codemods.core.symbol import Symbol
 from codemods.facts.syntax import Definition, Parameter
 from codemods.model.context import Reading, Role
 from codemods.model.project import Project
@@ -170,7 +171,7 @@ def _parameters_in_reach(project: Project, reading: Reading) -> dict[str, Role]:
     if access.origin != "parameter":
         return {}
     visible = (each.name for each in definitions[access.owner].parameters if not each.rebound)
-    roles = {name: project.context.role(f"{reading.path}:{access.owner}", name) for name in visible}
+    roles = {name: project.context.role(Symbol(reading.path, access.owner), name) for name in visible}
     return {
         name: role for name, role in roles.items() if role.certainty == "yes" and name not in access.hidden
     }
@@ -179,14 +180,14 @@ def _parameters_in_reach(project: Project, reading: Reading) -> dict[str, Role]:
 def can_edit_signature(project: Project, path: str, function: Definition) -> bool:
     """Not if other code passes its arguments, or if `locals()` may read them by name."""
     uses_locals = "locals" in project.files[path].definitions[""].names
-    return not uses_locals and project.context.is_only_injected(f"{path}:{function.key}")
+    return not uses_locals and project.context.is_only_injected(Symbol(path, function.key))
 
 
 def parameter_edits(project: Project, path: str, function: Definition) -> dict[str, list[Edit]]:
     """For each parameter that Airflow 2 filled and Airflow 3 will not, the edits that give it its value."""
     if not function.signature or not can_edit_signature(project, path, function):
         return {}
-    symbol = f"{path}:{function.key}"
+    symbol = Symbol(path, function.key)
     roles = {each.name: project.context.role(symbol, each.name) for each in function.parameters}
     filled = {name for name, role in roles.items() if role.key == name and role.certainty == "yes"}
     removed = [each for each in function.parameters if each.name in REMOVED_KEYS]

@@ -86,7 +86,7 @@ def _has(task: TaskNode, wanted: frozenset[str]) -> bool:
 
 
 def _class_name(task: TaskNode) -> str:
-    return (task.fact.subclass.rpartition(":")[2] or task.kind).removesuffix("Async")
+    return (task.fact.subclass.key if task.fact.subclass else task.kind).removesuffix("Async")
 
 
 def _only_directs(task: TaskNode) -> bool:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from codemods.core.edits import AddLines, Code, Edit, Replace, Use, Wrap, call, literal
 from codemods.core.spans import Span
+from codemods.core.symbol import Symbol
 from codemods.facts.pipeline import Spot
 from codemods.facts.syntax import Definition
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 from codemods.rules.shared.keywords import dropping, editable
 from codemods.rules.teardown.places import Places, Reach, as_operand
-from codemods.rules.teardown.plan import Plan, ends_followed_group
+from codemods.rules.teardown.plan import Plan, ends_followed_group, spots_of
 
 _STILL_RUNS = "# Clean up even if the setup failed, as it may have left something behind."
 
@@ -44,7 +45,7 @@ class Markers:
             yield from self._after_wiring(plan)
             return
         variable = self._places.variable
-        during = next((spot for spot in cleanup.fact.spots if spot.during), None)
+        during = next((spot for spot in spots_of(cleanup) if spot.during), None)
         names = [variable(during, setup, cleanup) if during else None for setup in setups]
 
         def at_call(setup_names: list[str], *more: Edit) -> Iterator[Marking]:
@@ -92,7 +93,7 @@ class Markers:
 
     def _in_place_of_rule(self, plan: Plan) -> Iterator[Marking]:
         cleanup = plan.cleanup
-        for spot in (each for each in cleanup.fact.spots if each.statement == cleanup.fact.rule_statement):
+        for spot in (each for each in spots_of(cleanup) if each.statement == cleanup.fact.rule_statement):
             if code := self._marking_line(spot, plan):
                 edit: Edit = Replace(spot.path, spot.statement, code, breakable=True)
                 if plan.setups:
@@ -144,13 +145,13 @@ class Markers:
     def _own_function(self, task: TaskNode) -> Definition | None:
         """A TaskFlow function that is called once each time that it is defined, to make this task."""
         fact, symbols = task.fact, self._project.symbols
-        function = fact.function and symbols.definition(f"{fact.function.path}:{fact.function.key}")
+        function = fact.function and symbols.definition(fact.function.symbol)
         if not (task.is_taskflow and function and function.decorators[:1] == (fact.inner.span,)):
             return None
         is_exported = not function.parent and symbols.is_exported(fact.inner.path, function.name)
         if is_exported or function.mentioned > 1 or fact.placement.looped:
             return None
-        tasks = self._project.context.tasks_by_function[f"{fact.inner.path}:{function.key}"]
+        tasks = self._project.context.tasks_by_function[Symbol(fact.inner.path, function.key)]
         is_beside = (fact.inner.path, function.parent) == (fact.site.path, fact.placement.scope)
         is_called_once = is_beside or (len(tasks) == 1 and len(fact.stack) <= 1)
         return function if is_called_once and all(each.fact.site == fact.site for each in tasks) else None

@@ -11,10 +11,12 @@ from codemods.airflow.objects import PYTHON
 from codemods.core.edits import AddLines, Code, Edit, Quote, Replace
 from codemods.core.grouping import grouped
 from codemods.core.spans import Site, Span
+from codemods.core.symbol import Symbol
 from codemods.facts.pipeline import Spot
 from codemods.facts.syntax import Definition
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
+from codemods.rules.teardown.plan import spots_of
 
 # The last calls on the way to a task. Code beside the first of them runs for each task that they lead to.
 Reach = tuple[Site, ...]
@@ -44,7 +46,7 @@ class Places:
 
     def after(self, task: TaskNode, wired: bool = True) -> Iterator[Place]:
         """The statements that code about a cleanup can follow. If `wired`, all upstream of it is by then."""
-        for spot in task.fact.spots:
+        for spot in spots_of(task):
             if spot.during or (wired and spot.upstream < len(task.upstream)):
                 continue
             scope = self._scope(spot.path, spot.statement)
@@ -68,7 +70,7 @@ class Places:
             scope = self._scope(site.path, site.span)
             if not is_factory(site.path, scope, task):
                 return None
-            if not self._project.is_fully_traced(f"{site.path}:{scope.key}"):
+            if not self._project.is_fully_traced(Symbol(site.path, scope.key)):
                 return scope
         return None
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from codemods.airflow.objects import NEIGHBOURS, TASK_LISTS
 from codemods.core.spans import Site
-from codemods.facts.pipeline import options_of
+from codemods.facts.pipeline import Spot, options_of
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 from codemods.rules.teardown import cleanups
@@ -117,13 +117,18 @@ def _later_creator(pairing: Pairing, task: TaskNode, creators: dict[TaskNode, Ev
     return next(filter(cleanups.surely_creates, descendants), descendants[0] if is_first else None)
 
 
+def spots_of(task: TaskNode) -> list[Spot]:
+    """A group skips its teardowns as it is wired, so its last task can only become one after that."""
+    return [spot for spot in task.fact.spots if spot.during or not spot.precedes_group_wiring]
+
+
 def _objection(task: TaskNode) -> str | None:
     given, dag = task.given("trigger_rule"), task.dag
     if not given:
         return f"all_done comes from default_args, as a policy for every task. {BY_HAND}"
     if task.fact.assigned.count("trigger_rule") > bool(task.fact.rule_statement):
         return f"its trigger rule is assigned after it is made, which would undo a teardown. {BY_HAND}"
-    if given.value != "all_done" or not (given.certain and task.fact.spots):
+    if given.value != "all_done" or not (given.certain and spots_of(task)):
         return f"it is all_done only under some condition. {BY_HAND}"
     if not dag:
         return f"no DAG is seen to build it, so its wiring is unknown. {BY_HAND}"
@@ -131,7 +136,7 @@ def _objection(task: TaskNode) -> str | None:
         return f"it is handed to or wired with code that cannot be followed. {BY_HAND}"
     if dag.fact.escaped or not task.trace.complete:
         return f"its DAG is built partly by code that cannot be followed. {BY_HAND}"
-    if any(name in ("roots", "leaves") for name, _ in dag.fact.read_attributes):
+    if not {"roots", "leaves"}.isdisjoint(dag.read_attributes):
         return f"the code looks at leaves or roots, which a teardown changes. {BY_HAND}"
     if not {"is_teardown", "trigger_rule"}.isdisjoint(task.fact.read_attributes):
         return f"the code looks at its role or trigger rule, which would change. {BY_HAND}"
@@ -169,7 +174,7 @@ def is_inspected(project: Project, task: TaskNode, side: str) -> bool:
 def would_notice_a_leaf(project: Project, plan: Plan) -> bool:
     dag = plan.cleanup.dag
     assert dag
-    read = {name for name, _ in dag.fact.read_attributes}
+    read = set(dag.read_attributes)
     read.update(
         name for task in dag.tasks for name in task.fact.read_attributes if name.startswith("get_flat")
     )

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
 from codemods.files.discover import TEMPLATE_SUFFIXES
 from codemods.read.trace.pipeline.decorators import Decorated
 from codemods.read.trace.values import (
@@ -27,15 +28,15 @@ _FILE_NAME = re.compile(r"[^\s{}]{1,300}")
 
 
 class Carried(Struct, frozen=True):
-    code: tuple[str, ...]  # definitions, as "path:key"
+    code: tuple[Symbol, ...]  # definitions
     templates: tuple[Site, ...]
     files: tuple[str, ...]  # strings that look like the name of a template file
     tables: list[Table]
 
 
-def symbol_of(definition: Closure | Class) -> str:
+def symbol_of(definition: Closure | Class) -> Symbol:
     module = definition.frame.module
-    return f"{module.path}:{module.scopes[definition.node].key}"
+    return Symbol(module.path, module.scopes[definition.node].key)
 
 
 def carried_by(values: Iterable[Any]) -> Carried:

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import takewhile
 from typing import Any
 
-from codemods.airflow.moves import lookup, removed_arguments
 from codemods.core.spans import Site
+from codemods.core.symbol import Symbol
 from codemods.facts import pipeline as facts
 from codemods.read.python.definitions import signature_of
 from codemods.read.python.module import Module, dotted_name, is_storable, parts_of
@@ -20,12 +20,9 @@ from codemods.read.trace.pipeline.wiring import IdOf
 from codemods.read.trace.run import DagState, GroupState, Node, OutputRef, Run, SpotState, TaskState
 from codemods.read.trace.values import Bound, Closure, Entry, Instance, Place, Table, Wrapped
 
-# How many levels of a value are kept, and how much of a string.
-_DEEP, _SHALLOW = 5, 1
-_LONGEST_TEXT = {_DEEP: 2000, _SHALLOW: 200}
+_DEPTH = 5  # how many levels of a value are kept
+_LONGEST_TEXT = 2000
 _NOT_RUN = {"dag", "task_group", "default_args", "doc", "doc_md", "doc_rst", "doc_json", "doc_yaml"}
-_WITH_PARTS = {"op_args", "op_kwargs", "params", "schedule", "schedule_interval", "hook_params", "resources"}
-_ALWAYS_DEEP = {"params", "conf", "default_args"}
 
 
 def export(run: Run, orphan_of: str | None) -> facts.Trace:
@@ -40,8 +37,6 @@ class _Exporter:
         }
         self._defaults: dict[Table, int] = {}
         self._identities: dict[int, int] = {}
-        self._longest_text = _LONGEST_TEXT[_DEEP]
-        self._with_cleanups = {task.dag for task in run.touched if task.role != "teardown"}
         # A call in a loop or a factory makes many tasks.
         self._site, self._placement = cache(_site), cache(placement_of)
         self._places: dict[Place, facts.Written] = {}
@@ -67,9 +62,9 @@ class _Exporter:
             dags=tuple(map(self._dag, run.dags)),
             tasks=tuple(map(self._task, run.tasks)),
             groups=tuple(map(self._group, run.groups)),
-            defaults=tuple(self._arguments(table, _SHALLOW) for table in self._defaults),
-            ran=tuple(sorted(f"{path}:{key}" for path, key in run.ran)),
-            skipped=tuple(sorted(f"{path}:{key}" for path, key in run.skipped)),
+            defaults=tuple(self._table(table) for table in self._defaults),
+            ran=tuple(sorted(run.ran)),
+            skipped=tuple(sorted(run.skipped)),
             orphan_of=orphan_of,
             complete=run.complete,
             read_entries=tuple(
@@ -91,19 +86,21 @@ class _Exporter:
             statement=module.span(node if is_decorator else statement),
             entry=_site(dag.route[0]),
             factory=None if is_decorator else _factory(dag),
-            arguments=self._arguments(arguments, _SHALLOW + 1),
+            arguments=self._table(arguments),
             positional=len(getattr(node, "args", ())),
             spelled=dag.spelled,
             foreign=dag.foreign,
-            function_params=self._table(dag.function_params, _SHALLOW + 1, placed=False),
+            function_params=self._table(dag.function_params, placed=False),
             escaped=dag.escaped,
-            read_attributes=tuple((name, _site(at)) for name, at in dag.read_attributes.items()),
+            attribute_uses=tuple(
+                facts.AttributeUse(*use, _site(at)) for use, at in dag.attribute_uses.items()
+            ),
             callbacks=_code_in(_callbacks(arguments.entries).values()),
             macros=_code_in(map(arguments.value, ("user_defined_macros", "user_defined_filters"))),
         )
 
     def _group(self, group: GroupState) -> facts.Group:
-        parent, arguments = self._numbers.get(group.parent), self._arguments(group.arguments, _SHALLOW)
+        parent, arguments = self._numbers.get(group.parent), self._table(group.arguments)
         return facts.Group(
             group.prefix, parent, group.followed, group.is_listed, self._site(group.site), arguments
         )
@@ -144,13 +141,13 @@ class _Exporter:
             dag=numbers.get(task.dag),
             group=numbers.get(task.group),
             operator=task.operator,
-            subclass=symbol_of(instance.of) if instance else "",
+            subclass=symbol_of(instance.of) if instance else None,
             site=self._site(task.site),
             inner=self._site(task.inner),
             call=module.call(inner, depth=3) if has_callable and type(inner) is ast.Call else None,
             placement=self._placement(*task.site),
             mapped=task.mapped,  # type: ignore[arg-type]
-            arguments=self._arguments(task.arguments, _DEEP if self._needs_detail(task) else _SHALLOW),
+            arguments=self._table(task.arguments),
             defaults=self._defaults.setdefault(task.defaults, len(self._defaults)),
             function=_callee(task.function),
             code=carried.code,
@@ -168,17 +165,10 @@ class _Exporter:
             handled=task.handled,
             assigned=(*task.assigned, *changed_since_made(task)),
             read_attributes=tuple(sorted(task.read_attributes)),
-            stack=tuple(map(self._site, task.stack)) if self._run.touched else (),
+            stack=tuple(map(self._site, task.stack)),
             spots=tuple(map(self._spot, task.spots)),
             rule_statement=task.rule_statement,
         )
-
-    def _needs_detail(self, task: TaskState) -> bool:
-        """Finding a cleanup's creator takes its DAG's arguments in full, as does porting an operator."""
-        has_changed = not task.arguments.entries.keys().isdisjoint(removed_arguments(task.operator))
-        is_provided = task.operator.startswith("airflow.providers.") and ".standard." not in task.operator
-        is_ported = is_provided and (has_changed or lookup(task.operator, "3.3"))
-        return bool(is_ported or task.dag in self._with_cleanups)
 
     def _identity(self, serial: int) -> int:
         return self._identities.setdefault(serial, len(self._identities) + 1)
@@ -198,6 +188,7 @@ class _Exporter:
             path=module.path,
             statement=statement,
             during=spot.during,
+            precedes_group_wiring=spot.precedes_group_wiring,
             variables=variables,
             outputs=outputs,
             upstream=spot.upstream,
@@ -213,17 +204,12 @@ class _Exporter:
         is_tasks = all(type(each) is TaskState and each in self._numbers for each in tasks)
         return tuple(self._numbers[each] for each in tasks) if is_tasks else ()
 
-    def _arguments(self, table: Table, depth: int) -> facts.Keyed:
-        self._longest_text = _LONGEST_TEXT.get(depth, _LONGEST_TEXT[_DEEP])
-        return self._table(table, depth, placed=True)
-
-    def _table(self, table: Table, depth: int, placed: bool) -> facts.Keyed:
+    def _table(self, table: Table, depth: int = _DEPTH, placed: bool = True) -> facts.Keyed:
         entries = {}
         for key, entry in table.entries.items():
             if isinstance(key, str):
-                inner = _DEEP - 1 if placed and key in _ALWAYS_DEEP and depth <= _SHALLOW + 1 else depth - 1
                 written = self._written(entry.place) if placed and entry.place else None
-                entries[str(key)] = facts.Given(self._value(entry.value, inner), written, entry.certain)
+                entries[str(key)] = facts.Given(self._value(entry.value, depth - 1), written, entry.certain)
         display = self._site(table.display) if table.display and placed else None
         return facts.Keyed(entries, table.open or len(entries) < len(table.entries), display)
 
@@ -239,7 +225,7 @@ class _Exporter:
             holder=module.span(holder),
             index=place.position,
             keyword=keyword,
-            value=module.expr(place.node, depth=keyword in _WITH_PARTS) if place.node else None,
+            value=module.expr(place.node, depth=1) if place.node else None,
             pinned=place.is_overridable or (module, place.node) in self._read,
             outer=self._written(place.outer) if place.outer else None,
         )
@@ -248,8 +234,8 @@ class _Exporter:
     def _value(self, value: Any, depth: int) -> facts.Value:
         kind = type(value)
         if isinstance(value, str):
-            if len(value) > self._longest_text:
-                value = value[: self._longest_text] + values.as_string(values.Opaque())
+            if len(value) > _LONGEST_TEXT:
+                value = value[:_LONGEST_TEXT] + values.as_string(values.Opaque())
             return str(value) if is_storable(value) else facts.Unknown()
         if isinstance(value, int | float | None):
             return value
@@ -274,7 +260,7 @@ class _Exporter:
                 {str(name): self._value(entry.value, depth - 1) for name, entry in keywords.items()},
             )
         if depth >= 0 and kind is Table:
-            return self._table(value, depth, placed=depth >= _DEEP - 1)
+            return self._table(value, depth, placed=depth >= _DEPTH - 1)
         if depth >= 0 and kind is values.Seq:
             items = tuple(self._value(each, depth - 1) for each in value.items)
             return facts.Listed(items, value.open, value.kind is set)
@@ -315,17 +301,15 @@ def _factory(dag: DagState) -> facts.Factory | None:
     is_called_by_name = (dotted_name(call.func) or "").rpartition(".")[2] == function.name
     if not (is_plain and is_called_by_name and all(keyword.arg for keyword in call.keywords)):
         return None
-    if "params" in scope.bindings or "params" in module.root.bindings or "locals" in scope.loads:
-        return None
     signature = signature_of(module, function)
-    return facts.Factory(signature, _site(dag.route[-2])) if signature else None
+    return facts.Factory(scope.key, signature, _site(dag.route[-2])) if signature else None
 
 
 def _callbacks(entries: dict[Any, Entry]) -> dict[str, Any]:
     return {name: entry.value for name, entry in entries.items() if str(name).endswith("_callback")}
 
 
-def _code_in(arguments: Iterable[Any]) -> tuple[str, ...]:
+def _code_in(arguments: Iterable[Any]) -> tuple[Symbol, ...]:
     given = [each for each in arguments if each is not None]
     return carried_by(given).code if given else ()
 

@@ -7,11 +7,9 @@ from msgspec.structs import replace
 
 from codemods.airflow.moves import is_operator
 from codemods.airflow.objects import DAG, DAG_POSITIONS, GROUP, TASK_LISTS
-from codemods.facts.pipeline import TAGS_AS_LIST
 from codemods.read.trace import library
-from codemods.read.trace.pipeline import wiring
-from codemods.read.trace.run import DagState, GroupState, Node, OutputRef, Run, SpotState, TaskState
-from codemods.read.trace.statements import visible
+from codemods.read.trace.pipeline import spots, wiring
+from codemods.read.trace.run import DagState, GroupState, Node, OutputRef, Run, TaskState
 from codemods.read.trace.values import (
     Class,
     Closure,
@@ -242,15 +240,9 @@ def make_task(
         group.tasks.append(task)
         group = group.parent
     run.tasks.append(task)
-    if arguments.value("trigger_rule") == "all_done":
-        task.made_in = {frame: frame.statement for frame in run.frames if frame.statement}
-        run.touched.append(task)
+    spots.start(run, task)
     wiring.wire_arguments(run, task, arguments)
-    if task.made_in is not None and call.frame.statement:
-        spot = SpotState(
-            call.frame, call.frame.statement, True, visible(call.frame), len(task.upstream), task.group, None
-        )
-        task.spots.append(spot)
+    spots.note_made(task, call.frame)
     return task
 
 
@@ -299,7 +291,7 @@ def attribute(run: Run, value: Any, name: str, node: Node, instance: Instance | 
         return Native(switch)
     dag = value if type(value) is DagState else value.dag
     if dag and (dag is value or name in ("roots", "leaves")):
-        dag.read_attributes.setdefault(name, node)
+        dag.attribute_uses.setdefault((name, "read"), node)
     if type(value) is GroupState:
         value.is_listed |= name in TASK_LISTS
     if name in ("roots", "leaves"):
@@ -374,8 +366,8 @@ def _needs_a_list(use: ast.AST) -> bool:
 
 
 def _dag_attribute(run: Run, dag: DagState, name: str, node: Node) -> Any:
-    if name == "tags" and _needs_a_list(node[0].parents[node[1]]):
-        dag.read_attributes.setdefault(TAGS_AS_LIST, node)
+    if _needs_a_list(node[0].parents[node[1]]):
+        dag.attribute_uses.setdefault((name, "as a list"), node)
     by_id = _by_id(run, dag.tasks if "task" in name else [])
     if name in ("tasks", "task_ids"):
         certain = all(run.is_certain_for(task.region) or not task.region for task in dag.tasks)
@@ -429,5 +421,3 @@ def set_attribute(run: Run, target: Any, name: str, value: Any) -> None:
             target.escaped |= value is not True or not run.is_certain_for(target.region)
         elif target.instance is None or name == "trigger_rule":
             target.arguments.put(name, Entry(value, None, run.is_certain_for(target.region)))
-        if name == "trigger_rule" and value == "all_done":
-            target.made_in = target.made_in or {}

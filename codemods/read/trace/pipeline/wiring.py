@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from codemods.read.python.module import Module
 from codemods.read.trace.operations import iterate
+from codemods.read.trace.pipeline import spots
 from codemods.read.trace.run import DagState, GroupState, OutputRef, Run, TaskState
 from codemods.read.trace.values import (
     CONTAINERS,
@@ -98,8 +99,7 @@ def connect(run: Run, upstream: Any, downstream: Any) -> None:
     )
     for source, _ in sources:
         source.escaped |= unknown_target
-        if source.made_in is not None:
-            _note_following(run, source)
+        spots.note_downstream(run, source)
     for target, sure_target in targets:
         target.escaped |= unknown_source
         for source, sure_source in sources:
@@ -118,16 +118,6 @@ def _group_of(value: Any) -> GroupState | None:
     return value.group if type(value) is TaskState else value.parent if type(value) is GroupState else None
 
 
-def _note_following(run: Run, task: TaskState) -> None:
-    """A group skips its teardowns as it is wired, so its last task can only become one after that."""
-    group = task.group
-    while group and not group.followed:
-        group = group.parent
-    if group:
-        task.spots[:] = [spot for spot in task.spots if spot.during]
-        run.touched.append(task)
-
-
 def _add_edge(run: Run, source: TaskState, target: TaskState, certain: bool) -> None:
     run.step()
     if source is not target:
@@ -137,8 +127,7 @@ def _add_edge(run: Run, source: TaskState, target: TaskState, certain: bool) -> 
         if dag and not task.dag:
             adopt(task, dag)
             task.assigned.append("dag")
-    if target.made_in is not None:
-        run.touched.append(target)
+    spots.note_upstream(run, target)
 
 
 def shift(

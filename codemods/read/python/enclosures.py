@@ -1,0 +1,48 @@
+"""The `with` and `try` statements that get to see what some code raises."""
+
+import ast
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from codemods.facts.syntax import Enclosure
+from codemods.read.python.module import FUNCTIONS, Module, dotted_name
+
+
+def enclosures_in(module: Module) -> Callable[[ast.AST], tuple[Enclosure, ...]]:
+    """A function that gives those around a node and within its function, innermost first."""
+    described = cache(lambda statement, in_body: tuple(_described(module, statement, in_body)))
+
+    def around(node: ast.AST) -> tuple[Enclosure, ...]:
+        found: tuple[Enclosure, ...] = ()
+        for child, parent in module.ancestors(node):
+            if isinstance(parent, FUNCTIONS):
+                break
+            if isinstance(parent, ast.With | ast.AsyncWith | ast.Try):
+                found += described(parent, type(parent) is ast.Try and child in parent.body)
+        return found
+
+    return around
+
+
+def _described(
+    module: Module, statement: ast.With | ast.AsyncWith | ast.Try, in_body: bool
+) -> Iterator[Enclosure]:
+    if not isinstance(statement, ast.Try):
+        for manager in (item.context_expr for item in statement.items):
+            arguments = getattr(manager, "args", [])
+            callee = dotted_name(getattr(manager, "func", statement)) or ""
+            span = module.span(arguments[0]) if arguments else None
+            yield Enclosure("with", tuple(map(_last_name, arguments)), span, callee)
+        return
+    for handler in statement.handlers if in_body else ():
+        types = getattr(handler.type, "elts", [handler.type] if handler.type else [])
+        span = module.span(handler.type) if handler.type else None
+        raises = any(type(each) is ast.Raise for each in ast.walk(handler))
+        yield Enclosure("except", tuple(map(_last_name, types)), span, raises=raises)
+    if statement.finalbody:
+        nodes = (node for each in statement.finalbody for node in ast.walk(each))
+        yield Enclosure("finally", tuple(_last_name(node.func) for node in nodes if type(node) is ast.Call))
+
+
+def _last_name(node: ast.AST) -> str:
+    return (dotted_name(node) or "").rpartition(".")[2]
