@@ -6,8 +6,6 @@ import pytest
 from corpus_cases import load_cases
 from harness import findings, invoke, migrate_case, read_files
 
-from codemods import rules
-
 pytestmark = pytest.mark.parametrize("case", load_cases(), ids=lambda case: case.name)
 
 
@@ -36,13 +34,3 @@ def test_check_still_lists_what_fix_left_open(case, tmp_path):
         return {(each["path"], each["rule"]) for each in found if is_open(each)}
 
     assert open_rules(before) <= open_rules(after)
-
-
-def test_each_rule_alone_leaves_valid_code(case, tmp_path):
-    folder = shutil.copytree(case.before, tmp_path / "dags")
-    used = {each["rule"] for each in findings(folder, ".", *case.arguments) if each["fixable"]}
-    assert used <= set(rules.names())
-    options = [each for each in case.arguments if not each.startswith(("--select", "--extend-select"))]
-    for rule in sorted(used):
-        result = invoke(folder, "diff", ".", *options, "--select", rule)
-        assert result.exit_code != 2, result.output

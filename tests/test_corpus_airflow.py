@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from corpus_cases import Case, load_cases
+from harness import findings, invoke
 from packaging.requirements import Requirement
 
 from codemods.cli import main
@@ -219,6 +220,19 @@ def test_output_for_an_older_target_loads_there_with_the_same_structure(court, c
     after = hearing.side(hearing.migrated(target), target).load()
 
     assert_none(hearing.faults(hearing.judge(after).results(), rendered=False))
+
+
+@for_each(LOADABLE)
+def test_the_output_of_each_rule_alone_loads(court, case):
+    """Only Airflow 2.11 loads half-migrated code, so that is the target."""
+    hearing = court.hearing(case)
+    options = [each for each in case.arguments if not each.startswith(("--select", "--extend-select"))]
+    found = findings(hearing.copy(case.before, "checked"), ".", *case.arguments, "--target", OLD)
+    for rule in sorted({each["rule"] for each in found if each["fixable"]}):
+        folder = hearing.copy(case.before, f"only-{rule}")
+        assert invoke(folder, "fix", ".", *options, "--select", rule, "--target", OLD).exit_code != 2
+
+        assert hearing.side(folder, OLD).load().dags.keys() == hearing.sides[0].dags.keys(), rule
 
 
 @for_each(LOADABLE)

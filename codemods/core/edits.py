@@ -1,6 +1,7 @@
 """Edits as plain data. Rules describe them; `render` carries them out."""
 
 import json
+from typing import Literal
 
 from msgspec import Struct
 
@@ -22,7 +23,8 @@ class Quote(_Plain, frozen=True):
     """The user's own code, with the edits inside it applied."""
 
     span: Span
-    original: bool = False  # leave out a replacement or wrapping of exactly this span
+    # The edits of exactly this span come in this order: items, transforms, a replacement, wraps.
+    up_to: Literal["items", "transforms", "wraps"] = "wraps"
 
 
 class Value(_Plain, frozen=True):
@@ -32,16 +34,7 @@ class Value(_Plain, frozen=True):
     quote: str = ""  # overrides the file's
 
 
-class Unpacked(_Plain, frozen=True):
-    """A call's brackets, holding the items of a list and then the entries of a dict as keywords."""
-
-    positional: Span | None
-    keywords: Span | None
-    unpack_positional: bool = False  # it is no display, so it goes behind `*`
-    unpack_keywords: bool = False
-
-
-Piece = str | Use | Quote | Value | Unpacked
+Piece = str | Use | Quote | Value
 Code = tuple[Piece, ...]
 
 
@@ -60,6 +53,17 @@ class Wrap(_Plain, frozen=True):
     before: Code
     after: Code
     order: int = 0  # the lowest goes innermost
+
+
+class Transform(_Plain, frozen=True):
+    """Run a libcst transformer on a statement, the header of a `def`, or an expression."""
+
+    path: str
+    span: Span
+    transformer: str  # "module:Class", of a subclass of `rewrite.transformer.Transformer`
+    arguments: tuple[tuple[str, Code], ...] = ()
+    is_statement: bool = False
+    order: int = 0  # the lowest goes first
 
 
 class AddLines(_Plain, frozen=True):
@@ -124,7 +128,7 @@ class MoveImport(_Plain, frozen=True):
 
 
 ItemEdit = DropItem | NameItem | AddItem | Fit
-Edit = Replace | Wrap | AddLines | Remove | DropItem | NameItem | AddItem | Fit | MoveImport
+Edit = Transform | Replace | Wrap | AddLines | Remove | DropItem | NameItem | AddItem | Fit | MoveImport
 
 
 def literal(value: Constant | list[str] | dict[str, object], quote: str = "") -> Value:

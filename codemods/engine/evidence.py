@@ -17,26 +17,27 @@ from codemods.core.grouping import grouped
 from codemods.core.spans import Site
 from codemods.model.project import Project
 from codemods.model.reminders import ELSEWHERE, MARKER, QUESTION
-from codemods.rules.shared.era import Era, statement_of
+from codemods.rules.shared.era import Era, is_airflow2, statement_of
 
 _REMINDERS = {
     "arguments": "max_active_tasks now limits each run; check it, then delete this.",
     "schedule": "settle dates and catchup as `airflow-codemods check` says, then delete this.",
 }
-_DEPENDENT_RULES = (*_REMINDERS, "airflowignore")
 _OF_THE_PROJECT = "other files are still Airflow 2's. `airflow-codemods fix` on them removes this."
 _UNANSWERED = "say whether this project is Airflow 2's, as `airflow-codemods check` asks."
 
 
-def unselected(project: Project) -> list[Finding]:
-    """The findings of the rules that do not run, but whose evidence those that do could remove."""
-    names = (name for name in _DEPENDENT_RULES if name not in project.rules)
-    notes, consulted = dict(project.notes), dict(project.old_site.consulted)
-    found = [
-        replace(each.without_fix(), rule=name) for name in names for each in rules.load(name).find(project)
-    ]
-    project.notes, project.old_site.consulted = notes, consulted
-    return [each for each in found if each.evidence]
+def rules_that_need_it() -> list[rules.Rule]:
+    """Those with a reminder first."""
+    needing = (rule for rule in map(rules.load, rules.names()) if rule.needs_evidence)
+    return sorted(needing, key=lambda rule: rule.name not in _REMINDERS)
+
+
+def in_place_of(project: Project, rule: str) -> Iterator[Finding]:
+    """For a rule that has failed, and so may have had a finding for any DAG of Airflow 2."""
+    for dag in project.dags:
+        if is_airflow2(project, dag, rule):
+            yield replace(finding(dag.fact.site, "changes", "", evidence=statement_of(dag)), rule=rule)
 
 
 def keep(
@@ -95,7 +96,7 @@ class _Upkeep:
                 self._unguarded += still_open
 
     def for_the_project(self) -> Iterator[Finding]:
-        for rule in _DEPENDENT_RULES:
+        for rule in (each.name for each in rules_that_need_it()):
             at_risk = [each for each in self._unguarded if each.rule == rule and self._may_be_hidden(each)]
             is_relied_on = any(each.rule == rule for each in self._unguarded)
             yield from self._one_comment(rule + ELSEWHERE, rule, _OF_THE_PROJECT, at_risk, is_relied_on)

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Set
 from msgspec.structs import replace
 
 from codemods.core.edits import DropItem, NameItem
-from codemods.core.findings import Finding, without_fixes_in
+from codemods.core.findings import Finding, Problem, without_fixes_in
 from codemods.core.grouping import grouped
 from codemods.engine import evidence
 from codemods.engine.suppress import Suppressions
+from codemods.files.source import own_fault
 from codemods.model.project import Project
-from codemods.rules import Rule
+from codemods.rules import Rule, load
 from codemods.rules.shared import questions
 
 _DISPUTED = "The DAGs that share this code need different rewrites, so change it by hand."
@@ -20,17 +21,48 @@ _DISPUTED = "The DAGs that share this code need different rewrites, so change it
 class Finder:
     def __init__(self, project: Project, rules: list[Rule]) -> None:
         self._project, self._suppressions = project, Suppressions(project)
-        found = dict.fromkeys(
-            replace(finding, rule=rule.name) for rule in rules for finding in rule.find(project)
-        )
+        self.failures: list[Problem] = []
+        self._by_rule: dict[str, list[Finding] | None] = {}
+        found = dict.fromkeys(each for rule in rules for each in self._run(rule) or ())
         self._found = self._suppressions.apply(_within_named(project, each) for each in _agreed(found))
-        self._unselected = self._suppressions.apply(evidence.unselected(project))
+        self._unreported = self._suppressions.apply(self._resting_on_evidence())
+
+    def _run(self, rule: Rule) -> list[Finding] | None:
+        """None if it has failed, or a rule that it depends on has."""
+        if rule.name not in self._by_rule:
+            needed = (load(name) for name in rule.depends_on if name in self._project.rules)
+            lost = next((each.name for each in needed if self._run(each) is None), None)
+            self._by_rule[rule.name], cause = None, f"it depends on {lost}"
+            try:
+                if not lost:
+                    self._by_rule[rule.name] = [
+                        replace(each, rule=rule.name) for each in rule.find(self._project)
+                    ]
+            except Exception as error:
+                cause = own_fault(error)
+            if self._by_rule[rule.name] is None:
+                self.failures.append(
+                    Problem(self._project.root, f"the {rule.name} rule did not run: {cause}")
+                )
+        return self._by_rule[rule.name]
+
+    def _resting_on_evidence(self) -> list[Finding]:
+        """The findings that this run does not report, but whose evidence it could remove."""
+        project, found = self._project, list[Finding]()
+        notes, consulted = dict(project.notes), dict(project.old_site.consulted)
+        for rule in evidence.rules_that_need_it():
+            if (own := self._run(rule)) is None:
+                found += evidence.in_place_of(project, rule.name)
+            elif rule.name not in project.rules:
+                found += (each.without_fix() for each in own if each.evidence)
+        project.notes, project.old_site.consulted = notes, consulted
+        return found
 
     def findings(self, stuck: Set[str] = frozenset()) -> list[Finding]:
         """Those in the files that were named, if the files in `stuck` cannot be rewritten."""
         project, suppressions = self._project, self._suppressions
         kept = evidence.keep(
-            project, without_fixes_in(stuck, self._found), self._unselected, project.named - stuck
+            project, without_fixes_in(stuck, self._found), self._unreported, project.named - stuck
         )
         findings = without_fixes_in(stuck, suppressions.apply(kept)) + suppressions.stale()
         return questions.merged([finding for finding in findings if finding.path in project.named])

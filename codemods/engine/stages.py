@@ -89,12 +89,15 @@ def _work_out(tree: Tree, settings: Settings, depth: Depth, jobs: int | None, ca
     chosen = rules.selected(settings.select, settings.extend_select, settings.ignore)
     project = Project(tree, gather(tree, jobs, cache), settings, frozenset(rule.name for rule in chosen))
     try:
-        find, changes, failures = Finder(project, chosen).findings, list[Change](), list[Problem]()
+        finder, changes, failures = Finder(project, chosen), list[Change](), list[Problem]()
         if depth == "findings":
-            findings = find()
+            findings = finder.findings()
         else:
-            findings, changes, failures = rewrite_all(project, find, jobs, depth == "writable contents")
-    except Exception as error:  # rules rely on each other, so none of their findings can be trusted
+            findings, changes, failures = rewrite_all(
+                project, finder.findings, jobs, depth == "writable contents"
+            )
+        failures += finder.failures
+    except Exception as error:  # in what all rules share
         findings, changes, failures = [], [], [Problem(tree.root, own_fault(error))]
     named = [file for path, file in project.files.items() if path in tree.named]
     unread = [file.problem for file in named if file.problem]

@@ -164,8 +164,8 @@ class Definition(Fact, frozen=True):
     suspends: bool = False  # a generator or coroutine
     attributes: dict[str, Span] = field(default_factory=dict)  # that a class body assigns, empty lists aside
     returns_mapping: bool = False  # its return annotation may name a mapping
-    body: Span | None = None  # its first statement after the docstring; known with the signature
-    signature: Span | None = None  # holds its parameters; known only if one is named like a context key
+    body: Span | None = None  # its first statement after the docstring; known if a parameter is a key
+    signature: Span | None = None  # from `def` to the end of its parameters
     keyed: dict[str, tuple[str, ...]] = field(
         default_factory=dict
     )  # mentions that it reads only by these keys

@@ -25,7 +25,7 @@ def edit_items(holder: Holder, edits: list[ItemEdit], render: Callable[[Code], s
     row = Row(holder)
     # `*` and `/` are items of a parameter list, but the facts do not count them.
     counted = [i for i, item in enumerate(row.items) if not isinstance(item, cst.ParamStar | cst.ParamSlash)]
-    equal = next((item.equal for item in row.items if isinstance(item, cst.Arg) and item.keyword), _TIGHT)
+    equal = _equal(row)
     for edit in edits:
         if isinstance(edit, NameItem):
             index = counted[edit.index]
@@ -34,20 +34,39 @@ def edit_items(holder: Holder, edits: list[ItemEdit], render: Callable[[Code], s
         row.drop(index)
     for edit in edits:
         if isinstance(edit, AddItem):
-            value = parse_expression(render(edit.code))
-            item: Any = cst.Param(cst.Name(edit.keyword), equal=_TIGHT, default=value, star="")
-            if isinstance(holder, cst.Call):
-                item = cst.Arg(value, cst.Name(edit.keyword), equal)
-            elif isinstance(holder, cst.Dict):
-                item = cst.DictElement(cst.SimpleString(style.literal(json.dumps(edit.keyword))), value)
-            index = len(row.items) - bool(row.items and getattr(row.items[-1], "star", "") == "**")
-            while (
-                index
-                and getattr(getattr(row.items[index - 1], "keyword", None), "value", "") in edit.ahead_of
-            ):
-                index -= 1
-            row.insert(index, item)
+            add_item(row, edit.keyword, parse_expression(render(edit.code)), style, edit.ahead_of, equal)
     return row.build()
+
+
+def add_item(
+    row: Row,
+    keyword: str,
+    value: cst.BaseExpression,
+    style: Style,
+    ahead_of: tuple[str, ...] = (),
+    equal: Any = None,
+) -> None:
+    """Add it before any `**` that ends the row, and before the last keywords if they are `ahead_of`."""
+    item: Any
+    if isinstance(row.holder, cst.Dict):
+        item = cst.DictElement(cst.SimpleString(style.literal(json.dumps(keyword))), value)
+    elif isinstance(row.holder, cst.Call):
+        item = cst.Arg(value, cst.Name(keyword), equal or _equal(row))
+    else:
+        item = cst.Param(cst.Name(keyword), equal=_TIGHT, default=value, star="")
+    index = len(row.items) - bool(row.items and getattr(row.items[-1], "star", "") == "**")
+    while index and getattr(getattr(row.items[index - 1], "keyword", None), "value", "") in ahead_of:
+        index -= 1
+    row.insert(index, item)
+
+
+def keyword_argument(keyword: str, value: cst.BaseExpression) -> cst.Arg:
+    return cst.Arg(value, cst.Name(keyword), _TIGHT)
+
+
+def _equal(row: Row) -> Any:
+    """The `=` of a keyword, spaced as the row's first is."""
+    return next((item.equal for item in row.items if isinstance(item, cst.Arg) and item.keyword), _TIGHT)
 
 
 def _named(item: Any, keyword: str, equal: Any) -> Any:
@@ -57,32 +76,3 @@ def _named(item: Any, keyword: str, equal: Any) -> Any:
         return item.with_changes(name=cst.Name(keyword))
     quote = code_of(item.key)[-1]
     return item.with_changes(key=cst.SimpleString(quote + keyword + quote))
-
-
-def call_with(positional: str | None, keywords: str | None) -> cst.Call:
-    """A call of `_` whose arguments are the items of a list and the entries of a dict, given as code."""
-    row = Row(cst.Call(cst.Name("_")))
-    for code in filter(None, (positional, keywords)):
-        node = parse_expression(code if code[0] != "*" else f"_({code})")
-        assert isinstance(node, cst.Call | cst.Dict | cst.List | cst.Tuple)
-        part = Row(node)
-        part.items = [_as_argument(item) for item in part.items]
-        row.extend(part)
-    row.join()
-    return cst.ensure_type(row.build(), cst.Call)
-
-
-def _as_argument(item: Any) -> cst.Arg:
-    if isinstance(item, cst.Arg):
-        return item
-    if isinstance(item, cst.DictElement):
-        keyword = cst.ensure_type(item.key, cst.SimpleString).raw_value
-        return cst.Arg(item.value, cst.Name(keyword), _TIGHT)
-    stars: Any = (
-        "*"
-        if isinstance(item, cst.StarredElement)
-        else "**"
-        if isinstance(item, cst.StarredDictElement)
-        else ""
-    )
-    return cst.Arg(item.value, star=stars)

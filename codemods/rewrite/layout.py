@@ -50,6 +50,17 @@ def fit(node: Any, before: str, after: str, style: Style, hug: bool = False) -> 
     return row.build()
 
 
+def joined(call: cst.Call, before: str, style: Style) -> cst.Call:
+    """The call on one line, if it fits there."""
+    (row := Row(call)).join()
+    code = code_of(row.build())
+    return (
+        cst.ensure_type(row.build(), cst.Call)
+        if "\n" not in code and len(before + code) <= style.limit
+        else call
+    )
+
+
 def _fit_conditional(node: cst.IfExp, before: str, after: str, style: Style) -> cst.IfExp:
     """Bracket `a if b else c`, with a line for each part."""
     code = code_of(node)

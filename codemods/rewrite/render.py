@@ -3,9 +3,12 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import accumulate
+from typing import cast
 
 import libcst as cst
+from msgspec.structs import replace
 
 from codemods.core.edits import (
     AddLines,
@@ -17,21 +20,26 @@ from codemods.core.edits import (
     Quote,
     Remove,
     Replace,
-    Unpacked,
+    Transform,
     Use,
     Value,
     Wrap,
 )
 from codemods.core.positions import Positions
 from codemods.core.spans import Span
+from codemods.read.python.module import Module
 from codemods.rewrite.guard import is_only_pragmas
 from codemods.rewrite.import_block import Splice
 from codemods.rewrite.imports import ImportPlan
-from codemods.rewrite.items import call_with, edit_items, parse_expression
-from codemods.rewrite.layout import fit
-from codemods.rewrite.rows import Holder, Row, code_of, reindent
+from codemods.rewrite.items import edit_items, parse_expression
+from codemods.rewrite.layout import fit, joined
+from codemods.rewrite.rows import Holder, code_of, reindent
+from codemods.rewrite.shared_lines import shared_line
 from codemods.rewrite.style import Style, indentation
+from codemods.rewrite.transformer import Setting, transform_statement, transformer_named
 
+_ANOTHER_STATEMENT = re.compile(r"\s*;\s*[^\s#]")
+_LAST = 100  # in the order of added lines
 _DEFINITION = re.compile(r"(async\s+)?def\s")
 
 
@@ -40,11 +48,12 @@ class Conflict(Exception):
 
 
 class _Stretch:
-    """The edits of one span: its items are edited, then it is replaced, then wrapped."""
+    """The edits of one span: its items are edited, then it is transformed, replaced and wrapped."""
 
     def __init__(self, start: int, end: int, span: Span) -> None:
         self.start, self.end, self.span = start, end, span
         self.items: list[ItemEdit] = []
+        self.transforms: list[Transform] = []
         self.replacement: Replace | None = None
         self.wraps: list[Wrap] = []
         self.lines: list[AddLines] = []
@@ -55,6 +64,7 @@ class Renderer:
         self._file, self._style, self._imports = file, style, imports
         self._by_offsets: dict[tuple[int, int], _Stretch] = {}
         self._blanked: set[tuple[int, int]] = set()  # values of dropped items, unless they are quoted
+        self._indents: dict[Span, str] = {}  # of statements that are given a line of their own
         self._copied: list[tuple[int, int]] = []
         self._breaking = True  # false while an enclosing holder is yet to be laid out
         for edit in edits:
@@ -77,8 +87,9 @@ class Renderer:
                 file.lines[span.end_line - 1][span.end_column :],
             )
             is_comment = file.text[start] == "#"
-            if (lead.strip(" \t\f@") and not is_comment) or rest.lstrip().startswith(";"):
-                raise Conflict(f"line {span.line} holds more than one statement")
+            if (lead.strip(" \t\f@") and not is_comment) or _ANOTHER_STATEMENT.match(rest):
+                self._add_on_shared_line(edit, rest)
+                return
             if isinstance(edit, AddLines):
                 at = end + len(rest) if edit.after else start - len(lead)
                 self._stretch(at, at, span).lines.append(edit)
@@ -92,7 +103,9 @@ class Renderer:
                 start, end = start - len(lead), min(end + len(rest) + 1, len(file.text))
             edit = Replace(edit.path, span, ())
         stretch = self._stretch(start, end, span)
-        if isinstance(edit, Wrap):
+        if isinstance(edit, Transform):
+            stretch.transforms.append(edit)
+        elif isinstance(edit, Wrap):
             stretch.wraps.append(edit)
         elif isinstance(edit, Replace):
             if stretch.replacement and not (
@@ -106,6 +119,28 @@ class Renderer:
             if isinstance(edit, DropItem) and edit.value:
                 self._blanked.add(file.offsets(edit.value))
                 self._stretch(*file.offsets(edit.value), edit.value)
+
+    def _add_on_shared_line(self, edit: AddLines | Remove, rest: str) -> None:
+        span, file = edit.span, self._file
+        indent, gaps = shared_line(self._module, span, self._style.unit)
+        self._indents[span] = indent
+        for gap in gaps:
+            self._stretch(*file.offsets(gap), gap).replacement = Replace(edit.path, gap, (f"\n{indent}",))
+        start, end = file.offsets(span)
+        if isinstance(edit, Remove):
+            self._add(Replace(edit.path, span, ("pass",)))
+        elif edit.after:
+            at = end if _ANOTHER_STATEMENT.match(rest) else end + len(rest)
+            self._stretch(at, at, span).lines.append(edit)
+        elif gap_before := next((gap for gap in gaps if gap.end == span.start), None):
+            at = file.offsets(gap_before)[0]
+            self._stretch(at, at, span).lines.append(replace(edit, after=True, order=edit.order + _LAST))
+        else:
+            self._stretch(start - len(indent), start - len(indent), span).lines.append(edit)
+
+    @cached_property
+    def _module(self) -> Module:
+        return Module.parse("", self._file.text)
 
     def splices(self) -> list[Splice]:
         found: list[Splice] = []
@@ -152,14 +187,35 @@ class Renderer:
         if stretch.lines:
             return self._added_lines(stretch)
         replacement = stretch.replacement
-        text = (
-            self._code(replacement.code, stretch.span, line) if replacement else self._edited(stretch, line)
-        )
+        if replacement:
+            text = self._code(replacement.code, stretch.span, line)
+        else:
+            text = self._transformed(stretch, self._edited(stretch, line), line)
         for wrap in sorted(stretch.wraps, key=lambda wrap: wrap.order):
             text = self._code(wrap.before, stretch.span, line) + text
             text += self._code(wrap.after, stretch.span, _last_line(line + text))
-        if self._breaking and (stretch.wraps or (replacement and replacement.breakable)):
+        is_reshaped = (
+            replacement.breakable
+            if replacement
+            else any(not each.is_statement for each in stretch.transforms)
+        )
+        if self._breaking and (stretch.wraps or is_reshaped):
             return self._fitted(text, line, self._rest_of_line(stretch))
+        return text
+
+    def _transformed(self, stretch: _Stretch, text: str, line: str) -> str:
+        def write(code: Code, before: str) -> str:
+            return self._code(code, stretch.span.start, before)
+
+        setting = Setting(line, self._rest_of_line(stretch), self._style, write, self._breaking)
+        for edit in sorted(stretch.transforms, key=lambda each: each.order):
+            transformer = transformer_named(edit.transformer)(setting, dict(edit.arguments))
+            if edit.is_statement:
+                text = transform_statement(
+                    transformer, text, is_header=setting.after.lstrip().startswith((":", "->"))
+                )
+            else:
+                text = code_of(cast(cst.CSTNode, parse_expression(text).visit(transformer)))
         return text
 
     def _fitted(self, code: str, line: str, rest: str) -> str:
@@ -170,12 +226,14 @@ class Renderer:
 
     def _edited(self, stretch: _Stretch, line: str) -> str:
         """The span's own text after the edits of its items and of everything inside it."""
-        if not stretch.items:
+        if not (stretch.items or stretch.transforms):
             return self._inside(stretch.start, stretch.end, line)
         style, breaking, self._breaking = self._style, self._breaking, False
         is_definition = _DEFINITION.match(self._file.text, stretch.start)
         holder: Holder
         try:
+            if not stretch.items:
+                return self._inside(stretch.start, stretch.end, line)
             if is_definition:
                 return self._edited_signature(stretch, line)
             node = parse_expression(self._inside(stretch.start, stretch.end, line))
@@ -206,7 +264,7 @@ class Renderer:
     def _added_lines(self, stretch: _Stretch) -> str:
         text = ""
         for edit in sorted(stretch.lines, key=lambda edit: edit.order):
-            indent = indentation(self._file.lines[edit.span.line - 1])
+            indent = self._indents.get(edit.span, indentation(self._file.lines[edit.span.line - 1]))
             for code in edit.lines:
                 first = code[0] if isinstance(code[0], str) and code[0].endswith(("@", " = ")) else ""
                 body = self._code(code[1:] if first else code, edit.span.start, indent + first)
@@ -224,8 +282,6 @@ class Renderer:
                 text += self._style.literal(piece.json, piece.quote)
             elif isinstance(piece, Quote):
                 text += self._quoted(piece, _last_line(line + text))
-            elif isinstance(piece, Unpacked):
-                text += self._unpacked(piece, _last_line(line + text))
             else:
                 text += piece
         return text
@@ -235,32 +291,15 @@ class Renderer:
         old, new = indentation(self._file.lines[quote.span.line - 1]), indentation(line)
         stretch = self._by_offsets.get((start, end)) or _Stretch(start, end, quote.span)
         as_it_was = old + line[len(new) :]
-        text = self._edited(stretch, as_it_was) if quote.original else self._render(stretch, as_it_was)
-        if "\n" not in text:
-            return text
-        node = reindent(parse_expression(text), old, new) if old != new else None
-        if quote.original and stretch.items:
-            # What is left of a call that has lost arguments may fit on one line.
-            row = Row(node := cst.ensure_type(node or parse_expression(text), cst.Call))
-            row.join()
-            joined = code_of(row.build())
-            if "\n" not in joined and len(line + joined) <= self._style.limit:
-                return joined
-        return code_of(node) if node else text
-
-    def _unpacked(self, piece: Unpacked, line: str) -> str:
-        parts = (
-            (piece.positional, "*" * piece.unpack_positional),
-            (piece.keywords, "**" * piece.unpack_keywords),
+        text = (
+            self._render(stretch, as_it_was) if quote.up_to == "wraps" else self._edited(stretch, as_it_was)
         )
-        positional, keywords = (
-            stars + self._quoted(Quote(span), line) if span else None for span, stars in parts
-        )
-        call = call_with(positional, keywords)
-        row = Row(call)
-        if "\n" in code_of(call) and row.indent is None and len(row.items) > 1:
-            row.spread(indentation(line), self._style.unit)
-        return code_of(row.build())[1:]
+        if "\n" in text and (old != new or stretch.items):
+            node = reindent(parse_expression(text), old, new)
+            if quote.up_to == "transforms" and stretch.items:
+                node = joined(node, line, self._style)  # it may have lost arguments
+            text = code_of(node)
+        return self._transformed(stretch, text, line) if quote.up_to == "transforms" else text
 
 
 def _only_follows_a_move(edit: Replace) -> bool:

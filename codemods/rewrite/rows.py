@@ -4,7 +4,7 @@ Layout and comments are kept. Fragments are parsed on their own, so their indent
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import libcst as cst
 
@@ -42,8 +42,7 @@ class Row:
     """`gaps[0]` follows the opening bracket and `gaps[i + 1]` follows item `i` and its comma."""
 
     def __init__(self, holder: Holder) -> None:
-        self._holder = holder
-        self._slots: dict[int, str] = {}  # which kind of parameter each item is, by position
+        self.holder = holder
         items, opening, closing = self._parts()
         self.items: list[Any] = list(items)
         self.gaps: list[Gap] = [opening]
@@ -58,7 +57,7 @@ class Row:
         self.trailing_comma = bool(items) and isinstance(items[-1].comma, cst.Comma)
 
     def _parts(self) -> tuple[Sequence[Any], Gap, Gap]:
-        holder = self._holder
+        holder = self.holder
         if isinstance(holder, cst.Call):
             return holder.args, holder.whitespace_before_args, _NOTHING
         if isinstance(holder, cst.Dict):
@@ -176,7 +175,7 @@ class Row:
             self.trailing_comma = False
 
     def build(self) -> Holder:
-        holder, opening, closing = self._holder, self.gaps[0], self.gaps[-1] if self.items else _NOTHING
+        holder, opening, closing = self.holder, self.gaps[0], self.gaps[-1] if self.items else _NOTHING
         owns_closing = isinstance(holder, cst.Call | cst.FunctionDef | cst.Lambda)
         items = []
         for number, (item, gap) in enumerate(zip(self.items, self.gaps[1:], strict=True), 1):
@@ -237,10 +236,19 @@ class _Reindent(cst.CSTTransformer):
         self, original_node: cst.ParenthesizedWhitespace, updated_node: cst.ParenthesizedWhitespace
     ) -> cst.ParenthesizedWhitespace:
         lines = [
-            line.with_changes(whitespace=self._shifted(line.whitespace)) if line.comment else line
+            line.with_changes(whitespace=self._shifted(line.whitespace), indent=False)
+            if line.comment
+            else line
             for line in updated_node.empty_lines
         ]
-        return updated_node.with_changes(empty_lines=lines, last_line=self._shifted(updated_node.last_line))
+        return updated_node.with_changes(
+            indent=False, empty_lines=lines, last_line=self._shifted(updated_node.last_line)
+        )
+
+
+def absolute(node: cst.BaseExpression) -> cst.BaseExpression:
+    """`node`, with continuation lines that stay where they are in whatever block it is put."""
+    return cast(cst.BaseExpression, node.visit(_Reindent("", "")))
 
 
 def reindent(node: Any, old: str, new: str) -> Any:

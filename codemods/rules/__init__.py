@@ -19,6 +19,8 @@ class Rule(NamedTuple):
     after: str  # "" if the rule only reports
     opt_in: bool
     handles: tuple[str, ...]  # removed names that it rewrites or reports, in place of the imports rule
+    depends_on: tuple[str, ...]  # rules whose rewrites its own count on. If one of those fails, so does it.
+    needs_evidence: bool  # its findings rest on signs of Airflow 2, which other rewrites must not erase
     find: "Callable[[Project], Iterable[Finding]]"
 
 
@@ -33,8 +35,18 @@ def load(name: str) -> Rule:
     module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
     summary, _, explanation = (module.__doc__ or "").strip().partition("\n\n")
     before, after = (getattr(module, part, "").strip("\n") for part in ("BEFORE", "AFTER"))
-    opt_in, handles = getattr(module, "OPT_IN", False), getattr(module, "HANDLES", ())
-    return Rule(name, summary, explanation, before, after, opt_in, tuple(handles), module.find)
+    return Rule(
+        name,
+        summary,
+        explanation,
+        before,
+        after,
+        opt_in=getattr(module, "OPT_IN", False),
+        handles=tuple(getattr(module, "HANDLES", ())),
+        depends_on=getattr(module, "DEPENDS_ON", ()),
+        needs_evidence=getattr(module, "NEEDS_EVIDENCE", False),
+        find=module.find,
+    )
 
 
 def selected(select: Iterable[str], extend_select: Iterable[str], ignore: Iterable[str]) -> list[Rule]:

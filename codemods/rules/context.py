@@ -37,6 +37,7 @@ def report(**context):
 
 BashOperator(task_id="load", bash_command="load {{ macros.ds_add(ds, -1) }}")
 """
+DEPENDS_ON = ("schedule",)  # the values of the `next_` keys come from the intervals that it keeps
 
 _COMMON_WORDS = ("conf", "test_mode")
 # Attributes that were strings, and one way in which each now prints.

@@ -24,6 +24,7 @@ def weigh(crate):
 
 weigh_crate = weigh(crate=7)
 """
+DEPENDS_ON = ("context",)
 
 _DECORATORS = {
     "PythonOperator": "",

@@ -23,6 +23,7 @@ def is_open():
 
 gate = is_open()
 """
+DEPENDS_ON = ("context",)
 
 
 def find(project: Project) -> Iterator[Finding]:

@@ -138,7 +138,7 @@ def _definition(module: Module, scope: Scope) -> Definition:
         suspends=scope.yields or isinstance(node, ast.AsyncFunctionDef),
         returns_mapping=_may_be_mapping(node.returns),
         body=module.span(node.body[min(has_docstring, len(node.body) - 1)]) if takes_keys else None,
-        signature=signature_of(module, node) if takes_keys else None,
+        signature=signature_of(module, node),
     )
 
 
@@ -154,11 +154,12 @@ def _attributes(node: ast.ClassDef, module: Module) -> dict[str, Span]:
 def signature_of(module: Module, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Span | None:
     """From `def` to the bracket that ends the parameters."""
     ends = [*map(module.span, parameters_of(node)), *map(module.span, defaults_of(node).values())]
-    if not ends:
-        return None
-    last = module.offsets(max(ends, key=lambda span: span.end))[1]
+    start = module.offsets(module.span(node))[0]
+    last = (
+        module.offsets(max(ends, key=lambda span: span.end))[1] if ends else module.text.index("(", start) + 1
+    )
     closing = _REST_OF_SIGNATURE.match(module.text, last)
-    return closing and module.span_between(module.offsets(module.span(node))[0], closing.end())
+    return closing and module.span_between(start, closing.end())
 
 
 def _may_be_mapping(annotation: ast.expr | None) -> bool:

@@ -29,6 +29,7 @@ AFTER = r"""
 # Was the regexp .*_old\.py$
 *_old.py
 """
+NEEDS_EVIDENCE = True
 
 _SETTING = "dag_ignore_file_syntax"
 _MARK = "# Was the regexp "

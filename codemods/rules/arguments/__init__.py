@@ -35,6 +35,7 @@ AFTER = """
 with DAG("ledger", max_active_tasks=4, max_active_runs=1):
     PythonOperator(task_id="post", python_callable=post, max_active_tis_per_dag=2)
 """
+NEEDS_EVIDENCE = True
 
 _TRIGGER_RULES = {"dummy": "always", "none_failed_or_skipped": "none_failed_min_one_success"}
 _TRIGGER_RULE_MEMBERS = {old.upper(): new.upper() for old, new in _TRIGGER_RULES.items()}

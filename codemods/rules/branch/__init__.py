@@ -28,6 +28,7 @@ def choose(day):
 
 pick = choose("{{ ds }}")
 """
+DEPENDS_ON = ("context",)  # it mends parameters that the decorator would refuse
 
 _DECORATORS = {
     "BranchPythonOperator": ".branch",

@@ -1,10 +1,9 @@
 """Turning an operator with a python_callable into the TaskFlow decorator that does the same."""
 
-import keyword
 from collections.abc import Iterator, Mapping
 
 from codemods.airflow.objects import PYTHON, TASK_TYPES
-from codemods.core.edits import AddItem, AddLines, Code, DropItem, Edit, Quote, Replace, Unpacked, Use, Wrap
+from codemods.core.edits import AddItem, Edit, Quote, Replace, Transform, Use, Wrap
 from codemods.core.findings import Finding, finding
 from codemods.core.grouping import grouped
 from codemods.core.spans import Span
@@ -16,7 +15,8 @@ from codemods.model.project import Project
 from codemods.rules.branch.binding import Declined, check_binding
 
 _FOR_THE_CALL = ("python_callable", "op_args", "op_kwargs")
-_NOT_OPTIONS = (*_FOR_THE_CALL, "provide_context")
+NOT_OPTIONS = (*_FOR_THE_CALL, "provide_context")
+_TRANSFORMER = "codemods.rules.branch.transformer"
 
 
 def convert(project: Project, decorators: Mapping[str, str]) -> Iterator[Finding]:
@@ -44,10 +44,7 @@ def _edits(project: Project, tasks: list[TaskNode], suffix: str) -> list[Edit]:
         functions.append(_function(project, task))
         edits += check_binding(project, task, *functions[-1])
 
-    given = {each.keyword: each.value for each in call.arguments if each.keyword in _NOT_OPTIONS}
-    for index, argument in enumerate(call.arguments):
-        if argument.keyword in given:
-            edits.append(DropItem(path, call.span, index, argument.value.span))
+    given = {each.keyword: each.value for each in call.arguments if each.keyword in NOT_OPTIONS}
     # The decorator infers this from the return annotation, which it cannot even read on some wrappers.
     may_infer = any(callee.wrapped or function.returns_mapping for callee, function in functions)
     if may_infer and not any(task.given("multiple_outputs") for task in tasks):
@@ -55,17 +52,19 @@ def _edits(project: Project, tasks: list[TaskNode], suffix: str) -> list[Edit]:
     edits.append(Replace(path, call.callee, (Use("airflow.sdk.task"), suffix)))
     edits += _guards_against_none(tasks, given)
 
-    invocation: Code = (_arguments(given.get("op_args"), given.get("op_kwargs")),)
-    if any(_must_stay_an_operator(project, task) for task in tasks):
-        invocation += (".operator",)
-    options, callable_ = Quote(call.span, original=True), Quote(given["python_callable"].span)
     callee, function = functions[0]
-    if all(each is function for _, each in functions) and _can_decorate(
-        project, first, callee, function, call
-    ):
-        edits.append(AddLines(path, function.span, (("@", options),)))
-        return [*edits, Replace(path, call.span, (callable_, *invocation), breakable=True)]
-    return [*edits, Replace(path, call.span, (options, "(", callable_, ")", *invocation), breakable=True)]
+    flags = ["operator"] * any(_must_stay_an_operator(project, task) for task in tasks)
+    is_sole = all(each is function for _, each in functions)
+    if is_sole and function.signature and _can_decorate(project, first, callee, function, call):
+        flags.append("decorated")
+        operator = ("operator", (Quote(call.span, up_to="items"),))
+        edits.append(
+            Transform(path, function.signature, f"{_TRANSFORMER}:Decorate", (operator,), is_statement=True)
+        )
+    return [
+        *edits,
+        Transform(path, call.span, f"{_TRANSFORMER}:Invoke", tuple((flag, ()) for flag in flags), order=-1),
+    ]
 
 
 def _plain_call(project: Project, task: TaskNode) -> Call:
@@ -124,22 +123,6 @@ def _guards_against_none(tasks: list[TaskNode], given: dict[str, Expr]) -> Itera
             yield Wrap(tasks[0].fact.site.path, expr.span, (f"({opening}",), (f"{closing} or {empty})",))
 
 
-def _arguments(positional: Expr | None, keywords: Expr | None) -> Unpacked:
-    positional, keywords = (
-        each if each and each.kind != "constant" else None for each in (positional, keywords)
-    )
-    names = [part.keyword for part in keywords.parts] if keywords else []
-    are_keywords = len(set(names)) == len(names) and all(
-        name.isascii() and name.isidentifier() and not keyword.iskeyword(name) for name in names
-    )
-    return Unpacked(
-        positional.span if positional else None,
-        keywords.span if keywords else None,
-        unpack_positional=bool(positional and positional.kind != "list"),
-        unpack_keywords=bool(keywords and not (keywords.kind == "dict" and are_keywords)),
-    )
-
-
 def _can_decorate(project: Project, task: TaskNode, callee: Callee, function: Definition, call: Call) -> bool:
     """Whether this call is the function's only use, and its options mean the same at the `def`."""
     path, placement, callable_ = task.fact.site.path, task.fact.placement, call.get("python_callable")
@@ -151,7 +134,7 @@ def _can_decorate(project: Project, task: TaskNode, callee: Callee, function: De
     is_above = function.parent in ("", placement.scope) and function.span < call.span
     if not (is_named_here and is_plain and is_above) or is_shared or placement.looped:
         return False
-    options = (each.value for each in call.arguments if each.keyword not in _NOT_OPTIONS)
+    options = (each.value for each in call.arguments if each.keyword not in NOT_OPTIONS)
     return all(_is_the_same_at(project.files[path], function, placement.scope, each) for each in options)
 
 

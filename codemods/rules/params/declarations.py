@@ -5,7 +5,17 @@ import keyword
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from codemods.core.edits import AddItem, Code, Edit, Fit, Quote, Replace, Use, call, listed, literal
+from codemods.core.edits import (
+    AddItem,
+    Code,
+    Edit,
+    Fit,
+    Transform,
+    Use,
+    call,
+    listed,
+    literal,
+)
 from codemods.core.edits import Value as Json
 from codemods.core.spans import Span
 from codemods.facts.pipeline import Keyed, Listed, Made, Unknown, Value, is_known
@@ -19,9 +29,9 @@ _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list:
 
 
 class Slot(NamedTuple):
-    """A call that can take `params`, a `{...}` or `dict(...)` to add to, or a value to merge with."""
+    """A call that can take `params`, a `{...}` or `dict(...)` to add to, or another value of `params`."""
 
-    how: Literal["argument", "entry", "keyword", "replace", "merge"]
+    how: Literal["argument", "entries", "keywords", "value"]
     path: str
     holder: Span
     keyword: str = ""
@@ -46,14 +56,9 @@ def slot_of(dag: DagNode) -> Slot | None:
         return Slot("argument", written.path, written.holder, written.keyword) if is_empty else None
     expr = written.value
     if expr.kind == "dict":
-        return Slot("keyword" if expr.constant else "entry", written.path, written.holder, "", expr.span)
-    if value is None:
-        return (
-            Slot("replace", written.path, written.holder, "", expr.span) if expr.kind == "constant" else None
-        )
-    return (
-        Slot("merge", written.path, written.holder, "", expr.span) if expr.kind in ("name", "call") else None
-    )
+        return Slot("keywords" if expr.constant else "entries", written.path, written.holder, "", expr.span)
+    is_simple = expr.kind in (("constant",) if value is None else ("name", "call"))
+    return Slot("value", written.path, written.holder, "", expr.span) if is_simple else None
 
 
 def slot_through_factory(project: Project, dag: DagNode) -> Slot | None:
@@ -132,13 +137,11 @@ def declaring(slot: Slot, defaults: Mapping[str, tuple[str, bool]]) -> list[Edit
             params[key] = call(
                 _PARAM, (Json(default),), *([("type=", literal(type_of(default)))] if is_typed else [])
             )
-    are_names = all(key.isidentifier() and not keyword.iskeyword(key) for key in params)
-    if slot.value and (slot.how == "entry" or (slot.how == "keyword" and are_names)):
-        return [AddItem(slot.path, slot.value, key, code) for key, code in params.items()]
-    entries: list[Code] = [(literal(key), ": ", *code) for key, code in params.items()]
     if slot.value is None:
-        code = ("{", *listed(*entries), "}")
+        code = ("{", *listed(*((literal(key), ": ", *param) for key, param in params.items())), "}")
         return [*slot.opening, AddItem(slot.path, slot.holder, slot.keyword, code)]
-    if slot.how != "replace":
-        entries.insert(0, ("**", Quote(slot.value, original=True)))
-    return [Replace(slot.path, slot.value, ("{", *listed(*entries), "}")), Fit(slot.path, slot.holder)]
+    are_names = all(key.isidentifier() and not keyword.iskeyword(key) for key in params)
+    adds = slot.how == "entries" or (slot.how == "keywords" and are_names)
+    name = f"codemods.rules.params.transformer:{'Add' if adds else 'Merge'}"
+    declared = Transform(slot.path, slot.value, name, tuple(params.items()))
+    return [declared] if adds else [declared, Fit(slot.path, slot.holder)]

@@ -285,7 +285,7 @@ class _Plan:
             if givens and places == {call}:
                 written = self._places(givens)[0]
                 in_call.append(written)
-                entries.append((literal(name), ": ", Quote(written.site.span, original=True)))
+                entries.append((literal(name), ": ", Quote(written.site.span, "items")))
             elif self._database is not _SNOWFLAKE:
                 continue  # the generic operator has a `database` of its own, to the same effect
             elif givens:

@@ -50,6 +50,7 @@ with DAG(
 ):
     ...
 """
+NEEDS_EVIDENCE = True
 
 _BY_HAND = (
     "Wrap a cron string in CronDataIntervalTimetable(..., timezone=...) and a timedelta in "

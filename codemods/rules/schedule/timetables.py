@@ -26,7 +26,7 @@ def wrapping(written: Written, values: list[Value], shifted: set[Kind], zone: Co
         wraps = [wrap(expr.span, min(kinds))]
     elif expr.kind == "choice" and (sides := _sides(expr, kinds)):
         wraps = [wrap(span, kind) for span, kind in sides if kind in shifted]
-    elif _can_repeat(expr) and (rest := _telling_apart(Quote(expr.span, original=True), values, shifted)):
+    elif _can_repeat(expr) and (rest := _telling_apart(Quote(expr.span, "items"), values, shifted)):
         wraps = [wrap(expr.span, min(kinds & shifted), rest)]
     return [*wraps, Fit(written.path, written.holder)] if wraps else []
 

@@ -28,7 +28,6 @@ class Leaf(NamedTuple):
     reach: Reach
     edits: tuple[Edit, ...]
     task_id: str  # with the prefix of its group
-    replaces: Edit | None = None  # the marker, if these edits write it in another place
 
 
 def watched_by_leaf(plan: Plan) -> list[TaskNode]:
@@ -109,12 +108,10 @@ class Leaves:
         cleanup, places = self._cleanup, self._places
         if len(place.reach) > 1 or not places.can_name(cleanup, cleanup):
             return
-        own, span = places.new_name(cleanup), cleanup.fact.site.span
-        marker = next((e for e in self._marking.edits if isinstance(e, Wrap) and e.span == span), None)
-        naming = places.naming(cleanup, order=-2, suffix=marker.after if marker else ())
+        own, naming = places.new_name(cleanup), places.naming(cleanup, order=-2)
         if source := self._by_edges(place.spot, own):
             for leaf in self._lines(place, own, source, several=True):
-                yield leaf._replace(edits=(*naming, *leaf.edits), replaces=marker)
+                yield leaf._replace(edits=(*naming, *leaf.edits))
 
     def _leaves(self, place: Place, own: str | None, several: bool) -> Iterator[tuple[str, Code, Code]]:
         """For each id that the leaf could have: that id, the comment and the call."""

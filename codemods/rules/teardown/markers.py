@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codemods.core.edits import AddLines, Code, Edit, Replace, Use, Wrap, call, literal
-from codemods.core.spans import Span
+from codemods.core.edits import AddLines, Code, Edit, Transform, Use, call, literal
+from codemods.core.spans import Site, Span
 from codemods.core.symbol import Symbol
 from codemods.facts.pipeline import Spot
 from codemods.facts.syntax import Definition
@@ -58,7 +58,7 @@ class Markers:
         yield from () if setups else self._on_factory_call(cleanup)
         if all(map(self._can_mark_alone, setups)) and all(map(cleanup.surely_follows, setups)):
             sites = (setup.fact.site for setup in setups if not setup.fact.role)
-            yield from at_call([], *(Wrap(each.path, each.span, (), (".as_setup()",)) for each in sites))
+            yield from at_call([], *(_marking(each, ("as_setup()",)) for each in sites))
         unnamed = [setup for setup, name in zip(setups, names, strict=True) if not name]
         if unnamed and all(self._places.can_name(setup, cleanup) for setup in unnamed):
             yield from at_call(
@@ -69,7 +69,7 @@ class Markers:
     def _as_it_is_made(self, plan: Plan, marker: Code, *more: Edit) -> Iterator[Marking]:
         """Put `marker` after the cleanup's call. A pair also needs a variable, to set the rule back."""
         cleanup, places, site = plan.cleanup, self._places, plan.cleanup.fact.site
-        marked = (*([Wrap(site.path, site.span, (), marker)] if marker else []), *more)
+        marked = (*([_marking(site, marker)] if marker else []), *more)
         if not plan.setups:
             yield Marking((site,), marked)
             return
@@ -82,11 +82,11 @@ class Markers:
             own, statement = places.new_name(cleanup), cleanup.fact.placement.statement
             lines = _keeping_rule(places.operator(None, own, cleanup))
             kept = AddLines(site.path, statement, lines, after=statement == site.span, order=-1)
-            yield Marking((site,), (*places.naming(cleanup, -2, marker), *more, kept), name=own)
+            yield Marking((site,), (*places.naming(cleanup, -2), *marked, kept), name=own)
 
     def _marker(self, setup_names: list[str]) -> Code:
         setups = [(f"setups={as_operand(setup_names)}",)] if setup_names else []
-        return call(".as_teardown", *setups, *self._flag)
+        return call("as_teardown", *setups, *self._flag)
 
     def _can_mark_alone(self, setup: TaskNode) -> bool:
         return self._joined_setups.issuperset(self._places.reached((setup.fact.site,)))
@@ -95,7 +95,9 @@ class Markers:
         cleanup = plan.cleanup
         for spot in (each for each in spots_of(cleanup) if each.statement == cleanup.fact.rule_statement):
             if code := self._marking_line(spot, plan):
-                edit: Edit = Replace(spot.path, spot.statement, code, breakable=True)
+                edit: Edit = _marking(
+                    Site(spot.path, spot.statement), self._marker([]), in_place_of_rule=True
+                )
                 if plan.setups:
                     edit = AddLines(spot.path, spot.statement, (code, (_STILL_RUNS,)))
                 yield Marking((cleanup.fact.site,), (edit,), spot.statement)
@@ -104,7 +106,7 @@ class Markers:
         """Empty unless the cleanup and its setups are all in variables there."""
         found = [self._places.variable(spot, task, plan.cleanup) for task in (plan.cleanup, *plan.setups)]
         names = [name for name in found if name]
-        return (names[0], *self._marker(names[1:])) if all(found) else ()
+        return (names[0], ".", *self._marker(names[1:])) if all(found) else ()
 
     def _after_wiring(self, plan: Plan) -> Iterator[Marking]:
         cleanup = plan.cleanup
@@ -121,7 +123,7 @@ class Markers:
         """For `work >> make_task(...)`, where the factory also makes other tasks."""
         for spot, reach, _ in self._places.after(cleanup):
             if spot.operand == reach[0].span:
-                yield Marking(reach, (Wrap(spot.path, reach[0].span, (), self._marker([])),))
+                yield Marking(reach, (_marking(Site(spot.path, reach[0].span), self._marker([])),))
 
     def _decorators(self, plan: Plan) -> Iterator[Marking]:
         cleanup, setups = plan.cleanup, plan.setups
@@ -169,6 +171,11 @@ class Markers:
         else:
             can_go = written.holder == fact.inner.span and bool(self._own_function(cleanup))
         return (dropping(written),) if can_go else ()
+
+
+def _marking(site: Site, marker: Code, in_place_of_rule: bool = False) -> Transform:
+    name = f"codemods.rules.teardown.transformer:{'MarkInPlaceOfRule' if in_place_of_rule else 'Mark'}"
+    return Transform(site.path, site.span, name, (("marker", marker),), is_statement=in_place_of_rule)
 
 
 def _keeping_rule(operator: str) -> tuple[Code, ...]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from codemods.airflow.objects import PYTHON
-from codemods.core.edits import AddLines, Code, Edit, Quote, Replace
+from codemods.core.edits import AddLines, Edit, Quote, Replace
 from codemods.core.grouping import grouped
 from codemods.core.spans import Site, Span
 from codemods.core.symbol import Symbol
@@ -136,10 +136,10 @@ class Places:
             self._new_names[site] = name
         return self._new_names[site]
 
-    def naming(self, task: TaskNode, order: int, suffix: Code = ()) -> tuple[Edit, ...]:
-        """Assign a task's call, with `suffix` after it, to its new name. The lowest `order` goes first."""
+    def naming(self, task: TaskNode, order: int) -> tuple[Edit, ...]:
+        """Assign a task's call to its new name. The lowest `order` goes first."""
         path, span, statement = task.fact.site.path, task.fact.site.span, task.fact.placement.statement
-        name, call = self.new_name(task), (Quote(span, original=True), *suffix)
+        name, call = self.new_name(task), (Quote(span, up_to="transforms"),)
         if span == statement:
             return Replace(path, span.start, (f"{name} = ",)), Replace(path, span, call, breakable=True)
         return AddLines(path, statement, ((f"{name} = ", *call),), order=order), Replace(path, span, (name,))

@@ -39,9 +39,7 @@ class Writer:
 
     def edits(self, task: TaskNode) -> list[Edit]:
         marking, leaf = self._markings[task], self._leaves.get(task)
-        if not leaf:
-            return list(marking.edits)
-        return [*(edit for edit in marking.edits if edit != leaf.replaces), *leaf.edits]
+        return [*marking.edits, *(leaf.edits if leaf else ())]
 
     def _agreements(
         self, task: TaskNode, ways: Callable[[TaskNode], Iterator[_Way]], chosen: Mapping[TaskNode, _Way]

@@ -10,7 +10,7 @@ from codemods.core.spans import Site
 from codemods.core.symbol import Symbol
 from codemods.facts import pipeline as facts
 from codemods.read.python.definitions import signature_of
-from codemods.read.python.module import Module, dotted_name, is_storable, parts_of
+from codemods.read.python.module import Module, dotted_name, is_storable, parameters_of, parts_of
 from codemods.read.trace import values
 from codemods.read.trace.pipeline.carried import Carried, carried_by, symbol_of
 from codemods.read.trace.pipeline.decorators import TASK, unwrap
@@ -301,7 +301,7 @@ def _factory(dag: DagState) -> facts.Factory | None:
     is_called_by_name = (dotted_name(call.func) or "").rpartition(".")[2] == function.name
     if not (is_plain and is_called_by_name and all(keyword.arg for keyword in call.keywords)):
         return None
-    signature = signature_of(module, function)
+    signature = signature_of(module, function) if parameters_of(function) else None
     return facts.Factory(scope.key, signature, _site(dag.route[-2])) if signature else None
 
 
