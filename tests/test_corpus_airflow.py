@@ -73,6 +73,15 @@ def shared_requirements(case: Case, version: str) -> list[str]:
     return with_providers(version, pins, wanted)
 
 
+def form_conf(dag):
+    """The conf that the trigger form sends when nobody edits it."""
+    return {name: param.default for name, param in dag.params.items()}
+
+
+def states_of(run, task_id):
+    return {task.state for task in run.tasks if task.task_id == task_id}
+
+
 def distribution(line: str) -> str:
     return Requirement(line).name
 
@@ -113,7 +122,7 @@ class Hearing:
         confs = [*self.case.confs, *(conf for conf in self.case.refused_confs if conf not in self.case.confs)]
         runs = [(Trigger(conf), Trigger(conf)) for conf in confs]
         if new.params:
-            runs.append((Trigger(old.form_conf, manual=True), Trigger(new.form_conf, manual=True)))
+            runs.append((Trigger(form_conf(old), manual=True), Trigger(form_conf(new), manual=True)))
         return runs
 
     def faults(self, results: list[Result], rendered: bool) -> list[str]:
@@ -155,7 +164,7 @@ def test_does_on_airflow_3_what_it_did_on_airflow_2(court, case):
         assert any(d.task in case.differs and not d.rule for d in differences), "nothing in `differs` differs"
     if runs:
         refused = [d.conf for d in differences if d.aspect == "run" and d.rule == "params"]
-        forms = [dag.form_conf for dag in after.dags.values()]
+        forms = [form_conf(dag) for dag in after.dags.values()]
         assert [conf for conf in refused if conf not in [*case.refused_confs, *forms]] == []
         assert [conf for conf in case.refused_confs if conf not in refused] == []
 
@@ -193,10 +202,10 @@ def test_one_failed_task_fails_the_run_and_teardowns_still_run(court, case, fail
         dag = after.dags[key]
         run = after.run(key, Trigger(case.confs[0], failing_task=failing))
         assert run.state == "failed", run
-        assert run.states_of(failing) == {"failed"}
+        assert states_of(run, failing) == {"failed"}
         for task_id, task in dag.tasks.items():
             if task.role == "teardown" and task_id != failing:
-                assert run.states_of(task_id) == {"success"}, task_id
+                assert states_of(run, task_id) == {"success"}, task_id
 
 
 @pytest.mark.parametrize("target", ["2.11", "3.0", "3.1", "3.2", "3.3"])
@@ -210,7 +219,7 @@ def test_a_paired_teardown_runs_after_a_failed_setup_on_every_target(court, targ
     run = after.run(key, Trigger(failing_task="create_sandbox"))
 
     assert dag.setups_of("delete_sandbox") == ["create_sandbox"]
-    assert (run.state, run.states_of("delete_sandbox")) == ("failed", {"success"})
+    assert (run.state, states_of(run, "delete_sandbox")) == ("failed", {"success"})
 
 
 @for_each(LOADABLE)

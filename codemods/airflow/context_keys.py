@@ -27,9 +27,5 @@ _OTHER_KEYS = {
     *("outlets", "reason", "run_id", "task_instance_key_str", "templates_dict", "try_number", "var"),
 }
 AIRFLOW2_KEYS = WATCHED_KEYS | _OTHER_KEYS
-NEW_KEYS = frozenset(
-    {
-        *("asset_state_store", "partition_date", "partition_key", "task_reschedule_count"),
-        *("task_state_store", "triggering_asset_events"),
-    }
-)
+NEW_KEYS = {"asset_state_store", "partition_date", "partition_key", "task_reschedule_count"}
+NEW_KEYS |= {"task_state_store", "triggering_asset_events"}

@@ -77,11 +77,8 @@ def _on_files(request: Request, options: Mapping[str, Any]) -> Run:
     results = list(map(Result, workspaces, outcomes))
     named = {os.path.realpath(path) for path in request.paths}
     links = (link for result in results for link in result.workspace.tree.outward_links)
-    notes += [
-        f"Skipped {shown(link)}: it is a link that leaves the project. Name it to include it."
-        for link in links
-        if os.path.realpath(link) not in named
-    ]
+    for link in (each for each in links if os.path.realpath(each) not in named):
+        notes.append(f"Skipped {shown(link)}: it is a link that leaves the project. Name it to include it.")
     if request.output_format == "html":
         results = [_surveyed(request, result) for result in results]
     return Run(request.command, request.paths, results, SourceLines({}), notes)

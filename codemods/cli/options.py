@@ -1,6 +1,7 @@
 """Command-line options that several commands share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -33,14 +34,8 @@ def complete_rule_name(context: click.Context, option: click.Parameter, typed: s
 
 
 def _rules_option(name: str, help: str) -> Callable[[_Command], _Command]:
-    return click.option(
-        name,
-        multiple=True,
-        metavar="RULES",
-        callback=_rule_names,
-        shell_complete=complete_rule_name,
-        help=help,
-    )
+    rules = partial(click.option, multiple=True, metavar="RULES", callback=_rule_names)
+    return rules(name, shell_complete=complete_rule_name, help=help)
 
 
 def _flag(name: str, help: str) -> Callable[[_Command], _Command]:

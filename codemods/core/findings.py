@@ -42,12 +42,8 @@ class Finding(Struct, frozen=True, order=True):
 
 def without_fixes_in(paths: Set[str], findings: Iterable[Finding]) -> list[Finding]:
     """The findings, with each fix that touches one of these files taken back."""
-    return [
-        each.without_fix()
-        if paths and not paths.isdisjoint([each.path, *(e.path for e in each.edits)])
-        else each
-        for each in findings
-    ]
+    touched = ((each, {each.path, *(edit.path for edit in each.edits)}) for each in findings)
+    return [each if paths.isdisjoint(own) else each.without_fix() for each, own in touched]
 
 
 def finding(

@@ -1,5 +1,7 @@
 """Places in files, and the base of all plain data."""
 
+from typing import NamedTuple
+
 from msgspec import Struct
 
 Constant = str | int | float | bool | None
@@ -37,3 +39,10 @@ class Span(Fact, frozen=True, order=True):
 class Site(Fact, frozen=True, order=True):
     path: str
     span: Span
+
+
+class Symbol(NamedTuple):
+    """A function, class or module-level variable."""
+
+    path: str
+    key: str  # as in `Definition.key`: "" for the module's own code

@@ -37,11 +37,8 @@ def rewrite_all(
             else:
                 done[job] = result
         if len(refused) == known:
-            return (
-                findings,
-                [change for job in wanted if (change := done[job]).before != change.after],
-                refused,
-            )
+            changes = (done[job] for job in wanted)
+            return findings, [each for each in changes if each.before != each.after], refused
 
 
 def _edits_by_file(findings: list[Finding]) -> dict[str, dict[str, list[Edit]]]:

@@ -76,20 +76,14 @@ class _Upkeep:
         groups = {(statement, rule): [] for statement in commented for rule in _REMINDERS} | groups
         for (statement, rule), group in sorted(groups.items(), key=lambda pair: pair[0][1]):
             assert statement
-            comment, still_open = (
-                self._era.reminders.above(statement, rule),
-                list(filter(self._is_open, group)),
-            )
+            comment = self._era.reminders.above(statement, rule)
+            still_open = list(filter(self._is_open, group))
             files = {statement.path, *(dag.file for dag in self._dags.get(statement, ()))}
+            is_on_sdk = files & self._on_sdk
             if comment:
                 self._has_comments |= bool(still_open)
                 yield from self._existing(Site(statement.path, comment.span), rule, bool(still_open))
-            elif (
-                still_open
-                and rule in _REMINDERS
-                and statement.path in self._writable
-                and files & self._on_sdk
-            ):
+            elif still_open and rule in _REMINDERS and statement.path in self._writable and is_on_sdk:
                 self._has_comments = True
                 yield self._adding(statement, rule, f"{rule}: {_REMINDERS[rule]}")
             else:
@@ -158,11 +152,8 @@ class _Upkeep:
     def _adding(self, statement: Site, rule: str, text: str) -> Finding:
         todo = AddLines(statement.path, statement.span, ((f"# {MARKER} {text}",),), order=-9)
         made = finding(statement, "modernize", f"A TODO will keep the open {rule} finding in view.", todo)
-        return replace(
-            made,
-            rule=min(self._project.rules, key=lambda name: (name != rule, name != "imports", name)),
-            turn=-2,
-        )
+        owner = min(self._project.rules, key=lambda name: (name != rule, name != "imports", name))
+        return replace(made, rule=owner, turn=-2)
 
 
 def _imports_sdk(edit: Edit, target: str) -> bool:

@@ -81,11 +81,9 @@ def _agreed(findings: Iterable[Finding]) -> Iterator[Finding]:
             yield replace(group[0].without_fix(), message=f"{group[0].message} {_DISPUTED}")
         else:
             # A finding that declines a rewrite says the same first, and then why.
-            yield from (
-                each
-                for each in group
-                if not (each.fixable and any(said.startswith(each.message) for said in declined))
-            )
+            for each in group:
+                if not (each.fixable and any(said.startswith(each.message) for said in declined)):
+                    yield each
 
 
 def _within_named(project: Project, finding: Finding) -> Finding:

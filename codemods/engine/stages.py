@@ -129,9 +129,6 @@ def apply(outcome: Outcome) -> Outcome:
     problems = write(in_turn, outcome.together, first={path for _, path in outcome.dags})
     failed = {problem.path for problem in problems}
     written = tuple(change for change in outcome.changes if change.path not in failed)
-    return replace(
-        outcome,
-        findings=tuple(sorted(followed(without_fixes_in(failed, outcome.findings), written))),
-        problems=tuple(sorted((*outcome.problems, *problems))),
-        changes=written,
-    )
+    findings = tuple(sorted(followed(without_fixes_in(failed, outcome.findings), written)))
+    problems = sorted((*outcome.problems, *problems))
+    return replace(outcome, findings=findings, problems=tuple(problems), changes=written)

@@ -47,12 +47,9 @@ class Suppressions:
 
     def stale(self) -> list[Finding]:
         """Advice on each comment that `apply` had no use for."""
-        return [
-            replace(finding(ignore.site, "modernize", complaint), rule=STALE_IGNORE)
-            for ignores in self._comments.values()
-            for ignore in ignores
-            if (complaint := self._complaint(ignore))
-        ]
+        ignores = (ignore for ignores in self._comments.values() for ignore in ignores)
+        stale = ((ignore.site, said) for ignore in ignores if (said := self._complaint(ignore)))
+        return [replace(finding(site, "modernize", said), rule=STALE_IGNORE) for site, said in stale]
 
     def _complaint(self, ignore: _Ignore) -> str | None:
         if not ignore.rule:
@@ -73,10 +70,8 @@ class Suppressions:
         for ignore in self._comments.get(path, ()):
             if ignore.rule == rule and (ignore.lines is None or line in ignore.lines):
                 covered = ignore.used = True
-        return covered or any(
-            rule in names and spec.match_file(path.removeprefix(os.path.join(self._project.root, "")))
-            for spec, names in self._patterns
-        )
+        relative = path.removeprefix(os.path.join(self._project.root, ""))
+        return covered or any(rule in names and spec.match_file(relative) for spec, names in self._patterns)
 
     def _sparing_ignored_code(self, found: Finding) -> Finding:
         """A fix lands whole or not at all, so one that reaches into ignored code is withheld."""

@@ -11,13 +11,9 @@ from codemods.facts.syntax import Located
 # What a pin of a ready-made Airflow is called, in place of a distribution's name.
 FULL_IMAGE, SLIM_IMAGE, OTHER_SITE = "the apache/airflow image", "the slim image", "another Airflow"
 CONSTRAINED = "Airflow's constraints"
-SECTIONS = {
-    "catchup_by_default": "scheduler",
-    "create_cron_data_intervals": "scheduler",
-    "dag_ignore_file_syntax": "core",
-    "dag_run_conf_overrides_params": "core",
-    "default_timezone": "core",
-}
+SECTIONS = dict.fromkeys(("catchup_by_default", "create_cron_data_intervals"), "scheduler")
+SECTIONS |= dict.fromkeys(("dag_ignore_file_syntax", "dag_run_conf_overrides_params"), "core")
+SECTIONS["default_timezone"] = "core"
 Kind = Literal["compose", "helm", "dotenv", "dockerfile", "cfg", "other"]
 
 

@@ -5,8 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from codemods.core.spans import Fact, Site, Span
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Constant, Fact, Site, Span, Symbol
 from codemods.facts.syntax import Call, Expr
 
 # Stands for each stretch of a string that is not known. Equal characters stand for equal stretches.
@@ -15,9 +14,7 @@ FIRST_HOLE = 0xF0000
 NAIVE, UTC, LOCAL = "", "UTC", "local"
 _OFFSET = re.compile(r"[T ]\d\d.*?(Z|[+-]\d\d(:?\d\d)?)$")
 DURATIONS = (
-    "datetime.timedelta",
-    "pendulum.duration",
-    "pendulum.Duration",
+    *("datetime.timedelta", "pendulum.duration", "pendulum.Duration"),
     "dateutil.relativedelta.relativedelta",
 )
 
@@ -39,7 +36,6 @@ class Listed(_Value, frozen=True):
 class Keyed(_Value, frozen=True):
     entries: "dict[str, Given]"
     open: bool
-    display: Site | None = None  # the `{...}` or `dict(...)` that made it, if nothing has changed it since
 
 
 class Named(_Value, frozen=True):
@@ -82,22 +78,7 @@ class Output(_Value, frozen=True):
     task: int
 
 
-Value = (
-    str
-    | int
-    | float
-    | bool
-    | None
-    | Unknown
-    | Listed
-    | Keyed
-    | Named
-    | Made
-    | Moment
-    | Choice
-    | Callee
-    | Output
-)
+Value = Constant | Unknown | Listed | Keyed | Named | Made | Moment | Choice | Callee | Output
 
 
 class Written(Fact, frozen=True):
@@ -175,7 +156,6 @@ class Dag(Fact, frozen=True):
     factory: Factory | None
     arguments: Keyed
     positional: int  # how many arguments `site` gives by position
-    spelled: str  # the path that DAG was imported by
     foreign: bool  # built by a class whose source is not in the project
     function_params: Keyed  # the arguments of a `@dag` function
     escaped: bool  # code that was not followed may add to it or rewire it

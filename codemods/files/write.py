@@ -30,11 +30,8 @@ def write(
         batch = sorted(merged.values(), key=lambda change: (change.path not in first, turns[change.path]))
         batches.update(dict.fromkeys(merged, batch))
     with held_back(signal.SIGINT, signal.SIGTERM):
-        return [
-            problem
-            for batch in {id(each): each for each in batches.values()}.values()
-            for problem in _write(batch)
-        ]
+        distinct = {id(each): each for each in batches.values()}.values()
+        return [problem for batch in distinct for problem in _write(batch)]
 
 
 def unwritable(path: str) -> Problem | None:
@@ -42,11 +39,8 @@ def unwritable(path: str) -> Problem | None:
     with contextlib.suppress(OSError):
         if not os.stat(path).st_mode & 0o222 or not os.access(path, os.W_OK):
             return Problem(path, "cannot write: the file is read-only")
-    return (
-        None
-        if os.access(os.path.dirname(path), os.W_OK)
-        else Problem(path, "cannot write: its folder is read-only")
-    )
+    is_open = os.access(os.path.dirname(path), os.W_OK)
+    return None if is_open else Problem(path, "cannot write: its folder is read-only")
 
 
 def _write(batch: list[Change]) -> list[Problem]:

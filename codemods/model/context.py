@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from codemods.airflow.context_keys import AIRFLOW2_KEYS, REMOVED_KEYS, WATCHED_KEYS
-from codemods.core.spans import Site, Span
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Span, Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.pipeline import Keyed, Listed, Value
 from codemods.facts.runtime import Access, Step, Template

@@ -38,11 +38,8 @@ class DagNode:
     @property
     def schedule(self) -> Given | None:
         timetable = self.given("timetable")
-        return (
-            timetable
-            if timetable and timetable.value is not None
-            else self.given("schedule_interval", "schedule")
-        )
+        is_given = timetable and timetable.value is not None
+        return timetable if is_given else self.given("schedule_interval", "schedule")
 
 
 class TaskNode:

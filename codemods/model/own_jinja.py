@@ -4,8 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping, Set
 
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.file import FileFacts
 from codemods.model.graph import TaskNode
 from codemods.model.symbols import Symbols

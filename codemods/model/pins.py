@@ -79,10 +79,8 @@ def allowed(specifier: str, candidates: frozenset[Release]) -> frozenset[Release
     from packaging.specifiers import SpecifierSet
     from packaging.version import InvalidVersion, Version
 
-    specifiers, versions = (
-        SpecifierSet(specifier),
-        [f"{major}.{minor}.{patch}" for major, minor in candidates for patch in (0, 99)],
-    )
+    specifiers = SpecifierSet(specifier)
+    versions = [f"{major}.{minor}.{patch}" for major, minor in candidates for patch in (0, 99)]
     found = set()
     for text in (*versions, *(each.version.removesuffix(".*") for each in specifiers)):
         try:

@@ -10,8 +10,7 @@ from codemods.airflow.moves import canonical
 from codemods.airflow.watched import Phrase
 from codemods.core.grouping import _Item, grouped
 from codemods.core.settings import Settings
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import Reference
 from codemods.files.discover import Tree

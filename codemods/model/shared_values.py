@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Set
 
 from msgspec.structs import force_setattr
 
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.pipeline import Keyed, Written
 from codemods.model.graph import DagNode, TaskNode
@@ -22,10 +22,8 @@ class SharedValues:
         self._keys: dict[Symbol, set[str]] = {}
 
     def pin(self, dags: list[DagNode], tasks: list[TaskNode]) -> None:
-        built = {
-            *(dag.fact.entry for dag in dags),
-            *(task.route[0] for task in tasks if task.fact.placement.variable),
-        }
+        built = {task.route[0] for task in tasks if task.fact.placement.variable}
+        built.update(dag.fact.entry for dag in dags)
         self._built = {(site.path, site.span.line) for site in built}
         for written in _entries_of_dicts(dags, tasks):
             keys = self._keys_read(Symbol(written.path, written.variable)) if written.variable else ()

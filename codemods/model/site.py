@@ -7,17 +7,11 @@ from typing import NamedTuple
 
 from codemods.core.outcome import SiteSetting
 from codemods.core.settings import Settings
-from codemods.facts.deployment import Kind, Layer, Service, Setting
+from codemods.facts.deployment import SECTIONS, Kind, Layer, Service, Setting
 from codemods.formats.words import expand
 from codemods.model.sites import Sites
 
-_DEFAULTS = {
-    "catchup_by_default": "True",
-    "default_timezone": "UTC",
-    "dag_run_conf_overrides_params": "True",
-    "create_cron_data_intervals": "True",
-    "dag_ignore_file_syntax": "regexp",
-}
+_DEFAULTS = dict.fromkeys(SECTIONS, "True") | {"default_timezone": "UTC", "dag_ignore_file_syntax": "regexp"}
 _SPELLINGS = {"true": "True", "t": "True", "1": "True", "false": "False", "f": "False", "0": "False"}
 _SPELLINGS |= {"utc": "UTC"}
 # Anything else is a placeholder or a variable's name.
@@ -88,11 +82,8 @@ class OldSite:
     def catches_up(self, dag_file: str) -> bool | None:
         """None unless the user or the repository says so: most sites keep the setting elsewhere."""
         setting = self.setting("catchup_by_default", dag_file)
-        return (
-            setting.value == "True"
-            if setting.from_option or (setting.path and not setting.disputed)
-            else None
-        )
+        is_settled = setting.from_option or (setting.path and not setting.disputed)
+        return setting.value == "True" if is_settled else None
 
     def _prevailing(self, found: list[_Statement]) -> list[_Statement]:
         weight = self._sites.weight
@@ -154,14 +145,8 @@ class OldSite:
         # Airflow drops a comment after a boolean.
         value = _normal((value or "").partition("#")[0].strip())
         is_valid = re.fullmatch(_VALID_VALUES.get(setting.name, "True|False"), value)
-        return _Statement(
-            value if is_valid else None,
-            path,
-            setting.span.line,
-            kind,
-            setting.layer,
-            took_fallback and variables is None,
-        )
+        line, is_fallback = setting.span.line, took_fallback and variables is None
+        return _Statement(value if is_valid else None, path, line, kind, setting.layer, is_fallback)
 
 
 def _is_override(path: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 from typing import NamedTuple
 
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import ANYWHERE, Definition
 from codemods.read.python.locate import Locator
@@ -150,11 +150,8 @@ class Symbols:
 
     @cached_property
     def _patched(self) -> set[Symbol]:
-        found = (
-            self._locator.find(path, each.dotted)
-            for path, file in self._files.items()
-            for each in file.patches
-        )
+        patches = ((path, each.dotted) for path, file in self._files.items() for each in file.patches)
+        found = (self._locator.find(path, dotted) for path, dotted in patches)
         return {Symbol(path, rest.partition(".")[0]) for path, rest in filter(None, found)}
 
     @cached_property
@@ -176,20 +173,15 @@ class Symbols:
         `from_anywhere` includes those that show neither the module nor the name.
         """
         path, key = symbol
-        return [
-            reflector
-            for reflector, start, name in (self._reflections if key.isidentifier() else ())
-            if path.startswith(start) and name in ("", key) and (from_anywhere or start or name)
-        ]
+        lookups = (each for each in self._reflections if key.isidentifier() and path.startswith(each.start))
+        fitting = (each for each in lookups if each.name in ("", key))
+        return [each.reflector for each in fitting if from_anywhere or each.start or each.name]
 
     def is_imported_from(self, path: str, name: str) -> bool:
         return Symbol(path, name) in self._imported
 
     def is_exported(self, path: str, name: str) -> bool:
         """Whether other code imports, patches or looks up a module-level name, or may, as in a package."""
-        is_taken = (
-            path.endswith("__init__.py")
-            or Symbol(path, name) in self._imported
-            or Symbol(path, name) in self._patched
-        )
+        symbol = Symbol(path, name)
+        is_taken = path.endswith("__init__.py") or symbol in self._imported or symbol in self._patched
         return is_taken or bool(self.reflectors(Symbol(path, name), name in self._files[path].definitions))

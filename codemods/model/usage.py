@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
 
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.file import FileFacts
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.symbols import Symbols

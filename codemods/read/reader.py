@@ -92,11 +92,9 @@ class Reader:
         except Exception as error:  # a fault of ours costs this file only, and is named
             self._forget()
             problem = Problem(path, own_fault(error))
-        return (
-            unparsed_facts(path, content_digest, text, problem)
-            if problem
-            else FileFacts(path, content_digest)
-        )
+        if problem:
+            return unparsed_facts(path, content_digest, text, problem)
+        return FileFacts(path, content_digest)
 
     def _read_module(self, module: Module, content_digest: str) -> FileFacts:
         imports, references = read_imports(module)

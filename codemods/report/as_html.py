@@ -31,13 +31,9 @@ def render(run: Run) -> str:
     rows = [row for result in run.results for row in _dag_rows(run, result)]
     rows.sort(key=lambda row: (list(_STATES).index(row.state), -row.counts["manual"], row.dag.name))
     changes = [change for outcome in run.outcomes for change in outcome.changes]
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("codemods.report", "page"),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
+    loader = jinja2.PackageLoader("codemods.report", "page")
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.trim_blocks = environment.lstrip_blocks = True
     environment.filters |= {"shown": lambda path: printable(shown(path)), "diff_lines": _diff_lines}
     return environment.get_template("report.html").render(
         run=run,
@@ -69,11 +65,8 @@ def _dag_rows(run: Run, result: Result) -> Iterator[_DagRow]:
     unhandled = {problem.path for problem in result.outcome.problems}
     for dag in result.dags:
         own = [each for path in dag.uses & general.keys() for each in general[path]]
-        own += (
-            each
-            for _, each in by_name.get(dag.name, ())
-            if namesakes[dag.name] == 1 or each.path in dag.uses or not each.path.endswith(".py")
-        )
+        named, is_unique = (each for _, each in by_name.get(dag.name, ())), namesakes[dag.name] == 1
+        own += (each for each in named if is_unique or each.path in dag.uses or not each.path.endswith(".py"))
         counts = Counter(map(_kind, own))
         counts["manual"] += len(dag.uses & unhandled)
         yield _DagRow(dag, own, counts, next((state for state in _STATES if counts[state]), "ready"))

@@ -16,11 +16,8 @@ _LEVELS = {"breaks": "error", "changes": "warning", "modernize": "note"}
 
 def render(run: Run) -> str:
     findings = run.open_findings
-    driver = {
-        "name": "airflow-codemods",
-        "version": version("airflow-codemods"),
-        "rules": [_rule(name) for name in sorted({finding.rule for finding in findings})],
-    }
+    used = [_rule(name) for name in sorted({finding.rule for finding in findings})]
+    driver = {"name": "airflow-codemods", "version": version("airflow-codemods"), "rules": used}
     results = [
         {
             "ruleId": finding.rule,
@@ -53,9 +50,6 @@ def _rule(name: str) -> dict[str, object]:
 
 
 def _location(path: str, line: int, column: int) -> dict[str, object]:
-    return {
-        "physicalLocation": {
-            "artifactLocation": {"uri": quote(os.fsencode(shown(path)))},
-            "region": {"startLine": max(line, 1), "startColumn": column},
-        }
-    }
+    file = {"uri": quote(os.fsencode(shown(path)))}
+    region = {"startLine": max(line, 1), "startColumn": column}
+    return {"physicalLocation": {"artifactLocation": file, "region": region}}

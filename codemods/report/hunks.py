@@ -50,11 +50,8 @@ class _Matcher(SequenceMatcher[bytes]):
         old_start = new_start = 0
         for old_end, new_end in self._parts():
             old, new = self._old[old_start:old_end], self._new[new_start:new_end]
-            found = (
-                [Match(0, 0, len(old))]
-                if old == new
-                else SequenceMatcher(None, old, new).get_matching_blocks()
-            )
+            whole = [Match(0, 0, len(old))]
+            found = whole if old == new else SequenceMatcher(None, old, new).get_matching_blocks()
             for old_at, new_at, size in (each for each in found if each.size):
                 last, block = blocks[-1], Match(old_start + old_at, new_start + new_at, size)
                 if (last.a + last.size, last.b + last.size) == block[:2]:

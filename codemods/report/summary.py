@@ -50,11 +50,8 @@ def _project_row(result: Result) -> list[str]:
     outcome = result.outcome
     numbers = (outcome.file_count, len(outcome.dags), len(outcome.fixable), len(outcome.manual))
     known = result.known if result.baseline else "-"
-    return [
-        printable(shown(result.workspace.home)),
-        outcome.target,
-        *map(str, (*numbers, known, len(outcome.problems))),
-    ]
+    cells = map(str, (*numbers, known, len(outcome.problems)))
+    return [printable(shown(result.workspace.home)), outcome.target, *cells]
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:

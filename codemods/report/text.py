@@ -15,12 +15,8 @@ _EXCERPT_WIDTH = 120
 def render(run: Run, excerpts: bool, colour: bool) -> str:
     writer = _Writer(run, excerpts, colour)
     if run.command == "fix":
-        sections = {
-            "Rewritten": list(_rewritten(run.fixable)),
-            "Now differs on purpose": [
-                writer.line(each, each.differs) for each in run.fixable if each.differs
-            ],
-        }
+        differing = [writer.line(each, each.differs) for each in run.fixable if each.differs]
+        sections = {"Rewritten": list(_rewritten(run.fixable)), "Now differs on purpose": differing}
     else:
         sections = {"fix can rewrite": writer.entries(run.fixable)}
     sections |= {"Advice": writer.entries(run.advice), "Left for a person": writer.entries(run.manual)}

@@ -112,22 +112,15 @@ class ImportPlan:
         for index, each in enumerate(self.imports):
             path, local = self._final(index)
             needed = each.quoted or index in exported or index in self._reused
-            if (
-                each.uses
-                and not needed
-                and local == each.local
-                and not any(use in alive for use in each.uses)
-            ):
+            is_orphaned = each.uses and not any(use in alive for use in each.uses)
+            if is_orphaned and not needed and local == each.local:
                 if each.form != "star":
                     gone.add(index)
             elif index in self._moves:
                 gone.add(index)
                 wanted += [Wanted(path, local, each)] if path else []
-        staying = {
-            (each.target, each.local, each.run)
-            for index, each in enumerate(self.imports)
-            if index not in gone
-        }
+        kept = (each for index, each in enumerate(self.imports) if index not in gone)
+        staying = {(each.target, each.local, each.run) for each in kept}
         unique: dict[tuple[str, str, int], Wanted] = {}
         for each_wanted in (*wanted, *self._added):
             key = (each_wanted.dotted, each_wanted.local, each_wanted.near.run if each_wanted.near else 0)

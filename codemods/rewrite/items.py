@@ -34,24 +34,17 @@ def edit_items(holder: Holder, edits: list[ItemEdit], render: Callable[[Code], s
         row.drop(index)
     for edit in edits:
         if isinstance(edit, AddItem):
-            add_item(row, edit.keyword, parse_expression(render(edit.code)), style, edit.ahead_of, equal)
+            add_item(row, edit.keyword, parse_expression(render(edit.code)), style, edit.ahead_of)
     return row.build()
 
 
-def add_item(
-    row: Row,
-    keyword: str,
-    value: cst.BaseExpression,
-    style: Style,
-    ahead_of: tuple[str, ...] = (),
-    equal: Any = None,
-) -> None:
+def add_item(row: Row, keyword: str, value: Any, style: Style, ahead_of: tuple[str, ...] = ()) -> None:
     """Add it before any `**` that ends the row, and before the last keywords if they are `ahead_of`."""
     item: Any
     if isinstance(row.holder, cst.Dict):
         item = cst.DictElement(cst.SimpleString(style.literal(json.dumps(keyword))), value)
     elif isinstance(row.holder, cst.Call):
-        item = cst.Arg(value, cst.Name(keyword), equal or _equal(row))
+        item = cst.Arg(value, cst.Name(keyword), _equal(row))
     else:
         item = cst.Param(cst.Name(keyword), equal=_TIGHT, default=value, star="")
     index = len(row.items) - bool(row.items and getattr(row.items[-1], "star", "") == "**")

@@ -54,11 +54,8 @@ def joined(call: cst.Call, before: str, style: Style) -> cst.Call:
     """The call on one line, if it fits there."""
     (row := Row(call)).join()
     code = code_of(row.build())
-    return (
-        cst.ensure_type(row.build(), cst.Call)
-        if "\n" not in code and len(before + code) <= style.limit
-        else call
-    )
+    fits = "\n" not in code and len(before + code) <= style.limit
+    return cst.ensure_type(row.build(), cst.Call) if fits else call
 
 
 def _fit_conditional(node: cst.IfExp, before: str, after: str, style: Style) -> cst.IfExp:

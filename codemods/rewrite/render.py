@@ -82,10 +82,8 @@ class Renderer:
         span = edit.holder if isinstance(edit, ItemEdit) else edit.span
         start, end = file.offsets(span)
         if isinstance(edit, AddLines | Remove):
-            lead, rest = (
-                file.lines[span.line - 1][: span.column],
-                file.lines[span.end_line - 1][span.end_column :],
-            )
+            lead = file.lines[span.line - 1][: span.column]
+            rest = file.lines[span.end_line - 1][span.end_column :]
             is_comment = file.text[start] == "#"
             if (lead.strip(" \t\f@") and not is_comment) or _ANOTHER_STATEMENT.match(rest):
                 self._add_on_shared_line(edit, rest)
@@ -194,11 +192,8 @@ class Renderer:
         for wrap in sorted(stretch.wraps, key=lambda wrap: wrap.order):
             text = self._code(wrap.before, stretch.span, line) + text
             text += self._code(wrap.after, stretch.span, _last_line(line + text))
-        is_reshaped = (
-            replacement.breakable
-            if replacement
-            else any(not each.is_statement for each in stretch.transforms)
-        )
+        is_transformed = any(not each.is_statement for each in stretch.transforms)
+        is_reshaped = replacement.breakable if replacement else is_transformed
         if self._breaking and (stretch.wraps or is_reshaped):
             return self._fitted(text, line, self._rest_of_line(stretch))
         return text

@@ -69,18 +69,13 @@ class Row:
         if isinstance(holder, cst.ImportFrom):
             assert not isinstance(holder.names, cst.ImportStar)
             opening, closing = holder.lpar, holder.rpar
-            return (
-                holder.names,
-                opening.whitespace_after if opening else _NOTHING,
-                closing.whitespace_before if closing else _NOTHING,
-            )
+            if opening and closing:
+                return holder.names, opening.whitespace_after, closing.whitespace_before
+            return holder.names, _NOTHING, _NOTHING
         parameters = holder.params
         every = (*parameters.posonly_params, parameters.posonly_ind, *parameters.params, parameters.star_arg)
-        present = [
-            each
-            for each in (*every, *parameters.kwonly_params, parameters.star_kwarg)
-            if isinstance(each, cst.CSTNode)
-        ]
+        keywords = (*parameters.kwonly_params, parameters.star_kwarg)
+        present = [each for each in (*every, *keywords) if isinstance(each, cst.CSTNode)]
         return present, getattr(holder, "whitespace_before_params", _NOTHING), _NOTHING
 
     @property
@@ -90,11 +85,8 @@ class Row:
         if between:
             return between[-1].last_line.value
         first = self.gaps[0]
-        return (
-            first.last_line.value
-            if isinstance(first, cst.ParenthesizedWhitespace) and len(self.items) == 1
-            else None
-        )
+        is_alone = len(self.items) == 1
+        return first.last_line.value if is_alone and isinstance(first, cst.ParenthesizedWhitespace) else None
 
     def drop(self, index: int, with_comment: bool = False) -> None:
         """Remove an item. Unless it goes `with_comment`, the one beside it gets a line of its own."""
@@ -180,11 +172,8 @@ class Row:
         items = []
         for number, (item, gap) in enumerate(zip(self.items, self.gaps[1:], strict=True), 1):
             is_last = number == len(self.items)
-            own = {
-                name: _NOTHING
-                for name in ("whitespace_after_arg", "whitespace_after_param")
-                if hasattr(item, name)
-            }
+            names = ("whitespace_after_arg", "whitespace_after_param")
+            own = {name: _NOTHING for name in names if hasattr(item, name)}
             if is_last and not self.trailing_comma:
                 items.append(item.with_changes(comma=cst.MaybeSentinel.DEFAULT, **dict.fromkeys(own, gap)))
             else:

@@ -16,14 +16,8 @@ BEFORE = 'logs = conf.get("core", "base_log_folder")'
 AFTER = 'logs = conf.get("logging", "base_log_folder")'
 
 _GETTERS = (
-    "get",
-    "getboolean",
-    "getint",
-    "getfloat",
-    "getlist",
-    "getjson",
-    "get_mandatory_value",
-    "has_option",
+    *("get", "getboolean", "getint", "getfloat", "getlist", "getjson"),
+    *("get_mandatory_value", "has_option"),
 )
 
 
@@ -38,18 +32,13 @@ def find(project: Project) -> Iterator[Finding]:
         if (removed := removed_option(str(section.constant), str(key.constant))) is None:
             continue
         alias, successor = removed
-        site, message = (
-            Site(file.path, call.span),
-            f"[{section.constant}] {key.constant} is no option of Airflow 3.",
-        )
+        site = Site(file.path, call.span)
+        message = f"[{section.constant}] {key.constant} is no option of Airflow 3."
         severity: Severity = "changes" if call.get("fallback") or dotted.endswith("has_option") else "breaks"
         if alias:
             parts = zip((section, key), alias.split(".", 1), strict=True)
-            edits = (
-                Replace(file.path, old.span, (literal(new, reference.quote),))
-                for old, new in parts
-                if old.constant != new
-            )
+            changed = ((old, new) for old, new in parts if old.constant != new)
+            edits = (Replace(file.path, old.span, (literal(new, reference.quote),)) for old, new in changed)
             yield finding(site, severity, f"{message} It is {_shown(alias)}.", *edits)
         else:
             way_out = f"Read {_shown(successor)} instead." if successor else "Keep the value somewhere else."

@@ -13,17 +13,23 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from codemods.airflow.attributes import GONE_FROM_DAG
 from codemods.airflow.context_keys import REMOVED_KEYS
 from codemods.core.edits import Edit, Replace
 from codemods.core.findings import Finding, Severity, finding
-from codemods.core.spans import Site, Span
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Span, Symbol
 from codemods.model.context import Reading
 from codemods.model.project import Project
 from codemods.model.usage import Users
 from codemods.rules.shared import attributes
-from codemods.rules.shared.removed_keys import ADVICE, current_reader, parameter_edits, reader, replacement
-from codemods.rules.shared.templates import unparsed_templates
+from codemods.rules.shared.removed_keys import (
+    ADVICE,
+    current_reader,
+    parameter_edits,
+    reader,
+    replacement,
+    unparsed_templates,
+)
 
 BEFORE = """
 def report(**context):
@@ -85,7 +91,7 @@ def _dag_attributes(project: Project) -> Iterator[Finding]:
         members = (each for each in project.files[path].members if each.dotted.startswith("dag."))
         reads += ((each.dotted.removeprefix("dag."), Site(path, each.span)) for each in members)
     for name, site in reads:
-        if name in attributes.GONE_FROM_DAG and not project.files[site.path].is_test:
+        if name in GONE_FROM_DAG and not project.files[site.path].is_test:
             yield finding(site, "breaks", attributes.gone("dag", name))
 
 
@@ -195,10 +201,8 @@ def _attribute(project: Project, reading: Reading, owner: str) -> Iterator[Findi
         return
     site = Site(reading.path, step.span)
     if step.name == "execution_date" and owner != "dag":
-        message, edits = (
-            f"{owner} has no execution_date on Airflow 3.",
-            _logical_date(project, reading, owner),
-        )
+        message = f"{owner} has no execution_date on Airflow 3."
+        edits = _logical_date(project, reading, owner)
         yield _finding(project, reading, site, "breaks", message, "Use the context's logical_date.", edits)
     elif (owner, step.name) in _ENUMS:
         yield from _enum(project, reading, owner)

@@ -6,9 +6,9 @@ its date. `self.log` is no logger of the standard library, and `self.dag` has lo
 
 from collections.abc import Iterator
 
+from codemods.airflow.attributes import GONE_FROM_DAG
 from codemods.core.findings import Finding, finding
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.runtime import Member
 from codemods.model.project import Project
 from codemods.rules.shared import attributes
@@ -41,7 +41,7 @@ def find(project: Project) -> Iterator[Finding]:
 
 def _complaint(member: Member) -> str | None:
     match member.dotted.split("."):
-        case ["self", "dag", name] if name in attributes.GONE_FROM_DAG:
+        case ["self", "dag", name] if name in GONE_FROM_DAG:
             return attributes.gone("dag", name)
         case ["self", "skip"] if member.arguments > 2:
             return 'skip no longer takes the run and its date. Write self.skip(context["ti"], tasks).'

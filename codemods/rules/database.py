@@ -8,8 +8,7 @@ web views, timetables and scripts that no DAG reaches keep their access and are 
 from collections.abc import Iterator
 
 from codemods.core.findings import Finding, finding
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import Reference
 from codemods.model.project import Project

@@ -10,8 +10,7 @@ from collections.abc import Iterator
 
 from codemods.core.edits import Replace
 from codemods.core.findings import Finding, finding
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.syntax import Enclosure, Reference
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
@@ -45,12 +44,8 @@ def find(project: Project) -> Iterator[Finding]:
             continue
         own, function = project.context.tasks_by_function.get(symbol, []), file.definitions[symbol.key]
         is_only_a_task = {*own} == {*users.tasks} and _has_no_other_use(project, symbol, own)
-        if (
-            handler
-            or function.suspends
-            or function.kind != "function"
-            or any(map(_can_tell, reference.enclosures))
-        ):
+        is_plain = function.kind == "function" and not function.suspends
+        if handler or not is_plain or any(map(_can_tell, reference.enclosures)):
             way_out = "A `with` or a handler here sees the exit: do what it does for one, then return."
             yield finding(site, "changes", f"{_MESSAGE} {way_out}", dags=users.dag_names)
         elif is_only_a_task and users.complete and all(map(_ignores_none, own)):

@@ -204,10 +204,8 @@ class _File:
         spans = [span for one in references if (span := one.span_of(move.old))]
         if move.new is None or len(spans) < len(references):
             unhandled = (one for one in references if not self._is_handled(one.dotted))
-            yield from (
-                _gone(Site(path, one.span), move.old if not move.is_module else one.dotted, move)
-                for one in unhandled
-            )
+            for one in unhandled:
+                yield _gone(Site(path, one.span), one.dotted if move.is_module else move.old, move)
         elif reason := self._obstacle(each, references):
             for one in references:
                 yield finding(Site(path, one.span), _severity(move), f"{move.old} stays, because {reason}.")
@@ -261,12 +259,8 @@ class _File:
         site, move = Site(self._path, patch.span), self._lookup(patch.dotted)
         new = _new_path(patch.dotted, move)
         is_editable = patch.span.start != patch.span.end
-        if (
-            move
-            and new
-            and is_editable
-            and not canonical(patch.dotted).startswith(call_sites.CALLED_DIFFERENTLY)
-        ):
+        is_touchy = canonical(patch.dotted).startswith(call_sites.CALLED_DIFFERENTLY)
+        if move and new and is_editable and not is_touchy:
             return self._moving(site, patch.dotted, new, move, [Replace(self._path, patch.span, (new,))])
         return _gone(site, patch.dotted, move) if move and move.status == "fails" else None
 

@@ -19,6 +19,8 @@ from codemods.rules.shared.installed import PROVIDER, Installed
 BEFORE = """
 # requirements.txt holds only apache-airflow
 from airflow.providers.http.operators.http import HttpOperator
+
+ping = HttpOperator(task_id="ping")
 """
 
 _DECORATORS = {

@@ -13,8 +13,7 @@ from typing import Literal, NamedTuple
 from codemods.airflow.context_keys import DATE_KEYS, HISTORY_KEYS, REMOVED_KEYS
 from codemods.core.edits import DropItem, Edit
 from codemods.core.findings import Finding, finding
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.pipeline import Made
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
@@ -103,11 +102,8 @@ def _reads(project: Project) -> Iterator[_DateUse]:
             continue
         has_default = step is not None and step.call is not None and len(step.call.arguments) > 1
         is_tested = (step.span if step else access.span) == access.end and access.ending == "optional"
-        if (
-            reading.is_certain
-            and (step or reading.template)
-            and not (has_default or (may_be_none and is_tested))
-        ):
+        allows_for_none = has_default or (may_be_none and is_tested)
+        if reading.is_certain and (step or reading.template) and not allows_for_none:
             yield _DateUse(site, key, project.context.users(reading))
 
 

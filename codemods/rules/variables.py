@@ -84,11 +84,7 @@ def _connections(project: Project) -> Iterator[Finding]:
             site, message = Site(path, method.span), f"A connection has no {method.name} on Airflow 3."
             verb, _, attribute = method.name.partition("_")
             if verb == "get" and rest and rest[0].kind == "call":
-                yield finding(
-                    site,
-                    "breaks",
-                    message,
-                    Replace(path, method.name_span.through(rest[0].span), (attribute,)),
-                )
+                edit = Replace(path, method.name_span.through(rest[0].span), (attribute,))
+                yield finding(site, "breaks", message, edit)
             else:
                 yield finding(site, "breaks", f"{message} Use its attributes, such as password and extra.")

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from codemods.airflow.databases import DATABASES
+from codemods.airflow.providers import DATABASES
 from codemods.core.edits import AddItem, Code, DropItem, Edit, Replace, literal
 from codemods.core.findings import Finding, Severity, finding
 from codemods.core.spans import Site
@@ -219,10 +219,8 @@ def _has_unseen_pushers(project: Project, xcom: _XComCall, dag: DagNode, source:
     pullers = () if xcom.users.callback_tasks else {task for task in xcom.users.tasks if task.dag is dag}
     others = (task for task in dag.tasks if task is not source and _may_push_any_key(project, task))
     # What a puller returns, and all that follows it, comes too late.
-    return any(
-        not pullers or any(each is not other and each not in other.ancestors for each in pullers)
-        for other in others
-    )
+    earlier = (any(each is not other and each not in other.ancestors for each in pullers) for other in others)
+    return any(is_in_time or not pullers for is_in_time in earlier)
 
 
 def _only_pushers(key: str | None, dags: list[DagNode], pushes: _Pushes) -> list[TaskNode]:

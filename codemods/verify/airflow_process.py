@@ -22,13 +22,8 @@ LOAD_SECONDS = 60.0
 RUN_SECONDS = 600.0
 # Any of these could name a real database, secrets backend or log store, or the unmigrated code.
 NEVER_INHERITED = (
-    "AIRFLOW__",
-    "_AIRFLOW",
-    "AIRFLOW_CONFIG",
-    "AIRFLOW_CONN_",
-    "AIRFLOW_VAR_",
-    "PYTHONHOME",
-    "PYTHONWARNINGS",
+    *("AIRFLOW__", "_AIRFLOW", "AIRFLOW_CONFIG", "AIRFLOW_CONN_", "AIRFLOW_VAR_"),
+    *("PYTHONHOME", "PYTHONWARNINGS"),
 )
 
 

@@ -80,28 +80,14 @@ def _check_out(ref: str, root: Path, copy: Path) -> None:
 
     copy.mkdir(parents=True)
     git("read-tree", git("rev-parse", "--verify", "--end-of-options", f"{ref}:./"))
-    git(
-        "-C",
-        str(copy),
-        f"--git-dir={git('rev-parse', '--absolute-git-dir')}",
-        "--work-tree=.",
-        "checkout-index",
-        "-a",
-    )
+    repository = git("rev-parse", "--absolute-git-dir")
+    git("-C", str(copy), f"--git-dir={repository}", "--work-tree=.", "checkout-index", "-a")
 
 
 def migrate(copy: Path, options: Mapping[str, Any]) -> str:
     """Run `fix` on the copy. Returns its complaint about any file that it could not handle."""
-    command = [
-        sys.executable,
-        "-m",
-        "codemods",
-        "fix",
-        "--no-cache",
-        "--format=json",
-        *_as_arguments(options),
-        str(copy),
-    ]
+    arguments = ["--no-cache", "--format=json", *_as_arguments(options)]
+    command = [sys.executable, "-m", "codemods", "fix", *arguments, str(copy)]
     (copy / ".git").mkdir()  # Marks the project's root, wherever the temporary folder lies.
     result = subprocess.run(command, cwd=copy.parent, capture_output=True, text=True)
     (copy / ".git").rmdir()

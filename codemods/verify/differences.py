@@ -7,22 +7,9 @@ import msgspec
 
 from codemods.verify.snapshots import Dag, RunOutcome, Schedule, Task
 
-Aspect = Literal[
-    "import",
-    "dag",
-    "schedule",
-    "setting",
-    "param",
-    "task",
-    "operator",
-    "edge",
-    "trigger rule",
-    "role",
-    "rendered",
-    "run",
-    "state",
-    "value",
-]
+_OfDag = Literal["import", "dag", "schedule", "setting", "param"]
+_OfTask = Literal["task", "operator", "edge", "trigger rule", "role", "rendered"]
+Aspect = Literal[_OfDag, _OfTask, "run", "state", "value"]
 
 
 class Difference(msgspec.Struct, frozen=True):

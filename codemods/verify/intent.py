@@ -53,11 +53,8 @@ class Intent:
     @cached_property
     def _new_pairs(self) -> set[tuple[str, str]]:
         """Each new teardown with those of its setups that already ran before it."""
-        return {
-            (setup, teardown)
-            for teardown in self._new_teardowns
-            for setup in self._ancestors(teardown).intersection(self.after.setups_of(teardown))
-        }
+        pairs = ((setup, each) for each in self._new_teardowns for setup in self.after.setups_of(each))
+        return {(setup, teardown) for setup, teardown in pairs if setup in self._ancestors(teardown)}
 
     @cached_property
     def _new_leaves(self) -> set[str]:
@@ -125,11 +122,9 @@ class Intent:
     def _follows_from_new_schedule(self, difference: Difference) -> bool:
         if difference.aspect == "schedule":
             return difference.name in ("runs", "next_run", "catchup")
-        return (
-            difference.aspect in ("rendered", "value")
-            and self.before.schedule.runs != self.after.schedule.runs
-            and _without_numbers(difference.before) == _without_numbers(difference.after)
-        )
+        is_alike = _without_numbers(difference.before) == _without_numbers(difference.after)
+        has_moved = self.before.schedule.runs != self.after.schedule.runs
+        return difference.aspect in ("rendered", "value") and has_moved and is_alike
 
 
 def _without_numbers(value: Any) -> str:

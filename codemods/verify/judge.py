@@ -106,12 +106,8 @@ class Judge:
             )
         again = [file.dags.get(old_key.dag_id) for file in self._second_readings[paths]]
         first = self.before.dags[old_key], self.after.dags[new_key]
-        unsteady = {
-            difference.subject
-            for earlier, later in zip(first, again, strict=True)
-            if later
-            for difference in compare_dags(earlier, later)
-        }
+        readings = ((earlier, later) for earlier, later in zip(first, again, strict=True) if later)
+        unsteady = {difference.subject for pair in readings for difference in compare_dags(*pair)}
         set_aside = [d for d in result.differences if d.subject in unsteady]
         result.differences = [d for d in result.differences if d.subject not in unsteady]
         for difference in set_aside:

@@ -51,12 +51,9 @@ class Tree:
         import_paths = [*(self.root / path for path in self.import_paths), home, self.root]
         if (self.root / "__init__.py").exists():
             import_paths.append(self.root.parent)
-        return {
-            "root": str(self.root),
-            "dags": str(self.root / dags_folder),
-            "plugins": str(home / "plugins"),
-            "import_paths": [str(path) for path in dict.fromkeys(import_paths)],
-        }
+        folders = {"root": self.root, "dags": self.root / dags_folder, "plugins": home / "plugins"}
+        paths = [str(path) for path in dict.fromkeys(import_paths)]
+        return {**{name: str(folder) for name, folder in folders.items()}, "import_paths": paths}
 
     def walk_deployed(self) -> Iterator[tuple[Path, list[str], list[str]]]:
         """`walk`, without the test folders that hold nothing selected."""

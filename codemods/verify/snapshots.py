@@ -59,11 +59,6 @@ class Dag(Struct, frozen=True):
     def edges(self) -> set[tuple[str, str]]:
         return {(upstream, name) for name, task in self.tasks.items() for upstream in task.upstream}
 
-    @property
-    def form_conf(self) -> dict[str, Any]:
-        """The conf that the trigger form sends when nobody edits it."""
-        return {name: param.default for name, param in self.params.items()}
-
     def setups_of(self, teardown: str) -> list[str]:
         return [name for name in self.tasks[teardown].upstream if self.tasks[name].role == "setup"]
 
@@ -85,6 +80,3 @@ class RunOutcome(Struct, frozen=True):
     state: Literal["success", "failed", "refused", "unfinished"]
     tasks: list[TaskOutcome] = []
     reason: str = ""  # Why it was refused or did not finish.
-
-    def states_of(self, task_id: str) -> set[str]:
-        return {task.state for task in self.tasks if task.task_id == task_id}

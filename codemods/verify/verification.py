@@ -93,10 +93,8 @@ def _copy_trees(request: Request, scratch: Path) -> tuple[Tree, Tree]:
     selected = request.path.resolve().relative_to(root)
     import_paths = tuple(_within_project(path, root) for path in request.import_paths)
     # The copies keep the root's name, under which some projects import themselves.
-    old, new = (
-        Tree(scratch / side / root.name, (selected,), import_paths, request.settings.exclude)
-        for side in ("before", "after")
-    )
+    trees = (scratch / side / root.name for side in ("before", "after"))
+    old, new = (Tree(each, (selected,), import_paths, request.settings.exclude) for each in trees)
     copies.copy_project(root, new.root)
     if request.before is not None:
         copies.copy_earlier_state(request.before, root, selected, old.root)

@@ -15,13 +15,8 @@ SCHEDULE_NAMES = {"runs": "schedule", "next_run": "next run", "assets": "trigger
 
 
 def describe(difference: Difference) -> str:
-    run = (
-        ""
-        if difference.conf is None
-        else f"run with conf {_show(difference.conf)}: "
-        if difference.conf
-        else "run: "
-    )
+    with_conf = f" with conf {_show(difference.conf)}" if difference.conf else ""
+    run = "" if difference.conf is None else f"run{with_conf}: "
     return run + _describe(difference)
 
 

@@ -16,9 +16,10 @@ from generated_programs import program
 from codemods.read.python.locate import Locator
 from codemods.read.python.module import Module
 from codemods.read.trace import library
+from codemods.read.trace.containers import Seq, Table
 from codemods.read.trace.interpreter import Interpreter
 from codemods.read.trace.tracer import Tracer
-from codemods.read.trace.values import OneOf, Opaque, Seq, Table, Text, fits, is_constant
+from codemods.read.trace.values import OneOf, Opaque, Text, fits, is_constant
 
 ROOT = "/project"
 INPUTS = 25

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from codemods.airflow.attributes import GONE_FROM_DAG, SINCE
 from codemods.airflow.objects import CONNECTION_METHODS
-from codemods.rules.shared.attributes import GONE_FROM_DAG, SINCE
 from codemods.verify.environments import airflow_python
 
 pytestmark = pytest.mark.airflow

@@ -47,7 +47,7 @@ def as_a_dag_file(example, original):
     if "import " in original:
         return code
     if not re.search(r"DAG\(|@dag", original):
-        code = f"with DAG('example', schedule='@daily'):\n{textwrap.indent(code, '    ')}"
+        code = f"with DAG('example', schedule=None):\n{textwrap.indent(code, '    ')}"
     words = set(re.findall(r"\w+", code))
     imports = [
         f"from {home} import {name}" for home, names in HOMES.items() for name in words & {*names.split()}

@@ -47,11 +47,8 @@ def read_pins(entries: list[Entry], is_declaring: bool) -> Iterator[Pin]:
             )
             continue
         yield from ready_made(words.expand(value, {})[0] or value, entry.span)
-        if (
-            _NAMES_THE_VERSION.search(way)
-            and (version := re.match(rf"(?:slim-)?{_VERSION}", value))
-            and "." in version[1]
-        ):
+        version = _NAMES_THE_VERSION.search(way) and re.match(rf"(?:slim-)?{_VERSION}", value)
+        if version and "." in version[1]:
             yield Pin(OTHER_SITE, f"=={version[1]}.*", entry.span)
         if is_declaring or has_packages or _INSTALLING.search(way):
             yield from _requirements(entry, is_declaring)

@@ -36,10 +36,10 @@ def read_string_templates(module: Module) -> dict[ast.expr, Template]:
         if not _TELLING_TAG.search(raw):
             template = _dates_only(module, raw, span, scope)
         else:
-            uses_of_string = StringUses(module, node)
-            text = read_string(module, node, uses_of_string.formatted, uses_of_string.percent)
-            own = _given_to_render(module) if uses_of_string.is_compiled else ()
-            template = _read(module, text, span, scope, uses_of_string, own)
+            usage = StringUses(module, node)
+            text = read_string(module, node, usage.formatted, usage.percent)
+            own = _given_to_render(module) if usage.is_compiled else ()
+            template = _read(module, text, span, scope, usage, own)
         if template and not (_is_documentation(module, node) or _is_never_rendered(module, node)):
             templates[node] = template
     return templates
@@ -97,12 +97,7 @@ def _allows_for_no_date(text: str, key: str) -> bool:
 
 
 def _read(
-    positions: Positions,
-    text: Text,
-    span: Span,
-    scope: str,
-    uses_of_string: StringUses | None,
-    own: Collection[str],
+    positions: Positions, text: Text, span: Span, scope: str, usage: StringUses | None, own: Collection[str]
 ) -> Template:
     """`own` are the names that do not come from a task's context."""
     from jinja2 import TemplateSyntaxError
@@ -115,7 +110,7 @@ def _read(
     except (TemplateSyntaxError, RecursionError):
         words = {word for tag in _TAG.findall(source) for word in re.findall(r"\w+", tag)}
         return Template(span, scope, (), (), tuple(sorted((words & WATCHED_KEYS).difference(own))))
-    module = _TemplateModule(positions, text, tree, uses_of_string)
+    module = _TemplateModule(positions, text, tree, usage)
     reader = AccessReader(module, module.quoting_at)
     for name in sorted(WATCHED_KEYS.difference(own)):
         uses = module.unbound.get(name) or module.root.uses.get(name, [])
@@ -129,13 +124,11 @@ def _read(
 class _TemplateModule(Module):
     """A template's tree, with spans that point into the file that holds it."""
 
-    def __init__(
-        self, file: Positions, text: Text, tree: ast.Module, uses_of_string: StringUses | None
-    ) -> None:
+    def __init__(self, file: Positions, text: Text, tree: ast.Module, usage: StringUses | None) -> None:
         super().__init__("", file.text, tree)
         self._file = file
         self._source = text
-        self._handling = uses_of_string
+        self._handling = usage
         self._doubtful: set[Span] = set()  # names that the template may have set itself
 
     def span(self, node: Placed) -> Span:

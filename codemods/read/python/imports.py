@@ -38,10 +38,9 @@ def read_imports(module: Module) -> tuple[tuple[Import, ...], tuple[Reference, .
                 others = [] if bindings == [alias] else [each for each in bindings if each is not alias]
                 if owner and others:
                     uses = _uses_of_alias(module, owner, statement, alias, uses, others)
+                spans, is_sole = tuple(map(module.span, uses)), not others
                 fact = Import(
-                    *(span, index, local, target, form, scope.key, run, guard, not others),
-                    tuple(map(module.span, uses)),
-                    local in quoted,
+                    span, index, local, target, form, scope.key, run, guard, is_sole, spans, local in quoted
                 )
                 if target.partition(".")[0] in PACKAGES:
                     references += (reader.of(use, fact.bound, len(imports)) for use in uses)

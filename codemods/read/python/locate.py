@@ -96,12 +96,8 @@ class Locator:
             while len(ancestors[-1]) > len(self._root):
                 ancestors.append(os.path.dirname(ancestors[-1]))
             own = [each for each in ancestors if os.path.basename(each) in _ON_THE_PATH]
-            beside = [
-                candidate
-                for ancestor in ancestors
-                for candidate in (ancestor, *(os.path.join(ancestor, name) for name in _SOURCE_FOLDERS))
-                if candidate in self._folders
-            ]
+            near = ((each, *(os.path.join(each, name) for name in _SOURCE_FOLDERS)) for each in ancestors)
+            beside = [folder for folders in near for folder in folders if folder in self._folders]
             # A package's own folder is not on sys.path unless it is one of Airflow's.
             beside.sort(key=lambda each: self._package(each) != each and each != self._root)
             self._search_paths[folder] = list(dict.fromkeys([*own, *beside, os.path.dirname(self._root)]))

@@ -29,11 +29,12 @@ def mentions_of(module: Module, scope: Scope, name: str) -> list[str]:
     if owner is None:
         if "*" not in module.root.bindings:
             return []
-        return [
-            f"@{(star.rstrip('.') and star + '.') or star}{name}"
-            for star in star_modules(module)
-            if not star.startswith("airflow") or name in star_names(star)
-        ]
+        stars = (
+            each
+            for each in star_modules(module)
+            if not each.startswith("airflow") or name in star_names(each)
+        )
+        return [f"@{star}.{name}" if star.strip(".") else f"@{star}{name}" for star in stars]
     found = []
     for binding in owner.bindings[name]:
         if type(binding) is ast.alias:

@@ -17,11 +17,9 @@ _MOMENT_KEYS = {"execution_date", "logical_date", "data_interval_start", "data_i
 
 def read_strings(module: Module) -> Strings:
     text = module.text
-    names = {
-        stem[0] + suffix[0]
-        for suffix in _FILE_NAME.finditer(text)
-        if (stem := _STEM.search(text, max(suffix.start() - _LONGEST_KEY, 0), suffix.start()))
-    }
+    ends = _FILE_NAME.finditer(text)
+    stems = ((_STEM.search(text, max(end.start() - _LONGEST_KEY, 0), end.start()), end) for end in ends)
+    names = {stem[0] + suffix[0] for stem, suffix in stems if stem}
     return Strings(_constants(module), tuple(sorted(names)))
 
 

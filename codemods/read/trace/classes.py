@@ -7,30 +7,21 @@ from msgspec.structs import replace
 
 from codemods.read.python.effects import changed_variables
 from codemods.read.trace import doubt, operations
-from codemods.read.trace.pipeline import objects, wiring
-from codemods.read.trace.statements import Executor
-from codemods.read.trace.values import (
-    MISSING,
+from codemods.read.trace.code import (
     Bound,
     Class,
     Closure,
-    External,
     Frame,
     Instance,
     Invocation,
-    Lazy,
-    Made,
-    Mutable,
-    Namespace,
     Native,
-    OneOf,
-    Opaque,
     Super,
     Wrapped,
-    either,
-    reachable,
-    serial,
 )
+from codemods.read.trace.containers import Made, Mutable, reachable
+from codemods.read.trace.pipeline import objects, wiring
+from codemods.read.trace.statements import Executor
+from codemods.read.trace.values import MISSING, External, Lazy, Namespace, OneOf, Opaque, either, serial
 
 _WIRING_HOOKS = ("roots", "leaves", "get_roots", "get_leaves", "update_relative", "add_task")
 _INSIDES = ("__dict__", "__setattr__", "__delattr__")

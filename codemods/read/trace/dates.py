@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from codemods.facts.pipeline import LOCAL, NAIVE, UTC, zone_of_text
-from codemods.read.trace.values import External, Invocation, Made, Opaque, When, Zone, is_constant, truth
+from codemods.read.trace.code import Invocation, truth
+from codemods.read.trace.containers import Made
+from codemods.read.trace.values import External, Opaque, When, Zone, is_constant
 
 _UTC_NAMES = {
     *("datetime.timezone.utc", "datetime.UTC", "pendulum.UTC", "pendulum.tz.UTC", "pytz.utc", "pytz.UTC"),
@@ -19,13 +21,7 @@ def _zone(value: Any, default: str | None) -> str | None:
     if type(value) is Zone:
         return value.name
     if type(value) is External:
-        return (
-            UTC
-            if value.dotted in _UTC_NAMES
-            else NAIVE
-            if value.dotted == "airflow.settings.TIMEZONE"
-            else None
-        )
+        return UTC if value.dotted in _UTC_NAMES else {"airflow.settings.TIMEZONE": NAIVE}.get(value.dotted)
     if isinstance(value, str) and is_constant(value):
         return UTC if value.upper() == UTC else str(value)
     return None
@@ -89,11 +85,8 @@ FUNCTIONS: dict[str, Callable[[Invocation], Any]] = {
     "pendulum.parse": lambda call: When(zone_of_text(call.given(0, "text"), _zone(call.given(1, "tz"), UTC))),
     **{f"pendulum.{name}": _dated(0, "tz", LOCAL) for name in ("now", "today", "yesterday", "tomorrow")},
     "airflow.utils.dates.days_ago": lambda call: When(UTC),
-    **{
-        f"airflow.{home}.timezone.{name}": make
-        for home in ("utils", "sdk")
-        for name, make in _AIRFLOW.items()
-    },
+    **{f"airflow.utils.timezone.{name}": make for name, make in _AIRFLOW.items()},
+    **{f"airflow.sdk.timezone.{name}": make for name, make in _AIRFLOW.items()},
     **dict.fromkeys(
         (
             *("pendulum.timezone", "pendulum.Timezone", "pendulum.tz.timezone", "pendulum.tz.Timezone"),

@@ -6,34 +6,23 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Symbol
 from codemods.read.python.effects import changed_variables
+from codemods.read.trace.code import Bound, Class, Closure, Frame, Instance, Wrapped
+from codemods.read.trace.containers import HOLDERS, Made, Mutable, Openers, Seq, Table, reachable
 from codemods.read.trace.run import DagState, GroupState, OutputRef, Run, Slots, TaskState, slots_of
 from codemods.read.trace.values import (
     CONSTANTS,
-    HOLDERS,
     MISSING,
-    Bound,
-    Class,
-    Closure,
-    Frame,
-    Instance,
     Lazy,
-    Made,
-    Mutable,
     Namespace,
     OneOf,
     Opaque,
-    Openers,
-    Seq,
-    Table,
     Text,
     When,
-    Wrapped,
     Zone,
     either,
     options,
-    reachable,
 )
 
 _DATA = {*CONSTANTS, Text, Seq, Table, Made, When, Zone, OneOf, Instance}

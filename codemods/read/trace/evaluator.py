@@ -12,28 +12,21 @@ from codemods.facts.pipeline import NAIVE, UTC
 from codemods.read.jinja.literals import whole_string
 from codemods.read.python.module import Function, defaults_of, is_storable, parts_of
 from codemods.read.trace import doubt, operations
+from codemods.read.trace.code import Class, Closure, Frame, Invocation, truth
+from codemods.read.trace.containers import Entry, Place, Seq, Table
 from codemods.read.trace.run import Run
 from codemods.read.trace.values import (
     MISSING,
-    Class,
-    Closure,
-    Entry,
     External,
-    Frame,
-    Invocation,
     Lazy,
     OneOf,
     Opaque,
-    Place,
-    Seq,
-    Table,
     TemplateMark,
     When,
     as_string,
     either,
     serial,
     text,
-    truth,
 )
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -171,7 +164,6 @@ class Evaluator(ABC):
                 table.entries[keyword] = Entry(value, place)
             else:
                 operations.store(table, key, Entry(value, place))
-        table.display = (frame.module, node)
         return table
 
     def _binary(self, node: ast.BinOp, frame: Frame) -> Any:
@@ -254,11 +246,8 @@ class Evaluator(ABC):
     def _comprehension(self, node: Comprehension, frame: Frame) -> Any:
         run = self.run
         inner = Frame(run, frame.module, frame.module.scopes[node], frame)
-        result, table, region = (
-            run.seq([], kind=set if type(node) is ast.SetComp else list),
-            run.table(),
-            run.region,
-        )
+        result, table = run.seq([], kind=set if type(node) is ast.SetComp else list), run.table()
+        region = run.region
         start = next(serial)
         with run.watching() as changed:
             for _ in self._generate(node.generators, inner):

@@ -7,19 +7,11 @@ from typing import Any
 
 from codemods.read.python.module import dotted_name
 from codemods.read.trace import doubt, operations
+from codemods.read.trace.code import Frame, truth
+from codemods.read.trace.containers import reachable
 from codemods.read.trace.evaluator import Evaluator, Signal
 from codemods.read.trace.run import LimitReached
-from codemods.read.trace.values import (
-    MAX_OPTIONS,
-    MISSING,
-    Frame,
-    OneOf,
-    Opaque,
-    either,
-    reachable,
-    serial,
-    truth,
-)
+from codemods.read.trace.values import MAX_OPTIONS, MISSING, OneOf, Opaque, either, serial
 
 Branch = Callable[[], Signal]
 _EXACT_TURNS = 2

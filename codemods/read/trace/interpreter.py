@@ -7,13 +7,25 @@ from typing import Any, Protocol
 
 from msgspec.structs import replace
 
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Symbol
 from codemods.facts.pipeline import DURATIONS
 from codemods.facts.syntax import MUTATORS
 from codemods.read.python.locate import OUTSIDE, Locator
 from codemods.read.python.module import Module
 from codemods.read.trace import dates, doubt, library, operations
 from codemods.read.trace.classes import Classes
+from codemods.read.trace.code import (
+    Bound,
+    Class,
+    Closure,
+    Frame,
+    Instance,
+    Invocation,
+    Native,
+    Super,
+    Wrapped,
+)
+from codemods.read.trace.containers import Made, Seq, Table, members
 from codemods.read.trace.evaluator import external
 from codemods.read.trace.parameters import bind_parameters
 from codemods.read.trace.pipeline import objects, wiring
@@ -21,29 +33,16 @@ from codemods.read.trace.pipeline.decorators import DECORATED, Decorated, Decora
 from codemods.read.trace.run import MAX_DEPTH, DagState, GroupState, OutputRef, Run, TaskState
 from codemods.read.trace.values import (
     MISSING,
-    Bound,
-    Class,
-    Closure,
     External,
-    Frame,
-    Instance,
-    Invocation,
     Lazy,
-    Made,
     Namespace,
-    Native,
     OneOf,
     Opaque,
-    Seq,
-    Super,
-    Table,
     When,
-    Wrapped,
     Zone,
     derived,
     either,
     is_constant,
-    members,
 )
 
 _LOGGING = ("logging.", "warnings.", "pprint.")
@@ -269,8 +268,6 @@ class Interpreter(Classes):
                 results.append(self.call(option, call))
                 self.run.region = region
             return either(*results)
-        if kind is Instance and callee.of.find("__call__") is not MISSING:
-            return self.call(self.attribute(callee, "__call__", call.frame, call.node), call)
         return self.call_unknown(callee, call)
 
     def _call_external(self, callee: External, call: Invocation) -> Any:
@@ -320,11 +317,9 @@ class Interpreter(Classes):
             case "delattr", [holder, _]:
                 doubt.expose(run, holder)
             case "type", [value]:
-                return (
-                    self.attribute(value, "__class__", frame, call.node)
-                    if doubt.is_in_graph(value)
-                    else derived(value)
-                )
+                if doubt.is_in_graph(value):
+                    return self.attribute(value, "__class__", frame, call.node)
+                return derived(value)
             case "vars", [Namespace() as namespace]:
                 return namespace
             case (("globals" | "locals" | "vars"), []) if name == "globals" or not frame.parent:

@@ -10,24 +10,16 @@ from msgspec.structs import replace
 from codemods.facts.pipeline import DURATIONS
 from codemods.facts.syntax import MUTATORS
 from codemods.read.trace import doubt, operations
+from codemods.read.trace.code import Class, Closure, Instance, Invocation, Native, Wrapped
+from codemods.read.trace.containers import Entry, Made, Seq, Table
 from codemods.read.trace.operations import MAX_ITEMS, attempt, entry_of, field, fill, iterate
-from codemods.read.trace.run import DagState, GroupState, OutputRef, Run, TaskState
+from codemods.read.trace.run import DagState, GroupState, Run, TaskState
 from codemods.read.trace.values import (
     MISSING,
-    Class,
-    Closure,
-    Entry,
     External,
-    Instance,
-    Invocation,
-    Made,
-    Native,
     OneOf,
     Opaque,
-    Seq,
-    Table,
     When,
-    Wrapped,
     as_string,
     either,
     is_constant,
@@ -83,12 +75,6 @@ def sequence_method(run: Run, sequence: Seq, name: str, call: Invocation) -> Any
             run.changing(sequence).open |= is_open or len(items) > room or call.unpacked
         return None
     items = run.changing(sequence).items
-    exact = not sequence.open and sequence.kind is list and run.is_certain_for(sequence.region)
-    if exact and name in ("insert", "pop", "reverse") and all(type(a) is int for a in call.arguments[:1]):
-        try:
-            return getattr(items, name)(*call.arguments)
-        except (IndexError, TypeError):
-            return Opaque()
     if name in ("insert", "sort", "reverse"):
         sequence.open = True
         items += call.arguments[1:]
@@ -111,7 +97,7 @@ def table_method(run: Run, table: Table, name: str, call: Invocation) -> Any:
         pairs = [run.seq([k, v], kind=tuple) for k, v in zip(keys, values, strict=False)]
         return run.seq(keys if name == "keys" else pairs if name == "items" else values[: len(keys)], is_open)
     certain = run.is_certain_for(table.region)
-    run.changing(table).display = None
+    run.changing(table)
     if name == "update":
         table.merge(_dict(run, call), certain)
         return None
@@ -175,7 +161,6 @@ def _dict(run: Run, call: Invocation) -> Table:
         else:
             table.merge(source)
     table.merge(call.keywords)
-    table.display = None if call.arguments else (call.frame.module, call.node)
     return table
 
 
@@ -215,10 +200,8 @@ def _enumerate(run: Run, call: Invocation) -> Any:
     )
 
 
-def _reorder(run: Run, call: Invocation, backwards: bool) -> Any:
+def _sorted(run: Run, call: Invocation) -> Any:
     items, is_open = iterate(run, call.given(0, ""))
-    if backwards:
-        return run.seq(items[::-1], is_open)
     sortable = {type(each) for each in items} in ({str}, {int}) and not call.keywords.entries
     return run.seq(sorted(items) if sortable else items, is_open or not sortable)
 
@@ -234,11 +217,10 @@ def _length(run: Run, call: Invocation) -> Any:
 def is_instance(value: Any, kind: Any) -> bool | None:
     if type(kind) is Seq or type(value) is OneOf:
         many_kinds = type(kind) is Seq
-        results = (
-            {is_instance(value, k) for k in kind.items}
-            if many_kinds
-            else {is_instance(v, kind) for v in value.options}
+        pairs = (
+            itertools.product([value], kind.items) if many_kinds else itertools.product(value.options, [kind])
         )
+        results = set(itertools.starmap(is_instance, pairs))
         return True if many_kinds and True in results else results.pop() if len(results) == 1 else None
     is_foreign = type(value) is Made and not value.dotted.startswith(("airflow.", *DURATIONS))
     if type(value) in (Opaque, External) or is_foreign or type(kind) not in (Class, External):
@@ -246,17 +228,8 @@ def is_instance(value: Any, kind: Any) -> bool | None:
     if type(kind) is Class:
         return type(value) is Instance and kind in value.of.lineage
     name = kind.dotted
-    core = getattr(value, "core", value)
-    if name in _AIRFLOW_KINDS:
-        return None if getattr(core, "mapped", "") else type(core) is _AIRFLOW_KINDS[name]
     if type(value) is Instance:
-        return (
-            None
-            if value.of.outside_bases
-            else None
-            if name.startswith(("collections.", "typing."))
-            else False
-        )
+        return None
     if name in _TYPES:
         return isinstance(value, _TYPES[name])
     if name in _SEQUENCES:
@@ -267,19 +240,8 @@ def is_instance(value: Any, kind: Any) -> bool | None:
         return type(value) is When
     if type(value) is Made and value.dotted == name:
         return True
-    return (
-        False
-        if value is None or (is_constant(value) and name.startswith(("datetime.", "airflow.")))
-        else None
-    )
-
-
-_AIRFLOW_KINDS = {
-    "airflow.sdk.BaseOperator": TaskState,
-    "airflow.sdk.DAG": DagState,
-    "airflow.sdk.TaskGroup": GroupState,
-    "airflow.sdk.XComArg": OutputRef,
-}
+    is_plain = value is None or (is_constant(value) and name.startswith(("datetime.", "airflow.")))
+    return False if is_plain else None
 
 
 def _is_instance(run: Run, call: Invocation) -> Any:
@@ -334,8 +296,7 @@ FUNCTIONS: dict[str, Callable[[Run, Invocation], Any]] = {
     "builtins.zip": lambda run, call: _tuples(run, call, zip),
     "itertools.product": lambda run, call: _tuples(run, call, itertools.product),
     "builtins.enumerate": _enumerate,
-    "builtins.sorted": lambda run, call: _reorder(run, call, backwards=False),
-    "builtins.reversed": lambda run, call: _reorder(run, call, backwards=True),
+    "builtins.sorted": _sorted,
     "builtins.len": _length,
     "builtins.str": _string,
     "builtins.int": lambda run, call: attempt(int, *call.arguments),

@@ -10,27 +10,20 @@ from msgspec.structs import replace
 
 from codemods.facts.pipeline import DURATIONS
 from codemods.read.python.module import is_storable
+from codemods.read.trace.code import Class, Instance
+from codemods.read.trace.containers import CONTAINERS, Entry, Made, Seq, Table, members, reachable
 from codemods.read.trace.run import OutputRef, Run, TaskState
 from codemods.read.trace.values import (
-    CONTAINERS,
     MISSING,
-    Class,
-    Entry,
     External,
-    Instance,
-    Made,
     OneOf,
     Opaque,
-    Seq,
-    Table,
     Text,
     When,
     as_string,
     either,
     is_constant,
-    members,
     options,
-    reachable,
     text,
 )
 
@@ -72,11 +65,8 @@ def plain(result: Any, sources: Any) -> Any:
 def fill(template: str, method: Callable[[], str], sources: list[Any]) -> Any:
     """Format a string whose fields may be unknown."""
     try:
-        return (
-            Opaque(template, *sources)
-            if _WIDE_FIELD.search(template)
-            else plain(method(), [template, *sources])
-        )
+        is_huge = _WIDE_FIELD.search(template)
+        return Opaque(template, *sources) if is_huge else plain(method(), [template, *sources])
     except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError):
         return Opaque(template, *sources)
 
@@ -100,12 +90,10 @@ def binary(run: Run, left: Any, op: ast.operator, right: Any) -> Any:
     if kind is ast.Mod and isinstance(left, str):
         fields: Any = field(right)
         note_read(run, right)
-        if type(right) in (Seq, Table) and right.open:
+        if type(right) is Table or (type(right) is Seq and right.open):
             return Opaque(left, right)
         if type(right) is Seq and right.kind is tuple:
             fields = tuple(map(field, right.items))
-        elif type(right) is Table:
-            fields = {key: field(entry.value) for key, entry in right.entries.items()}
         return fill(left, lambda: str(left) % fields, [right])
     if kind is ast.Add and Seq in (type(left), type(right)):
         (first, first_open), (second, second_open) = iterate(run, left), iterate(run, right)
@@ -180,10 +168,8 @@ def _is_member(value: Instance) -> bool:
 def _contains(container: Any, wanted: Any) -> bool | None:
     if type(container) is Table:
         key = _key(wanted)
-        if (
-            any(type(each) is Instance for each in container.entries) != (type(key) is Instance)
-            and container.entries
-        ):
+        has_members = any(type(each) is Instance for each in container.entries)
+        if container.entries and has_members != (type(key) is Instance):
             return None  # an enum's member may equal its value
         if key is not MISSING and key in container.entries:
             return container.entries[key].certain or None

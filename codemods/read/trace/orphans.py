@@ -6,13 +6,15 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Symbol
 from codemods.read.python.module import Function, Module, Scope, parameters_of
 from codemods.read.python.names import outside_name
+from codemods.read.trace.code import Class, Closure, Frame, Invocation
+from codemods.read.trace.containers import Entry
 from codemods.read.trace.interpreter import Interpreter
 from codemods.read.trace.pipeline.decorators import DAG, Decorated
 from codemods.read.trace.run import Run
-from codemods.read.trace.values import Class, Closure, Entry, Frame, Invocation, Opaque
+from codemods.read.trace.values import Opaque
 
 Action = Callable[[Interpreter], object]
 
@@ -90,12 +92,8 @@ def _call_blindly(scope: Scope, globals_: Frame, interpreter: Interpreter) -> No
     arguments: list[object] = []
     holder = globals_.variables.get(getattr(scope.parent.node, "name", ""))
     method = holder.attributes.get(getattr(node, "name", "")) if type(holder) is Class else None
-    if (
-        type(holder) is Class
-        and type(method) is Closure
-        and method.node is node
-        and method.kind != "staticmethod"
-    ):
+    is_own = type(method) is Closure and method.node is node
+    if type(holder) is Class and method and is_own and method.kind != "staticmethod":
         function.holder = holder
         arguments = [holder if method.kind == "classmethod" else run.instance(holder)]
     # No code makes this call, so it is placed at the definition.

@@ -3,8 +3,10 @@
 import ast
 from typing import Any
 
+from codemods.read.trace.code import Closure, Frame, Invocation
+from codemods.read.trace.containers import Place
 from codemods.read.trace.run import Run
-from codemods.read.trace.values import MISSING, Closure, Frame, Invocation, Opaque, Place, either
+from codemods.read.trace.values import MISSING, Opaque, either
 
 
 def bind_parameters(

@@ -8,23 +8,12 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from codemods.core.spans import Span
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Span, Symbol
 from codemods.facts.pipeline import AttributeUseKind
 from codemods.read.python.module import Module, Scope
-from codemods.read.trace.values import (
-    Class,
-    Closure,
-    Entry,
-    Frame,
-    Instance,
-    Invocation,
-    Mutable,
-    Region,
-    Seq,
-    Table,
-    serial,
-)
+from codemods.read.trace.code import Class, Closure, Frame, Instance, Invocation
+from codemods.read.trace.containers import Entry, Mutable, Region, Seq, Table
+from codemods.read.trace.values import serial
 
 Node = tuple[Module, ast.expr]
 Slots = dict[Any, Any]  # the parts of a value by name or position, and under None what else can change
@@ -53,8 +42,8 @@ def slots_of(value: Mutable) -> Slots:
 
 
 class DagState:
-    def __init__(self, call: Invocation, arguments: Table, spelled: str, route: list[Node]) -> None:
-        self.call, self.arguments, self.spelled = call, arguments, spelled
+    def __init__(self, call: Invocation, arguments: Table, route: list[Node]) -> None:
+        self.call, self.arguments = call, arguments
         self.route = route  # the calls that lead to it, outermost first, and last the one that makes it
         self.dag_id: Any = arguments.value("dag_id")
         self.defaults = Table(None, ())

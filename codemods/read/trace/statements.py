@@ -8,28 +8,12 @@ from typing import Any
 from codemods.read.python.module import imported_path, local_name
 from codemods.read.python.names import bound_path, outside_name
 from codemods.read.trace import doubt, flow, library, operations
+from codemods.read.trace.code import Class, Closure, Frame, Instance, Invocation, Wrapped
+from codemods.read.trace.containers import Entry, Seq, Table
 from codemods.read.trace.evaluator import Evaluator, Signal
 from codemods.read.trace.pipeline import spots
 from codemods.read.trace.run import DagState, TaskState
-from codemods.read.trace.values import (
-    Class,
-    Closure,
-    Entry,
-    External,
-    Frame,
-    Instance,
-    Invocation,
-    Lazy,
-    Namespace,
-    OneOf,
-    Opaque,
-    Seq,
-    Table,
-    Wrapped,
-    either,
-    is_constant,
-    options,
-)
+from codemods.read.trace.values import External, Lazy, Namespace, OneOf, Opaque, either, is_constant, options
 
 # Decorators that hand a class back with the attributes that its body gave it.
 _PLAIN_DECORATORS = ("dataclasses.", "attr.", "attrs.", "functools.", "typing.", "enum.")
@@ -104,7 +88,7 @@ class Executor(Evaluator):
             for option in container.options:
                 self._store(option, key, value, False)
         elif type(container) is Table:
-            run.changing(container).display = None
+            run.changing(container)
             operations.store(
                 container, key, Entry(value, None, certain and run.is_certain_for(container.region))
             )

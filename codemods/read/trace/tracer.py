@@ -8,11 +8,11 @@ from codemods.facts.pipeline import Trace
 from codemods.read.python.effects import acts_on
 from codemods.read.python.locate import Locator
 from codemods.read.python.module import Module, imported_path
+from codemods.read.trace.code import Frame
 from codemods.read.trace.interpreter import Interpreter
 from codemods.read.trace.orphans import Action, orphans
 from codemods.read.trace.pipeline.export import export
 from codemods.read.trace.run import LimitReached, Run
-from codemods.read.trace.values import Frame
 
 
 class Tracer:
@@ -75,10 +75,8 @@ class Tracer:
         if path not in self._imports:
             module = self._parse(path) if path.endswith(".py") else None
             own = {} if module is None else dict(self._own_imports(module))
-            self._imports[path] = (
-                bool(module and own and acts_on(module, own)),
-                [*dict.fromkeys(own.values())],
-            )
+            is_acting = bool(module and own and acts_on(module, own))
+            self._imports[path] = (is_acting, [*dict.fromkeys(own.values())])
         return self._imports[path]
 
     def _own_imports(self, module: Module) -> Iterator[tuple[ast.alias, str]]:
@@ -97,11 +95,8 @@ class Tracer:
         finally:
             del self._loading[path]
             run.swap_changes()
-        if (
-            module
-            and finished
-            and (run.dags or run.tasks or (run.has_changed_imports and self._importing(path)[0]))
-        ):
+        is_acting = run.has_changed_imports and self._importing(path)[0]
+        if module and finished and (run.dags or run.tasks or is_acting):
             self._builders[path] = module
         else:
             self._shared[path] = (run.modules[path] if finished else None, run)

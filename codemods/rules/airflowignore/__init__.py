@@ -66,13 +66,11 @@ def _findings(project: Project, file: "_IgnoreFile", verdicts: set[bool | None])
         if each not in anyway and not each.is_advice:
             site = Site(each.path, Span(each.line, 0, each.line, 0))
             is_decided = True in verdicts or not verdicts
-            yield (
-                replace(each, evidence=site, turn=-3)
-                if is_decided
-                else replace(
-                    asking(QUESTION, project.dags[0]), path=each.path, line=each.line, column=1, end=each.end
-                )
-            )
+            if is_decided:
+                yield replace(each, evidence=site, turn=-3)
+            else:
+                asked = asking(QUESTION, project.dags[0])
+                yield replace(asked, path=each.path, line=each.line, column=1, end=each.end)
         elif each not in anyway:
             yield each
 
@@ -89,11 +87,8 @@ class _IgnoreFile:
         lines = self._file.ignore_lines
         marked = (line.removeprefix(_MARK) for line, _ in lines if line.startswith(_MARK))
         translated = {glob for regexp in marked for glob in self._globs(regexp)}
-        sites = {
-            Site(self._file.path, span): line
-            for line, span in lines
-            if not line.startswith("#") and line not in translated
-        }
+        left = ((line, span) for line, span in lines if not line.startswith("#") and line not in translated)
+        sites = {Site(self._file.path, span): line for line, span in left}
         seems_glob = _seems_written_as_globs(list(sites.values()))
         for site, pattern in sites.items():
             if not _is_regexp(pattern):

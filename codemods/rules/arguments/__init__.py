@@ -40,12 +40,8 @@ NEEDS_EVIDENCE = True
 _TRIGGER_RULES = {"dummy": "always", "none_failed_or_skipped": "none_failed_min_one_success"}
 _TRIGGER_RULE_MEMBERS = {old.upper(): new.upper() for old, new in _TRIGGER_RULES.items()}
 _STANDARD = "airflow.providers.standard."
-_RENAMED = {
-    "execution_date": "logical_date",
-    "skip_exit_code": "skip_on_exit_code",
-    "use_task_execution_date": "use_task_logical_date",
-    "use_task_execution_day": "use_task_logical_date",
-}
+_RENAMED = {"execution_date": "logical_date", "skip_exit_code": "skip_on_exit_code"}
+_RENAMED |= dict.fromkeys(("use_task_execution_date", "use_task_execution_day"), "use_task_logical_date")
 _EMAIL_NOTE = "email_on_failure now needs the smtp provider and the connection smtp_default."
 
 
@@ -126,11 +122,8 @@ def _overlapping_runs(project: Project) -> Iterator[Finding]:
 def _positional(dag: DagNode) -> Iterator[Finding]:
     fact, message = dag.fact, "DAG takes only its id by position."
     places = (given.written for name in DAG_POSITIONS[1:] if (given := dag.given(name)))
-    edits = [
-        NameItem(at.path, at.holder, at.index, DAG_POSITIONS[at.index])
-        for at in places
-        if at and not at.keyword
-    ]
+    unnamed = (at for at in places if at and not at.keyword)
+    edits = [NameItem(at.path, at.holder, at.index, DAG_POSITIONS[at.index]) for at in unnamed]
     if fact.positional <= 1 or fact.foreign:
         return
     if len(edits) == fact.positional - 1:

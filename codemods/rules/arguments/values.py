@@ -13,11 +13,8 @@ from codemods.rules.shared.keywords import drop, editable
 
 # What None stood for in each, if that can be written.
 _OF_DAGS: dict[str, Code] = {"default_args": ("{}",), "owner_links": ("{}",), "dag_display_name": ()}
-_OF_GROUPS: dict[str, Code] = {
-    "default_args": ("{}",),
-    "tooltip": (literal(""),),
-    **dict.fromkeys(("dag", "ui_color", "ui_fgcolor"), ()),
-}
+_OF_GROUPS: dict[str, Code] = {"default_args": ("{}",), "tooltip": (literal(""),)}
+_OF_GROUPS |= dict.fromkeys(("dag", "ui_color", "ui_fgcolor"), ())
 
 
 def of_dag(project: Project, dag: DagNode) -> Iterator[Finding]:

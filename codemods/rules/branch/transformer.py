@@ -48,11 +48,8 @@ class Invoke(_Splitting):
             if (value := self._moved(updated_node, name, function)) and code_of(value) != "None":
                 row.extend(_as_arguments(value, stars))
         row.join()
-        if (
-            len(row.items) > 1
-            and row.indent is None
-            and any("\n" in code_of(each.value) for each in row.items)
-        ):
+        spans_lines = any("\n" in code_of(each.value) for each in row.items)
+        if spans_lines and len(row.items) > 1 and row.indent is None:
             row.spread(self._indent_after(function), self.setting.style.unit)
         call = cst.ensure_type(row.build(), cst.Call)
         return cst.Attribute(call, cst.Name("operator")) if "operator" in self.arguments else call

@@ -28,7 +28,7 @@ from codemods.rules.params.declarations import REQUIRED, declaring
 from codemods.rules.params.defaults import Declined
 from codemods.rules.params.reads import Conversion, rewriting, through_params
 from codemods.rules.params.values import not_json
-from codemods.rules.shared.templates import unparsed_templates
+from codemods.rules.shared.removed_keys import unparsed_templates
 
 BEFORE = """
 @dag(schedule=None)
@@ -37,6 +37,8 @@ def firing():
     def plan(**context):
         conf = context["dag_run"].conf or {}
         return conf.get("kiln", "north")
+
+    plan()
 """
 AFTER = """
 @dag(schedule=None, params={"kiln": Param("north")})
@@ -45,6 +47,8 @@ def firing():
     def plan(**context):
         params = context["params"]
         return params["kiln"]
+
+    plan()
 """
 
 _NOTE = "Params read a run's conf only while [core] dag_run_conf_overrides_params is True, its default."

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from codemods.airflow.objects import RUN_NAME
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.runtime import ConfUse
 from codemods.model.context import Reading
 from codemods.model.project import Project

@@ -14,7 +14,7 @@ from codemods.rules.params.conf_uses import WHOLE, Read
 from codemods.rules.params.declarations import Slot, declared, slot_of, slot_through_factory
 from codemods.rules.params.defaults import Declined, default_for, may_type
 from codemods.rules.params.reads import Conversion, Source, source_for
-from codemods.rules.shared.templates import unparsed_templates
+from codemods.rules.shared.removed_keys import unparsed_templates
 
 _BY_HAND = "Declare the Param by hand if that is acceptable."
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.pipeline import Keyed, Listed, Named, Unknown, Value, is_known, options_of
 from codemods.model.graph import DagNode, TaskNode, value_in
 from codemods.model.project import Project
@@ -97,11 +96,9 @@ def _always_fails(project: Project, read: Read, dag: DagNode) -> bool:
         ]
     elif dag.given("template_undefined") or _is_native(dag):
         return False
-    skipping = {
-        task
-        for file, reference, _ in project.references("airflow.sdk.exceptions.AirflowSkipException")
-        for task in project.usage.of_code(Symbol(file.path, reference.scope)).tasks
-    }
+    raising = project.references("airflow.sdk.exceptions.AirflowSkipException")
+    symbols = (Symbol(file.path, reference.scope) for file, reference, _ in raising)
+    skipping = {task for symbol in symbols for task in project.usage.of_code(symbol).tasks}
     return any(
         task not in skipping
         and not (task.given("soft_fail") or task.given("pre_execute"))

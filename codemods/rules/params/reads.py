@@ -5,8 +5,7 @@ from typing import Literal, NamedTuple
 
 from codemods.core.edits import AddItem, Code, DropItem, Edit, Quote, Remove, Replace, Value
 from codemods.core.grouping import grouped
-from codemods.core.spans import Span
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Span, Symbol
 from codemods.facts.runtime import Step
 from codemods.model.context import Reading
 from codemods.model.project import Project
@@ -36,11 +35,8 @@ def through_params(read: Read, params_reads: list[Reading]) -> Edit | None:
     if not (fallback and use.kind == "get" and is_own_run and reading.access.editable) or use.holder:
         return None
     for other in params_reads:
-        if (
-            other.is_certain
-            and other.rest
-            and (other.rest[0].name, other.rest[0].span) == (read.key, fallback)
-        ):
+        step = other.rest[0] if other.is_certain and other.rest else None
+        if step and (step.name, step.span) == (read.key, fallback):
             span = use.span if use.default else use.span.through(fallback)
             return Replace(reading.path, span, (Quote(fallback),))
     return None
@@ -101,11 +97,8 @@ def _replacement(read: Read, params: Code, declared: str) -> Replace:
         return Replace(path, use.span, value)
     in_template = read.reading.template is not None
     default: Code = (Quote(use.default.span),) if use.default else (read.reading.access.quote * 2,)
-    if (
-        use.default
-        and use.default.span.line < use.default.span.end_line
-        and use.default.kind not in ("call", "dict", "list")
-    ):
+    spans_lines = use.default and use.default.span.line < use.default.span.end_line
+    if use.default and spans_lines and use.default.kind not in ("call", "dict", "list"):
         default = ("(", *default, ")")
     code = (*value, " if ", *value, f" is not {'none' if in_template else 'None'} else ", *default)
     is_in_string = in_template or bool(read.reading.access.quote)

@@ -14,12 +14,8 @@ _PACKAGES = {"airflow", "datetime", "dateutil", "decimal", "pathlib", "pendulum"
 
 
 def not_json(project: Project) -> Iterator[Finding]:
-    found = (
-        (given.site_or(site), key, dag)
-        for site, table, dag in _tables(project)
-        for key, given in table.entries.items()
-        if _is_refused(given.value)
-    )
+    entries = ((site, *each, dag) for site, table, dag in _tables(project) for each in table.entries.items())
+    found = ((given.site_or(site), key, dag) for site, key, given, dag in entries if _is_refused(given.value))
     for (site, key), uses in grouped(found, lambda each: each[:2]).items():
         message = (
             f"The value of the Param {key!r} is not JSON, so Airflow 3 does not load the file. "

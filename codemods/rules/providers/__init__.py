@@ -10,7 +10,7 @@ rewrite is reported with its way out.
 
 from collections.abc import Iterator
 
-from codemods.airflow.databases import DATABASES
+from codemods.airflow.providers import DATABASES
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.model.project import Project

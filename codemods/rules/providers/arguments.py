@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from codemods.airflow.moves import removed_arguments
+from codemods.airflow.providers import RENAMED, RENAMED_IN, UNUSED
 from codemods.core.findings import Finding, finding
 from codemods.facts.pipeline import Given
 from codemods.model.graph import TaskNode
@@ -14,27 +15,6 @@ from codemods.rules.providers import containers
 from codemods.rules.providers.containers import argument
 from codemods.rules.shared.keywords import drop, rename
 
-# Each applies to the operators that have lost the old name.
-_RENAMED = {
-    "await_result": "wait_for_completion",
-    "bigquery_conn_id": "gcp_conn_id",
-    "google_cloud_storage_conn_id": "gcp_conn_id",
-    "max_tries": "max_polling_attempts",
-    "node_selectors": "node_selector",
-    "s3_conn_id": "aws_conn_id",
-    "skip_exit_code": "skip_on_exit_code",
-}
-_RENAMED_IN = {
-    ("BatchOperator", "overrides"): "container_overrides",
-    ("DynamoDBToS3Operator", "aws_conn_id"): "source_aws_conn_id",
-    ("GCSToS3Operator", "bucket"): "gcs_bucket",
-    ("GKEDeleteClusterOperator", "name"): "cluster_name",
-}
-_UNUSED = {
-    ("GKEStartPodOperator", "regional"),
-    ("EksPodOperator", "pod_context"),
-    ("EksPodOperator", "pod_username"),
-}
 _WAYS_OUT = {
     "channel": "Use channels.",
     "delegate_to": "Use impersonation_chain.",
@@ -51,7 +31,7 @@ _WAYS_OUT = {
     "webhook_token": "Put the token in a connection, and give slack_webhook_conn_id.",
 }
 _OF_THE_ARGUMENTS_RULE = ("provide_context", "use_dill")
-_EDITED = {*_RENAMED, *(old for _, old in _RENAMED_IN), *containers.KEYWORDS}
+_EDITED = {*RENAMED, *(old for _, old in RENAMED_IN), *containers.KEYWORDS}
 
 
 def find(project: Project) -> Iterator[Finding]:
@@ -94,7 +74,7 @@ def _findings(project: Project, task: TaskNode) -> Iterator[Finding]:
 
 def _removed(task: TaskNode) -> Iterator[Finding]:
     lost = [name for name in removed_arguments(task.fact.operator) if name not in _OF_THE_ARGUMENTS_RULE]
-    successors = {old: _RENAMED_IN.get((task.kind, old)) or _RENAMED.get(old) for old in lost}
+    successors = {old: RENAMED_IN.get((task.kind, old)) or RENAMED.get(old) for old in lost}
     for old, new in successors.items():
         if given := task.given(old):
             merged = [name for name in lost if new and name != old and successors[name] == new]
@@ -110,11 +90,11 @@ def _removed(task: TaskNode) -> Iterator[Finding]:
 
 def _refused(task: TaskNode, given: Given, old: str, new: str | None) -> Finding:
     at, message = task.fact.site, f"{task.kind} no longer takes {old}."
-    if (task.kind, old) in _UNUSED or given.is_literal_none:
+    if (task.kind, old) in UNUSED or given.is_literal_none:
         return drop(given, at, message)
     if new and given.value is not None and not task.given(new):
         return rename(given, at, old, new)
-    successor = new or _RENAMED.get(old)
+    successor = new or RENAMED.get(old)
     way_out = (
         f"Give one {successor}." if successor else _WAYS_OUT.get(old, "Check what it did, and remove it.")
     )

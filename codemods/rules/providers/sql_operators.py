@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from codemods.airflow.databases import _SNOWFLAKE, DATABASES, Database
 from codemods.airflow.moves import canonical
+from codemods.airflow.providers import _SNOWFLAKE, DATABASES, Database
 from codemods.core.edits import AddItem, Code, Edit, Fit, NameItem, Quote, Replace, Use, Wrap, listed, literal
 from codemods.core.findings import Finding, finding
 from codemods.core.grouping import grouped
-from codemods.core.spans import Site, Span
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Span, Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.pipeline import Choice, Given, Keyed, Listed, Value, Written, is_known
 from codemods.facts.syntax import Reference
@@ -171,21 +170,16 @@ class _Plan:
         key = symbol.key
         old_attributes = {f"{key}.{name}" for name in (self._database.conn_keyword, "hook")}
         for definition in self._file.definitions.values():
-            if any(
-                ".".join(each.split(".")[: key.count(".") + 2]) in old_attributes
-                for each in definition.mentions
-            ):
+            owners = (".".join(each.split(".")[: key.count(".") + 2]) for each in definition.mentions)
+            if not old_attributes.isdisjoint(owners):
                 raise _DeclinedError("the subclass uses attributes that only the old class had")
         if not self._tasks or not all(map(self._project.is_fully_traced, self._callers_of(symbol))):
             raise _DeclinedError("not every use of the subclass can be seen")
 
     def _callers_of(self, symbol: Symbol) -> Iterator[Symbol]:
         referrers = self._project.symbols.referrers(symbol)
-        return (
-            each
-            for each in referrers
-            if not (each.path == symbol.path and each.key.startswith(f"{symbol.key}."))
-        )
+        own = f"{symbol.key}."
+        return (each for each in referrers if not (each.path == symbol.path and each.key.startswith(own)))
 
     def _check_behaviour(self, task: TaskNode) -> None:
         database = self._database
@@ -203,13 +197,9 @@ class _Plan:
     @cached_property
     def _pulled(self) -> set[object]:
         """The task ids that some `xcom_pull` names."""
-        calls = (
-            step.call
-            for reading in self._project.context.readings
-            if any(step.name == "xcom_pull" for step in reading.rest)
-            for step in reading.rest
-            if step.call
-        )
+        chains = (reading.rest for reading in self._project.context.readings)
+        pulls = (steps for steps in chains if any(step.name == "xcom_pull" for step in steps))
+        calls = (step.call for steps in pulls for step in steps if step.call)
         named = (task_ids for call in calls if (task_ids := call.get("task_ids", 0)))
         return {each.constant for ids in named for each in (ids, *(part.value for part in ids.parts))}
 

@@ -111,10 +111,8 @@ def _renames(project: Project, dag: DagNode) -> Iterator[Finding]:
             yield drop(given, at, f"DAG no longer takes {old}.", foreign=foreign)
             continue
         renamed = rename(given, at, old, "schedule", entries.get("schedule"), foreign=foreign)
-        takes_new_dates = project.settings.schedules == "airflow3" and kind_of(given.value) in (
-            "cron",
-            "delta",
-        )
+        is_shifted = kind_of(given.value) in ("cron", "delta")
+        takes_new_dates = is_shifted and project.settings.schedules == "airflow3"
         if renamed.fixable and takes_new_dates:
             differs = f"Unless the site sets create_cron_data_intervals, {shift_example(given.value)}."
             renamed = replace(renamed, differs=differs)

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 from codemods.airflow.moves import canonical
 from codemods.core.edits import Edit, NameItem, Replace
 from codemods.core.findings import Finding, finding
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import Reference
 from codemods.model.project import Project

@@ -7,8 +7,7 @@ from functools import cached_property
 
 from codemods.airflow.context_keys import REMOVED_KEYS
 from codemods.airflow.moves import canonical, lookup
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.pipeline import options_of
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
@@ -16,15 +15,8 @@ from codemods.model.reminders import ELSEWHERE, QUESTION, Reminders
 from codemods.rules.shared.call_sites import CALLED_DIFFERENTLY
 from codemods.rules.shared.schedule_kinds import Kind, kind_of
 
-_OF_DAGS = {
-    "schedule_interval",
-    "timetable",
-    "concurrency",
-    "fail_stop",
-    "default_view",
-    "orientation",
-    "full_filepath",
-}
+_OF_DAGS = {"schedule_interval", "timetable", "concurrency", "fail_stop"}
+_OF_DAGS |= {"default_view", "orientation", "full_filepath"}
 _OF_TASKS = {"provide_context", "task_concurrency"}
 _TAKEN_FOR_3 = (
     "The project pins Airflow 3 and has no code that needs 2, so its schedules stay as they are. "
@@ -49,11 +41,10 @@ class Era:
         self._real = {path: file for path, file in project.files.items() if not file.is_test}
         self._verdicts: dict[tuple[DagNode, str], bool | None] = {}
         self._marked: dict[str, bool] = {}
-        self.on_sdk = {
-            path
-            for path, file in self._real.items()
-            if any(each.target.startswith("airflow.sdk") and not each.guard for each in file.imports)
-        }
+        imports = (
+            (path, each) for path, file in self._real.items() for each in file.imports if not each.guard
+        )
+        self.on_sdk = {path for path, each in imports if each.target.startswith("airflow.sdk")}
 
     def verdict(self, dag: DagNode, rule: str) -> bool | None:
         if self._project.settings.assume_airflow2 is not None:

@@ -3,26 +3,11 @@
 import os
 
 from codemods.airflow.moves import PREINSTALLED, brought_along
+from codemods.airflow.providers import DROPPED_EXTRAS, IN_FULL_IMAGE
 from codemods.facts.deployment import CONSTRAINED, FULL_IMAGE, OTHER_SITE
 from codemods.model.project import Project
 
 PROVIDER = "apache-airflow-providers-"
-
-_IN_FULL_IMAGE = (
-    *("amazon", "celery", "cncf-kubernetes", "docker", "elasticsearch", "fab", "ftp", "google", "grpc"),
-    *("hashicorp", "http", "microsoft-azure", "mysql", "odbc", "openlineage", "postgres", "redis"),
-    *("sendgrid", "sftp", "slack", "snowflake", "ssh"),
-)
-# Airflow 2's other names for an extra. Installers pass over an unknown extra with only a warning.
-_DROPPED_EXTRAS = {
-    "aws": "amazon",
-    "s3": "amazon",
-    "gcp": "google",
-    "gcp-api": "google",
-    "kubernetes": "cncf-kubernetes",
-    **{name: f"microsoft-{name}" for name in ("azure", "mssql", "winrm")},
-    **{name: f"apache-{name}" for name in ("cassandra", "druid", "hdfs", "hive", "pinot", "spark")},
-}
 
 
 class Installed:
@@ -36,8 +21,8 @@ class Installed:
                 extras.update(pin.extras)
         self.has_everything = "all" in extras
         self.is_ready_made = not self.names.isdisjoint((FULL_IMAGE, OTHER_SITE))
-        self.dropped_extras = {PROVIDER + new: old for old, new in _DROPPED_EXTRAS.items() if old in extras}
-        extras.update(_IN_FULL_IMAGE if FULL_IMAGE in self.names else ())
+        self.dropped_extras = {PROVIDER + new: old for old, new in DROPPED_EXTRAS.items() if old in extras}
+        extras.update(IN_FULL_IMAGE if FULL_IMAGE in self.names else ())
         asked_for = {name for name in self.names if name.startswith(PROVIDER)}
         asked_for.update(PROVIDER + extra for extra in extras)
         self.providers = _with_requirements(asked_for) | PREINSTALLED

@@ -55,9 +55,6 @@ def rename(
     written, loser = editable(given), overridden and editable(overridden)
     if foreign or may_clash or not written or (overridden and not (loser and loser.holder == written.holder)):
         return _by_hand(given, at, severity, message, foreign)
-    edits = [
-        NameItem(written.path, written.holder, written.index, new),
-        *([dropping(loser)] if loser else []),
-        *more,
-    ]
+    renaming = NameItem(written.path, written.holder, written.index, new)
+    edits = [renaming, *([dropping(loser)] if loser else []), *more]
     return finding(written.site, severity, message, *edits)

@@ -41,9 +41,6 @@ def merged(findings: list[Finding]) -> list[Finding]:
         more = f" and {len(names) - _NAMED_AT_MOST} more" * (len(names) > _NAMED_AT_MOST)
         message = _MESSAGES[question].format(dags=", ".join(names[:_NAMED_AT_MOST]) + more)
         first = min(parts, key=lambda each: (each.path, each.line, each.column))
-        found.append(
-            replace(
-                first, message=f"{message} {max(each.message for each in parts)}".rstrip(), dags=tuple(names)
-            )
-        )
+        remark = max(each.message for each in parts)
+        found.append(replace(first, message=f"{message} {remark}".rstrip(), dags=tuple(names)))
     return found

@@ -1,6 +1,6 @@
 """The context keys that Airflow 3 dropped, and the code that gives each one's value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from codemods.airflow.context_keys import REMOVED_KEYS
@@ -17,7 +17,7 @@ from codemods.core.edits import (
     listed,
     literal,
 )
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.syntax import Definition, Parameter
 from codemods.model.context import Reading, Role
 from codemods.model.project import Project
@@ -151,12 +151,8 @@ def current_reader(project: Project, reading: Reading, keys: tuple[str, ...]) ->
     may_lack_it = any(dag.fact.macros for dag in users.dags) or any(task.is_isolated for task in users.tasks)
     if not is_in_a_task or may_lack_it or is_overwritten(users, keys):
         return None
-    return lambda key: (
-        Use("airflow.sdk.get_current_context"),
-        "()[",
-        literal(key, reading.access.quote),
-        "]",
-    )
+    current = Use("airflow.sdk.get_current_context")
+    return lambda key: (current, "()[", literal(key, reading.access.quote), "]")
 
 
 def is_overwritten(users: Users, keys: tuple[str, ...]) -> bool:
@@ -244,3 +240,12 @@ def _substitute(path: str, function: Definition, parameter: Parameter, code: Cod
     if function.body and (parameter.rebound or not (is_name or _is_one_liner(function))):
         return [AddLines(path, function.body, ((f"{parameter.name} = ", *code),))]
     return [Replace(path, use, code if is_name else ("(", *code, ")")) for use in parameter.uses]
+
+
+def unparsed_templates(project: Project) -> Iterator[tuple[Site, Users, set[str]]]:
+    """Each template that Jinja cannot parse, with the context keys that its tags mention."""
+    for path, file in project.files.items():
+        for template in file.templates:
+            if template.unparsed and not file.is_test:
+                site = Site(path, template.span)
+                yield site, project.usage.of_template(site, template.scope), set(template.unparsed)

@@ -35,9 +35,6 @@ def kind_of(value: Value) -> Kind:
             return "assets"
         if value.dotted.endswith("DataIntervalTimetable"):
             return "interval"
-        return (
-            "other"
-            if value.dotted.startswith("airflow.") or value.dotted.endswith("Timetable")
-            else "unknown"
-        )
+        is_timetable = value.dotted.startswith("airflow.") or value.dotted.endswith("Timetable")
+        return "other" if is_timetable else "unknown"
     return "unknown"

@@ -127,11 +127,8 @@ class _Teardowns:
 
     def _make_room_for_leaf(self, task: TaskNode, plans: list[Plan]) -> None:
         """Another teardown's setup, directly upstream, can be what rules out a leaf."""
-        others = [
-            plan.cleanup
-            for plan in plans
-            if plan.cleanup is not task and set(plan.setups) & set(task.upstream)
-        ]
+        above = set(task.upstream)
+        others = [plan.cleanup for plan in plans if plan.cleanup is not task and above & set(plan.setups)]
         self._unpaired |= dict.fromkeys(others, f"its setup would also come before {task.name}")
         if not others:
             self._decline(task, _NO_PLACE_FOR_LEAF)
@@ -171,11 +168,8 @@ class _Teardowns:
             for home in linked:
                 tasks += self._by_home[home]
                 neighbours = (each for task in self._by_home[home] for each in by_dag.pop(task.dag, ()))
-                linked += [
-                    each
-                    for each in dict.fromkeys(map(self._homes.__getitem__, neighbours))
-                    if each not in linked
-                ]
+                homes = dict.fromkeys(self._homes[each] for each in neighbours)
+                linked += [each for each in homes if each not in linked]
             together = tuple(dict.fromkeys(edit for task in tasks for edit in writer.edits(task)))
             edits |= dict.fromkeys(linked, together)
         return edits

@@ -62,10 +62,8 @@ def _split(name: str) -> Words:
     own = re.sub(r"__\d+$", "", name.rpartition(".")[2])
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_-]", " ", own).lower()
     joined = re.sub(r"\b(clean|tear|shut|set|spin|scale) (up|down)\b", r"\1\2", spaced)
-    return tuple(
-        word.removesuffix("s") if len(word) > 3 and not word.endswith(("ss", "us")) else word
-        for word in joined.split()
-    )
+    singular = re.sub(r"(?<=\S{3})(?<![su])s(?!\S)", "", joined)
+    return tuple(singular.split())
 
 
 def _names(task: TaskNode) -> Iterator[Words]:
@@ -109,10 +107,8 @@ def frees_something(task: TaskNode) -> Verdict:
 
 def _judge_name(task: TaskNode, verb: str, words: Words) -> Verdict:
     nouns = set(_nouns(words))
-    feeds_work = any(
-        each.trigger_rule == "all_success" and not _only_directs(each) and not _has(each, _TELLS)
-        for each in task.downstream
-    )
+    following = (each for each in task.downstream if each.trigger_rule == "all_success")
+    feeds_work = any(not (_only_directs(each) or _has(each, _TELLS)) for each in following)
     if words[-1] in _OUTCOMES:
         return Verdict.NO
     if nouns & _DIRT or (words[-1] in _TELLS and "and" not in words):

@@ -15,13 +15,8 @@ LEAF = "work_done"
 _EMPTY = Use("airflow.providers.standard.operators.empty.EmptyOperator")
 _HIDDEN = "the work failed but its teardown succeeded"
 # What default_args must not give the leaf, lest it call back or hold up later runs.
-_NEUTRAL = {
-    "on_success_callback": None,
-    "on_execute_callback": None,
-    "outlets": None,
-    "depends_on_past": False,
-    "wait_for_downstream": False,
-}
+_NEUTRAL: dict[str, bool | None] = dict.fromkeys(("on_success_callback", "on_execute_callback", "outlets"))
+_NEUTRAL |= {"depends_on_past": False, "wait_for_downstream": False}
 
 
 class Leaf(NamedTuple):
@@ -45,11 +40,8 @@ class Leaves:
     def ways(self) -> Iterator[Leaf]:
         cleanup = self._cleanup
         # A leaf inside a group would be wired to whatever follows the group, or met among its children.
-        places = [
-            place
-            for place in self._places.after(cleanup)
-            if not any(group.followed or group.is_listed for group in cleanup.groups_around(place.spot.group))
-        ]
+        around = ((place, cleanup.groups_around(place.spot.group)) for place in self._places.after(cleanup))
+        places = [place for place, groups in around if not any(g.followed or g.is_listed for g in groups)]
         for place in places:
             own = self._places.variable(place.spot, cleanup, cleanup)
             own = own or (self._marking.name if len(place.reach) == 1 else None)

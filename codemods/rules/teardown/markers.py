@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codemods.core.edits import AddLines, Code, Edit, Transform, Use, call, literal
-from codemods.core.spans import Site, Span
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Span, Symbol
 from codemods.facts.pipeline import Spot
 from codemods.facts.syntax import Definition
 from codemods.model.graph import TaskNode

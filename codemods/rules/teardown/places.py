@@ -10,8 +10,7 @@ from typing import NamedTuple
 from codemods.airflow.objects import PYTHON
 from codemods.core.edits import AddLines, Edit, Quote, Replace
 from codemods.core.grouping import grouped
-from codemods.core.spans import Site, Span
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Span, Symbol
 from codemods.facts.pipeline import Spot
 from codemods.facts.syntax import Definition
 from codemods.model.graph import TaskNode

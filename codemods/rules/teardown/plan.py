@@ -249,11 +249,8 @@ def _clashes(
         for setup in () if reasons[task] else setups:
             for other in setup.downstream:
                 own = creators.get(other)
-                if (
-                    own is None
-                    or not reasons[other]
-                    or (own and all(setup in each.ancestors for each in own))
-                ):
+                is_shared = own and all(setup in each.ancestors for each in own)
+                if own is None or not reasons[other] or is_shared:
                     continue
                 yield task, f"{other.name} would be paired with {setup.name} too"
 

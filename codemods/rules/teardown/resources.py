@@ -125,11 +125,10 @@ class Resources:
         """Whether the two give different names under the same keyword, as for two clusters."""
         own = {keyword: value for keyword, value in self.arguments if keyword.endswith(_IDENTIFIES)}
         pairs = ((own.get(keyword), value) for keyword, value in other.arguments)
-        return any(
-            isinstance(first, str) and isinstance(second, str) and first != second
-            for first, second in pairs
-            if "xcom_pull" not in f"{first}{second}"
+        plain = (
+            pair for pair in pairs if all(isinstance(each, str) and "xcom_pull" not in each for each in pair)
         )
+        return any(first != second for first, second in plain)
 
 
 def _flattened(arguments: Keyed) -> Iterator[tuple[str, Value]]:

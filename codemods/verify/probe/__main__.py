@@ -20,11 +20,8 @@ def main() -> None:
 
     from . import compat, database, isolation, loading, running, snapshot, supervisor, warming
 
-    jobs: dict[str, Any] = {
-        "find": loading.find_dag_files,
-        "load": snapshot.snapshot_file,
-        "run": running.run_dag,
-    }
+    jobs: dict[str, Any] = {"find": loading.find_dag_files, "load": snapshot.snapshot_file}
+    jobs["run"] = running.run_dag
 
     def answer(job: str, arguments: dict[str, Any]) -> dict[str, Any]:
         known = set(sys.modules)

@@ -175,13 +175,8 @@ def _context_on_2(task: Any, run: SampleRun, fields: dict[str, Any]) -> Any:
     from airflow.models import BaseOperator, DagRun, TaskInstance
     from sqlalchemy.orm.attributes import set_committed_value
 
-    dag_run = DagRun(
-        **fields,
-        execution_date=run.logical_date,
-        data_interval=run.interval,
-        start_date=run.run_after,
-        external_trigger=run.run_type == "manual",
-    )
+    dates = {"execution_date": run.logical_date, "data_interval": run.interval, "start_date": run.run_after}
+    dag_run = DagRun(**fields, **dates, external_trigger=run.run_type == "manual")
     dag_run.dag = task.dag
     dag_run._state = "running"  # The setter would also change its dates.
     unmapped = task

@@ -67,11 +67,8 @@ def _set(task: Any, name: str, value: Any) -> None:
 
 def _store_without_later_parsing(bag: Any) -> None:
     """`dag.test()` parses every bundle again, so give it an empty one and store the DAGs here."""
-    bundle = {
-        "name": database.BUNDLE,
-        "classpath": "airflow.dag_processing.bundles.local.LocalDagBundle",
-        "kwargs": {"path": tempfile.mkdtemp(dir=os.environ["AIRFLOW_HOME"])},
-    }
+    path, kind = tempfile.mkdtemp(dir=os.environ["AIRFLOW_HOME"]), "airflow.dag_processing.bundles.local"
+    bundle = {"name": database.BUNDLE, "classpath": f"{kind}.LocalDagBundle", "kwargs": {"path": path}}
     os.environ["AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST"] = json.dumps([bundle])
     database.store(bag)
 

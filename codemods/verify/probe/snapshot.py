@@ -86,12 +86,8 @@ def _describe_dag(dag: Any, schedule: Schedule, conf: dict[str, Any] | None) -> 
     run = schedule.sample_for_templates(manual=bool(conf))
     for task in dag.tasks:
         tasks[task.task_id].update(render_task(task, run, conf or {}))
-    return {
-        "schedule": schedule.describe(),
-        "settings": _settings(dag, DAG_SETTINGS),
-        "params": params,
-        "tasks": tasks,
-    }
+    settings = _settings(dag, DAG_SETTINGS)
+    return {"schedule": schedule.describe(), "settings": settings, "params": params, "tasks": tasks}
 
 
 def _describe_task(task: Any, dag_params: dict[str, Any]) -> dict[str, Any]:
@@ -136,9 +132,9 @@ def _settings(owner: Any, names: list[str]) -> dict[str, Any]:
 def _params(params: Any) -> dict[str, Any]:
     return {
         str(name): {
-            "default": plain(param.value),
-            "required": not has_default(param),
-            "schema": plain(param.schema),
+            "default": plain(each.value),
+            "required": not has_default(each),
+            "schema": plain(each.schema),
         }
-        for name, param in declared_params(params)
+        for name, each in declared_params(params)
     }

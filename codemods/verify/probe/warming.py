@@ -39,13 +39,8 @@ def installed_modules_since(known: set[str]) -> list[str]:
     }
     built_on_airflow = {_package(name) for name, namespace in namespaces.items() if _uses_airflow(namespace)}
     unsafe = built_on_airflow - {"airflow"}
-    return [
-        name
-        for name, namespace in namespaces.items()
-        if str(namespace.get("__file__")).startswith(installed)
-        and _package(name) not in unsafe
-        and "example_dags" not in name
-    ]
+    loaded = (name for name, each in namespaces.items() if str(each.get("__file__")).startswith(installed))
+    return [name for name in loaded if _package(name) not in unsafe and "example_dags" not in name]
 
 
 def _uses_airflow(namespace: Mapping[str, Any]) -> bool:

@@ -6,23 +6,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.files.discover import TEMPLATE_SUFFIXES
+from codemods.read.trace.code import Bound, Class, Closure, Instance, Wrapped
+from codemods.read.trace.containers import HOLDERS, Openers, Table, reachable
 from codemods.read.trace.pipeline.decorators import Decorated
-from codemods.read.trace.values import (
-    HOLDERS,
-    Bound,
-    Class,
-    Closure,
-    Instance,
-    Openers,
-    Table,
-    TemplateMark,
-    Text,
-    Wrapped,
-    reachable,
-)
+from codemods.read.trace.values import TemplateMark, Text
 
 _FILE_NAME = re.compile(r"[^\s{}]{1,300}")
 

@@ -6,22 +6,12 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from codemods.read.trace.code import Bound, Closure, Instance, Invocation, Native, Wrapped
+from codemods.read.trace.containers import Entry, Table
 from codemods.read.trace.parameters import bind_parameters
 from codemods.read.trace.pipeline import objects, wiring
 from codemods.read.trace.run import Node, OutputRef, Run, TaskState
-from codemods.read.trace.values import (
-    Bound,
-    Closure,
-    Entry,
-    External,
-    Instance,
-    Invocation,
-    Native,
-    Opaque,
-    Table,
-    Wrapped,
-    as_string,
-)
+from codemods.read.trace.values import External, Opaque, as_string
 
 TASK, DAG, GROUP = "airflow.sdk.task", "airflow.sdk.dag", "airflow.sdk.task_group"
 _ROLES = {"airflow.sdk.setup": "setup", "airflow.sdk.teardown": "teardown"}
@@ -102,7 +92,7 @@ class Decorators:
 
     def attribute(self, value: Decorated | PartialOperator, name: str) -> Any:
         if name in ("expand", "expand_kwargs"):
-            return Native(lambda call: self._expand(value, name, call), value)
+            return Native(lambda call: self._expand(value, name, call))
         if isinstance(value, Decorated):
             if name == "override":
                 return Native(lambda call: replace(value, options=self._joined(value.options, call.keywords)))
@@ -182,7 +172,7 @@ class Decorators:
         run, decoration = self._run, value.decoration
         if decoration.given(0, "") is value.function:
             decoration = replace(decoration, arguments=[])
-        dag = objects.make_dag(run, decoration, value.by.spelled, _site(call))
+        dag = objects.make_dag(run, decoration, _site(call))
         dag.dag_id = dag.dag_id or name or Opaque()
         if closure:
             frame = run.frame(closure.frame.module, closure.scope, closure.frame)

@@ -6,19 +6,19 @@ from functools import cache
 from itertools import takewhile
 from typing import Any
 
-from codemods.core.spans import Site
-from codemods.core.symbol import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts import pipeline as facts
 from codemods.read.python.definitions import signature_of
 from codemods.read.python.module import Module, dotted_name, is_storable, parameters_of, parts_of
 from codemods.read.trace import values
+from codemods.read.trace.code import Bound, Closure, Instance, Wrapped
+from codemods.read.trace.containers import Entry, Made, Place, Seq, Table
 from codemods.read.trace.pipeline.carried import Carried, carried_by, symbol_of
 from codemods.read.trace.pipeline.decorators import TASK, unwrap
 from codemods.read.trace.pipeline.objects import changed_since_made
 from codemods.read.trace.pipeline.placement import placement_of
 from codemods.read.trace.pipeline.wiring import IdOf
 from codemods.read.trace.run import DagState, GroupState, Node, OutputRef, Run, SpotState, TaskState
-from codemods.read.trace.values import Bound, Closure, Entry, Instance, Place, Table, Wrapped
 
 _DEPTH = 5  # how many levels of a value are kept
 _LONGEST_TEXT = 2000
@@ -88,7 +88,6 @@ class _Exporter:
             factory=None if is_decorator else _factory(dag),
             arguments=self._table(arguments),
             positional=len(getattr(node, "args", ())),
-            spelled=dag.spelled,
             foreign=dag.foreign,
             function_params=self._table(dag.function_params, placed=False),
             escaped=dag.escaped,
@@ -124,7 +123,7 @@ class _Exporter:
         fields = instance.of.find("template_fields")
         if fields is values.MISSING:
             return callbacks, carried, carried_by([*used(inherited), *task.arguments.rest])
-        if type(fields) is not values.Seq or fields.open or not all(map(values.is_constant, fields.items)):
+        if type(fields) is not Seq or fields.open or not all(map(values.is_constant, fields.items)):
             return callbacks, carried, carried
         own = (instance.attributes.get(name) for name in fields.items)
         return callbacks, carried, carried_by([*used(inherited), *task.arguments.rest, *own])
@@ -181,7 +180,7 @@ class _Exporter:
         variables = {
             name: numbers[each] for name, each in held.items() if type(each) is TaskState and each in numbers
         }
-        lists = ((name, each) for name, each in held.items() if type(each) is values.Seq)
+        lists = ((name, each) for name, each in held.items() if type(each) is Seq)
         statement = module.span(spot.statement)
         operand = module.span(spot.operand) if spot.operand and type(spot.statement) is ast.Expr else None
         return facts.Spot(
@@ -197,7 +196,7 @@ class _Exporter:
             collections={name: tasks for name, each in lists if (tasks := self._members(each))},
         )
 
-    def _members(self, value: values.Seq) -> tuple[int, ...]:
+    def _members(self, value: Seq) -> tuple[int, ...]:
         """The tasks of a list or tuple that holds nothing else."""
         items = value.items if value.kind is not set else []
         tasks = [each.task if type(each) is OutputRef else getattr(each, "core", each) for each in items]
@@ -210,8 +209,7 @@ class _Exporter:
             if isinstance(key, str):
                 written = self._written(entry.place) if placed and entry.place else None
                 entries[str(key)] = facts.Given(self._value(entry.value, depth - 1), written, entry.certain)
-        display = self._site(table.display) if table.display and placed else None
-        return facts.Keyed(entries, table.open or len(entries) < len(table.entries), display)
+        return facts.Keyed(entries, table.open or len(entries) < len(table.entries))
 
     def _written(self, place: Place) -> facts.Written:
         if known := self._places.get(place):
@@ -252,16 +250,13 @@ class _Exporter:
         if kind is Instance:
             bases = [each.dotted for each in value.of.outside_bases if type(each) is values.External]
             return facts.Made(bases[0] if bases else "", (), {})
-        if kind is values.Made:
+        if kind is Made:
             arguments, keywords = (value.arguments, value.keywords.entries) if depth >= 0 else ((), {})
-            return facts.Made(
-                value.dotted,
-                tuple(self._value(each, depth - 1) for each in arguments),
-                {str(name): self._value(entry.value, depth - 1) for name, entry in keywords.items()},
-            )
+            given = {str(name): self._value(entry.value, depth - 1) for name, entry in keywords.items()}
+            return facts.Made(value.dotted, tuple(self._value(each, depth - 1) for each in arguments), given)
         if depth >= 0 and kind is Table:
             return self._table(value, depth, placed=depth >= _DEPTH - 1)
-        if depth >= 0 and kind is values.Seq:
+        if depth >= 0 and kind is Seq:
             items = tuple(self._value(each, depth - 1) for each in value.items)
             return facts.Listed(items, value.open, value.kind is set)
         return _callee(value) or facts.Unknown()
@@ -281,10 +276,8 @@ def _within_dicts(module: Module, holder: ast.AST, keyword: str) -> tuple[str, s
                 parent.targets[0] if type(parent) is ast.Assign else vars(parent)["target"], "id", ""
             )
         if isinstance(parent, ast.expr) and is_dict(parent):
-            keyword = next(
-                (key for key, value in parts_of(parent) if value in (child, getattr(child, "value", None))),
-                "?",
-            )
+            held = (child, getattr(child, "value", None))
+            keyword = next((key for key, value in parts_of(parent) if value in held), "?")
         elif not isinstance(parent, ast.List | ast.Tuple | ast.keyword):
             break
     return keyword, ""

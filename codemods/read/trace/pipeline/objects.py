@@ -8,27 +8,11 @@ from msgspec.structs import replace
 from codemods.airflow.moves import is_operator
 from codemods.airflow.objects import DAG, DAG_POSITIONS, GROUP, TASK_LISTS
 from codemods.read.trace import library
+from codemods.read.trace.code import Class, Closure, Instance, Invocation, Native, truth
+from codemods.read.trace.containers import Entry, Place, Table, members
 from codemods.read.trace.pipeline import spots, wiring
 from codemods.read.trace.run import DagState, GroupState, Node, OutputRef, Run, TaskState
-from codemods.read.trace.values import (
-    Class,
-    Closure,
-    Combined,
-    Entry,
-    External,
-    Instance,
-    Invocation,
-    Native,
-    OneOf,
-    Opaque,
-    Place,
-    Table,
-    as_string,
-    is_constant,
-    members,
-    text,
-    truth,
-)
+from codemods.read.trace.values import Combined, External, OneOf, Opaque, as_string, is_constant, text
 
 _REWIRING = {"set_upstream", "set_downstream", "chain", "trigger_rule", "as_setup", "as_teardown"}
 _DAG_KEYWORDS = {"dag_id", "schedule", "schedule_interval", "default_args", "start_date"}
@@ -65,7 +49,7 @@ def construct(run: Run, of: External, call: Invocation) -> DagState | GroupState
             run, call.given(0, "group_id"), call.keywords, (call.frame.module, call.node), unique=False
         )
     if name == DAG or (_is_dag_class(name) and not _DAG_KEYWORDS.isdisjoint(call.keywords.entries)):
-        dag = make_dag(run, call, of.spelled, (call.frame.module, call.node))
+        dag = make_dag(run, call, (call.frame.module, call.node))
         dag.foreign = name != DAG
         return dag
     if _is_operator_class(name) and (name.startswith("airflow.") or call.given(99, "task_id") is not None):
@@ -100,36 +84,25 @@ def _templated(run: Run, of: Class, keywords: Table) -> Table:
     return table
 
 
-def make_dag(run: Run, call: Invocation, spelled: str, site: Node) -> DagState:
+def make_dag(run: Run, call: Invocation, site: Node) -> DagState:
     arguments = run.table()
     written = getattr(call.node, "args", [])
     is_plain = len(written) == len(call.arguments) and not any(type(each) is ast.Starred for each in written)
-    for position, (name, value) in enumerate(zip(DAG_POSITIONS, call.arguments, strict=False)):
+    positional = () if call.unpacked else call.arguments
+    for position, (name, value) in enumerate(zip(DAG_POSITIONS, positional, strict=False)):
         place = Place(call.frame.module, call.node, position, "", written[position]) if is_plain else None
         arguments.entries[name] = Entry(value, place)
     arguments.join(call.keywords)
-    if call.unpacked:
-        for name in DAG_POSITIONS[
-            next(n for n, each in enumerate([*written, None]) if not _is_plain(each)) :
-        ]:
-            if name not in call.keywords.entries:
-                arguments.entries.pop(name, None)
-        arguments.open = True
-    dag = DagState(call, arguments, spelled, [*run.calls, site])
+    arguments.open |= call.unpacked
+    dag = DagState(call, arguments, [*run.calls, site])
     dag.defaults.merge(arguments.value("default_args"))
     dag.defaults.open |= arguments.open and "default_args" not in arguments.entries
     # A later change to the dict does not reach the DAG, which has taken a copy.
     for name in ("default_args", "params"):
         if type(table := arguments.value(name)) is Table:
-            snapshot = library.copied(run, table)
-            snapshot.display = table.display
-            arguments.entries[name] = replace(arguments.entries[name], value=snapshot)
+            arguments.entries[name] = replace(arguments.entries[name], value=library.copied(run, table))
     run.dags.append(dag)
     return dag
-
-
-def _is_plain(argument: ast.expr | None) -> bool:
-    return argument is not None and type(argument) is not ast.Starred
 
 
 def with_default_args(run: Run, initialiser: Closure, call: Invocation) -> Invocation:
@@ -141,11 +114,7 @@ def with_default_args(run: Run, initialiser: Closure, call: Invocation) -> Invoc
     defaults, keywords = _defaults(call.keywords, dag, group, known), library.copied(run, call.keywords)
     for name in (each.arg for each in (*initialiser.node.args.args[1:], *initialiser.node.args.kwonlyargs)):
         entry = defaults.entries.get(name) or (Entry(Opaque(), None, False) if defaults.open else None)
-        if (
-            entry
-            and name not in keywords.entries
-            and name not in ("dag", "task_group", "default_args", "params")
-        ):
+        if entry and name not in (*keywords.entries, "dag", "task_group", "default_args", "params"):
             keywords.entries[name] = entry
     return replace(call, keywords=keywords)
 
@@ -300,8 +269,6 @@ def attribute(run: Run, value: Any, name: str, node: Node, instance: Instance | 
         return _dag_attribute(run, value, name, node)
     if name in ("group_id", "dag"):
         return value.group_id if name == "group_id" else dag or Opaque()
-    if name == "child_id":
-        return Native(lambda call: text(value.prefix + as_string(call.given(0, "label")), [Opaque()]))
     if name == "children" and all(task.group is value for task in value.tasks):
         return _by_id(run, value.tasks)
     return Opaque(value)
@@ -375,11 +342,12 @@ def _dag_attribute(run: Run, dag: DagState, name: str, node: Node) -> Any:
     if name == "task_dict":
         return by_id
     if name == "get_task":
-        return Native(
-            lambda call: (
-                by_id.value(key, Opaque(dag)) if is_constant(key := call.given(0, "task_id")) else Opaque(dag)
-            )
-        )
+
+        def get_task(call: Invocation) -> Any:
+            key = call.given(0, "task_id")
+            return by_id.value(key, Opaque(dag)) if is_constant(key) else Opaque(dag)
+
+        return Native(get_task)
     if name in ("add_task", "add_tasks"):
 
         def add(call: Invocation) -> None:
@@ -393,11 +361,8 @@ def _dag_attribute(run: Run, dag: DagState, name: str, node: Node) -> Any:
         dag.defaults = library.copied(run, dag.defaults)  # a change does not reach the tasks made so far
         dag.defaults.region = ()
         return dag.defaults
-    return (
-        Opaque(dag)
-        if name in ("set_dependency", "task_group", "task")
-        else dag.arguments.value(name, Opaque())
-    )
+    may_rewire_it = name in ("set_dependency", "task_group", "task")
+    return Opaque(dag) if may_rewire_it else dag.arguments.value(name, Opaque())
 
 
 def set_attribute(run: Run, target: Any, name: str, value: Any) -> None:

@@ -5,8 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from codemods.read.trace.code import Frame
 from codemods.read.trace.run import Run, SpotState, TaskState
-from codemods.read.trace.values import Frame, is_constant
+from codemods.read.trace.values import is_constant
 
 
 def start(run: Run, task: TaskState) -> None:
@@ -24,10 +25,8 @@ def note_made(task: TaskState, frame: Frame) -> None:
 
 def note_assignment(run: Run, task: TaskState, target: ast.Attribute, value: Any, frame: Frame) -> None:
     """`x = Operator(...)`, then `x.trigger_rule = ...`, is as good as giving the argument."""
-    module, is_new = (
-        frame.module,
-        target.attr == "trigger_rule" and value != task.arguments.value(target.attr),
-    )
+    module = frame.module
+    is_new = target.attr == "trigger_rule" and value != task.arguments.value(target.attr)
     if not (is_new and is_constant(value)) or task.site[0] is not module or target.attr in task.assigned:
         return
     made, statement = module.statement(task.site[1]), module.parents[target]

@@ -10,25 +10,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from codemods.read.python.module import Module
+from codemods.read.trace.code import Instance, Invocation
+from codemods.read.trace.containers import CONTAINERS, HOLDERS, Made, Openers, Seq, Table, members, reachable
 from codemods.read.trace.operations import iterate
 from codemods.read.trace.pipeline import spots
 from codemods.read.trace.run import DagState, GroupState, OutputRef, Run, TaskState
-from codemods.read.trace.values import (
-    CONTAINERS,
-    HOLDERS,
-    Combined,
-    Instance,
-    Invocation,
-    Made,
-    OneOf,
-    Opaque,
-    Openers,
-    Seq,
-    Table,
-    Text,
-    members,
-    reachable,
-)
+from codemods.read.trace.values import Combined, OneOf, Opaque, Text
 
 
 class IdOf(Struct, frozen=True):
@@ -93,10 +80,8 @@ def tasks_in(value: Any, last: bool) -> tuple[list[tuple[TaskState, bool]], bool
 
 
 def connect(run: Run, upstream: Any, downstream: Any) -> None:
-    (sources, unknown_source), (targets, unknown_target) = (
-        tasks_in(upstream, True),
-        tasks_in(downstream, False),
-    )
+    sources, unknown_source = tasks_in(upstream, True)
+    targets, unknown_target = tasks_in(downstream, False)
     for source, _ in sources:
         source.escaped |= unknown_target
         spots.note_downstream(run, source)
