@@ -78,7 +78,7 @@ class TaskNode:
 
     @property
     def trigger_rule(self) -> Value:
-        if self.fact.role == "teardown" and "trigger_rule" not in self.fact.assigned:
+        if self.fact.role == "teardown" and {"trigger_rule", "is_teardown"}.isdisjoint(self.fact.assigned):
             return "all_done_setup_success"
         return self.value("trigger_rule", "all_success")
 

@@ -125,9 +125,8 @@ def is_known(claim):
     return all(map(is_known, claim.options)) if type(claim) is OneOf else type(claim) is not Opaque
 
 
-def wrong_claims(seed):
+def wrong_claims(files):
     """The probes that saw what the trace ruled out, how many saw something, and how many it knew."""
-    files = program(seed)
     codes = {name: compile(text, name, "exec") for name, text in files.items()}
     claims, seen = traced(files), [each for inputs in range(INPUTS) for each in executed(codes, inputs)]
     wrong = {
@@ -139,7 +138,7 @@ def wrong_claims(seed):
 
 @pytest.mark.parametrize("first", range(0, 400, 100))
 def test_what_the_trace_knows_is_so(first):
-    results = {seed: wrong_claims(seed) for seed in range(first, first + 100)}
+    results = {seed: wrong_claims(program(seed)) for seed in range(first, first + 100)}
 
     assert {seed: wrong for seed, (wrong, _, _) in results.items() if wrong} == {}
     # A trace that knew nothing would never be wrong.
@@ -147,7 +146,67 @@ def test_what_the_trace_knows_is_so(first):
     assert known > 0.5 * probed > 500
 
 
+CLASSES = """
+import collections, dataclasses, enum, functools, itertools, outside
+
+class Colour(enum.Enum):
+    RED = "r"
+    BLUE = "b"
+
+@dataclasses.dataclass
+class Job:
+    name: str
+    tags: list = dataclasses.field(default_factory=list)
+    size: int = dataclasses.field(default=2)
+
+    def __post_init__(self):
+        self.title = self.name.upper()
+
+    @property
+    def label(self):
+        return f"{self.name}-{self.size:03}"
+
+    @classmethod
+    def kind(cls):
+        return cls.__name__
+
+class Base:
+    def greet(self):
+        return "base"
+
+class Child(Base):
+    def greet(self):
+        return super().greet() + "/" + self.__class__.__name__
+
+groups = collections.defaultdict(list)
+groups["a"].append(1)
+"""
+KNOWN = [
+    *("Job('a').label", "Job('a').title", "Job('a').tags", "Job.kind()", "Child().greet()"),
+    *("[each.value for each in Colour]", "Colour.RED == Colour.BLUE", "dict(groups)", "{(1, 2): 3}[1, 2]"),
+    *("'a,b'.split(',')", "[1, 2].copy()", "list(range(1, 6, 2))", "list(enumerate('ab', 1))"),
+    *("list(zip('ab', [1, 2]))", "list(itertools.product('a', [1, 2]))", "'abc'[1]", "(lambda x: x + 1)(1)"),
+    *("isinstance([], (dict, list))", "isinstance(Child(), Base)", "isinstance({}, dict)", "1 is True"),
+    *("isinstance(None, collections.abc.Mapping)", "Child.greet.__name__", "[(last := n) for n in (1, 2)]"),
+]
+UNKNOWN = [
+    *("Job(outside.key()).title", "'a'.center(outside.scalar() and 3 or 5)", "[1, 2].index(2)"),
+    *("list(range(len(outside.keys())))", "'%(a)s' % {'a': outside.key()}", "list(reversed([1, 2]))"),
+    *("list(zip(*[outside.keys()]))", "isinstance(Job('a'), collections.abc.Sized)"),
+]
+
+
+@pytest.mark.parametrize("expression", KNOWN + UNKNOWN)
+def test_classes_and_the_standard_library(expression):
+    files = {"main.py": f"import collections.abc\n{CLASSES}\noutside.probe(0, {expression})\n"}
+
+    wrong, probed, known = wrong_claims(files)
+
+    assert (wrong, probed) == ({}, 1)
+    assert known or expression in UNKNOWN
+
+
 if __name__ == "__main__":
     for seed in range(int(sys.argv[1]), int(sys.argv[2])):
-        if wrong := wrong_claims(seed)[0]:
+        if wrong := wrong_claims(program(seed))[0]:
             print(seed, wrong)
