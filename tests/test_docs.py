@@ -1,3 +1,4 @@
+import doctest
 import re
 import runpy
 from pathlib import Path
@@ -33,6 +34,12 @@ def test_the_example_settings_are_accepted(tmp_path):
     example = re.search(r"```toml\n(.*?)```", (ROOT / "docs/settings.md").read_text("utf-8"), re.DOTALL)[1]
     write_files(tmp_path, {"pyproject.toml": example, "a.py": ""})
     assert "for Airflow 3.1" in invoke(tmp_path, "check", ".").stdout
+
+
+def test_the_example_of_the_tables_holds():
+    example = re.search(r"```pycon\n(.*?)```", (ROOT / "docs/data.md").read_text("utf-8"), re.DOTALL)[1]
+    test = doctest.DocTestParser().get_doctest(example, {}, "data.md", None, 0)
+    assert doctest.DocTestRunner().run(test) == (0, 4)
 
 
 def test_links_between_pages_lead_somewhere():
