@@ -67,6 +67,5 @@ def _read_files(root: str, python_files: str, paths: Sequence[str]) -> list[byte
 
 
 def _crashed(path: str) -> bytes:
-    return msgspec.msgpack.encode(
-        FileFacts(path, "", problem=Problem(path, "the process that was reading it died"))
-    )
+    problem = Problem(path, "the process that was reading it died")
+    return msgspec.msgpack.encode(FileFacts(path, "", problem=problem))

@@ -28,6 +28,7 @@ class Symbols:
         self._locator = locator
         self._taken: set[Symbol] = set()
         self._tested: set[Symbol] = set()
+        self._lookups: dict[str, list[_Lookup]] = {}  # those that may reach each file
         self._above: dict[Symbol, frozenset[Symbol]] = {}
         self._resolved: dict[tuple[str, str], Symbol | None] = {}
 
@@ -173,8 +174,9 @@ class Symbols:
         `from_anywhere` includes those that show neither the module nor the name.
         """
         path, key = symbol
-        lookups = (each for each in self._reflections if key.isidentifier() and path.startswith(each.start))
-        fitting = (each for each in lookups if each.name in ("", key))
+        if path not in self._lookups:
+            self._lookups[path] = [each for each in self._reflections if path.startswith(each.start)]
+        fitting = (each for each in self._lookups[path] if each.name in ("", key) and key.isidentifier())
         return [each.reflector for each in fitting if from_anywhere or each.start or each.name]
 
     def is_imported_from(self, path: str, name: str) -> bool:

@@ -16,11 +16,8 @@ from codemods.read.configuration.site_settings import read_settings
 _NEVER_CONFIGURATION = (".sql", ".hql", ".html", ".lock", ".airflowignore")
 _DECLARING_PATH = re.compile(r"requirements|constraints|pyproject\.toml|setup\.|Pipfile|environment\.ya?ml")
 # A file with none of these is spared its parser.
-_TELLING = re.compile(
-    rf"{'|'.join(SECTIONS)}|apache[-_/]airflow|airflow_?(?:version|tag)(?!: \d$)|runtime:\d|composer-\d"
-    r"|pytz|env_file|^images:|^airflow:|^services:|^-[rc]|^--(?:requirement|constraint)",
-    re.MULTILINE,
-)
+_TELLING = [*SECTIONS, "apache[-_/]airflow", r"airflow_?(?:version|tag)(?!: \d\n)", "pytz", "env_file"]
+_TELLING += r"runtime:\d", r"composer-\d", "\n(?:images:|airflow:|services:|-[rc]|--requirement|--constraint)"
 _PARSES_DAGS = re.compile(r"scheduler|dag.?processor|standalone")
 # All that a setting or a pin can be. No other value is kept, since facts are cached on disk.
 _HARMLESS = re.compile(
@@ -39,7 +36,7 @@ _FORMATS = (
 def read_deployment(path: str, text: str) -> Deployment | None:
     name, text = os.path.basename(path), text.removeprefix("\ufeff")
     form = next((module for pattern, module in _FORMATS if pattern.search(name)), "words")
-    if name.endswith(_NEVER_CONFIGURATION) or not (form == "dotenv_file" or _TELLING.search(text.lower())):
+    if name.endswith(_NEVER_CONFIGURATION) or not (form == "dotenv_file" or _is_telling(text)):
         return None
     try:
         entries: list[Entry] = importlib.import_module(f"codemods.formats.{form}").entries(text)
@@ -71,6 +68,11 @@ def read_deployment(path: str, text: str) -> Deployment | None:
         if kind == "dotenv"
         else {},
     )
+
+
+def _is_telling(text: str) -> bool:
+    lowered = f"\n{text.lower()}\n"
+    return any(re.search(each, lowered) for each in _TELLING)  # one at a time is far quicker
 
 
 def _kind(name: str, form: str, entries: list[Entry]) -> Kind:
