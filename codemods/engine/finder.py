@@ -22,36 +22,37 @@ class Finder:
     def __init__(self, project: Project, rules: list[Rule]) -> None:
         self._project, self._suppressions = project, Suppressions(project)
         self.failures: list[Problem] = []
-        self._by_rule: dict[str, list[Finding] | None] = {}
-        found = dict.fromkeys(each for rule in rules for each in self._run(rule) or ())
+        self._by_rule = {rule.name: self._run(rule) for rule in rules}
+        found = dict.fromkeys(each for rule in rules for each in self._kept(rule) or ())
         self._found = self._suppressions.apply(_within_named(project, each) for each in _agreed(found))
         self._unreported = self._suppressions.apply(self._resting_on_evidence())
 
     def _run(self, rule: Rule) -> list[Finding] | None:
-        """None if it has failed, or a rule that it depends on has."""
-        if rule.name not in self._by_rule:
-            needed = (load(name) for name in rule.depends_on if name in self._project.rules)
-            lost = next((each.name for each in needed if self._run(each) is None), None)
-            self._by_rule[rule.name], cause = None, f"it depends on {lost}"
-            try:
-                if not lost:
-                    self._by_rule[rule.name] = [
-                        replace(each, rule=rule.name) for each in rule.find(self._project)
-                    ]
-            except Exception as error:
-                cause = own_fault(error)
-            if self._by_rule[rule.name] is None:
-                self.failures.append(
-                    Problem(self._project.root, f"the {rule.name} rule did not run: {cause}")
-                )
+        try:
+            return [replace(each, rule=rule.name) for each in rule.find(self._project)]
+        except Exception as error:
+            self._fail(rule, own_fault(error))
+            return None
+
+    def _kept(self, rule: Rule) -> list[Finding] | None:
+        """Its findings, unless it has failed, or a rule that it depends on has."""
+        needed = (name for name in rule.depends_on if name in self._by_rule)
+        lost = [name for name in needed if self._kept(load(name)) is None]
+        if lost and self._by_rule[rule.name] is not None:
+            self._by_rule[rule.name] = None
+            self._fail(rule, f"it depends on {lost[0]}")
         return self._by_rule[rule.name]
+
+    def _fail(self, rule: Rule, cause: str) -> None:
+        self.failures.append(Problem(self._project.root, f"the {rule.name} rule did not run: {cause}"))
 
     def _resting_on_evidence(self) -> list[Finding]:
         """The findings that this run does not report, but whose evidence it could remove."""
         project, found = self._project, list[Finding]()
         notes, consulted = dict(project.notes), dict(project.old_site.consulted)
         for rule in evidence.rules_that_need_it():
-            if (own := self._run(rule)) is None:
+            own = self._by_rule[rule.name] if rule.name in project.rules else self._run(rule)
+            if own is None:
                 found += evidence.in_place_of(project, rule.name)
             elif rule.name not in project.rules:
                 found += (each.without_fix() for each in own if each.evidence)
