@@ -5,6 +5,7 @@ from functools import cache
 
 from codemods.airflow import TARGETS
 from codemods.facts.deployment import CONSTRAINED, FULL_IMAGE, OTHER_SITE, SLIM_IMAGE, Pin
+from codemods.formats.words import expand
 from codemods.model.sites import Sites
 
 Release = tuple[int, int]
@@ -33,7 +34,6 @@ class Pins:
         file = self._sites.files[path]
         yield from file.pins
         for image, span in file.images:
-            from codemods.formats.words import expand
             from codemods.read.configuration.pins import ready_made
 
             yield from ready_made(expand(image, self._sites.variables_for(path) or {})[0] or image, span)

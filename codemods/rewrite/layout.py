@@ -53,9 +53,9 @@ def fit(node: Any, before: str, after: str, style: Style, hug: bool = False) -> 
 def joined(call: cst.Call, before: str, style: Style) -> cst.Call:
     """The call on one line, if it fits there."""
     (row := Row(call)).join()
-    code = code_of(row.build())
-    fits = "\n" not in code and len(before + code) <= style.limit
-    return cst.ensure_type(row.build(), cst.Call) if fits else call
+    one_line = cst.ensure_type(row.build(), cst.Call)
+    code = code_of(one_line)
+    return one_line if "\n" not in code and len(before + code) <= style.limit else call
 
 
 def _fit_conditional(node: cst.IfExp, before: str, after: str, style: Style) -> cst.IfExp:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site, Symbol
+from codemods.core.spelling import first_of
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import Reference
 from codemods.model.project import Project
@@ -115,8 +116,7 @@ def _owner(project: Project, file: FileFacts, reference: Reference) -> str:
 def _who(users: Users) -> str:
     tasks = sorted({task.name for task in users.tasks})
     if tasks:
-        more = f" and {len(tasks) - _NAMED_AT_MOST} more" if len(tasks) > _NAMED_AT_MOST else ""
-        return f"tasks: {', '.join(tasks[:_NAMED_AT_MOST])}{more} will fail here"
+        return f"tasks: {first_of(tasks, _NAMED_AT_MOST)} will fail here"
     if users.callback_tasks or users.callback_dags:
         return "callbacks: this one will fail"
     return ""

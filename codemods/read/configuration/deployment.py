@@ -1,6 +1,5 @@
 """Reading a configuration file: telling its format, and picking out what concerns Airflow."""
 
-import importlib
 import os
 import re
 
@@ -8,8 +7,8 @@ from msgspec.structs import replace
 
 from codemods.facts.deployment import SECTIONS, Deployment, Kind, Service
 from codemods.facts.syntax import Located
-from codemods.formats import requirements_file, words
-from codemods.formats.entry import Entry, Unparsable
+from codemods.formats import parse, requirements_file, words
+from codemods.formats.entry import Entry
 from codemods.read.configuration.pins import read_pins
 from codemods.read.configuration.site_settings import read_settings
 
@@ -38,10 +37,7 @@ def read_deployment(path: str, text: str) -> Deployment | None:
     form = next((module for pattern, module in _FORMATS if pattern.search(name)), "words")
     if name.endswith(_NEVER_CONFIGURATION) or not (form == "dotenv_file" or _is_telling(text)):
         return None
-    try:
-        entries: list[Entry] = importlib.import_module(f"codemods.formats.{form}").entries(text)
-    except Unparsable:  # most often a template of its format
-        form, entries = "words", words.entries(text)
+    form, entries = parse(form, text)
     kind = _kind(name, form, entries)
     variables: dict[str, str | None] = {}
     if form in ("words", "dotenv_file"):

@@ -1,13 +1,12 @@
 """Picking the settings that a rewrite depends on out of a configuration file's entries."""
 
-import importlib
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from codemods.facts.deployment import SECTIONS, Kind, Layer, Setting
-from codemods.formats import words
-from codemods.formats.entry import Entry, Unparsable
+from codemods.formats import parse
+from codemods.formats.entry import Entry
 
 _VARIABLES = {f"AIRFLOW__{section}__{name}".upper(): name for name, section in SECTIONS.items()}
 _PARSING_COMPONENTS = {"scheduler", "dagProcessor"}
@@ -56,8 +55,5 @@ def _of_entry(entry: Entry, beside: Entry | None) -> Iterator[Setting]:
 def _embedded(key: str, text: str) -> list[Entry]:
     """The entries of a file or script that is a string in another: Helm's extraEnv, or a ConfigMap's."""
     form = "ini_file" if key.endswith(".cfg") else "yaml_file" if key == "extraEnv" else "words"
-    try:
-        entries: list[Entry] = importlib.import_module(f"codemods.formats.{form}").entries(text)
-    except Unparsable:
-        entries = words.entries(text)
+    _, entries = parse(form, text)
     return [each for each in entries if each.value != text]

@@ -116,17 +116,13 @@ class Table(Mutable):
         self.rest = (*self.rest, value) if len(self.rest) < MAX_OPTIONS else (Opaque(*self.rest), value)
         for key, old in self.entries.items():
             if pattern is None or fits(pattern, key):
-                is_covered = type(value) is Opaque and not value.carries and _is_open_ended(old.value)
+                is_covered = type(value) is Opaque and not value.carries and is_unknown(old.value)
                 merged = old.value if is_covered else either(old.value, value)
                 self.entries[key] = Entry(merged, _overridable(old.place), old.certain and not may_lose_keys)
 
 
 def _overridable(place: Place | None) -> Place | None:
     return place and replace(place, is_overridable=True)
-
-
-def _is_open_ended(value: Any) -> bool:
-    return any(type(option) is Opaque for option in options(value))
 
 
 class Made:
@@ -165,3 +161,7 @@ def reachable(values: Iterable[Any], openers: Openers) -> list[Any]:
             opened.add(id(value))
             found += openers[type(value)](value)
     return found
+
+
+def is_unknown(value: Any) -> bool:
+    return any(type(option) is Opaque for option in options(value))

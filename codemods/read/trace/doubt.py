@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from codemods.core.spans import Symbol
 from codemods.read.python.effects import changed_variables
 from codemods.read.trace.code import Bound, Class, Closure, Frame, Instance, Wrapped
-from codemods.read.trace.containers import HOLDERS, Made, Mutable, Openers, Seq, Table, reachable
+from codemods.read.trace.containers import HOLDERS, Made, Mutable, Openers, Seq, Table, is_unknown, reachable
 from codemods.read.trace.run import DagState, GroupState, OutputRef, Run, Slots, TaskState, slots_of
 from codemods.read.trace.values import (
     CONSTANTS,
@@ -45,10 +45,6 @@ def doubted(value: Any) -> Any:
         return replace(value, is_doubted=True)
     is_data = type(value) in _DATA and not is_in_graph(value) and not is_unknown(value)
     return either(value, Opaque()) if is_data else value
-
-
-def is_unknown(value: Any) -> bool:
-    return any(type(option) is Opaque for option in options(value))
 
 
 def expose(run: Run, value: Any) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from codemods.read.python.module import dotted_name
 from codemods.read.trace import doubt, operations
 from codemods.read.trace.code import Frame, truth
-from codemods.read.trace.containers import reachable
+from codemods.read.trace.containers import is_unknown, reachable
 from codemods.read.trace.evaluator import Evaluator, Signal
 from codemods.read.trace.run import LimitReached
 from codemods.read.trace.values import MAX_OPTIONS, MISSING, OneOf, Opaque, either, serial
@@ -194,7 +194,7 @@ class _Loop:
             goes_on = any([doubt.widen(run, *each) for each in older])  # noqa: C419
             for name in doubt.changed_places(before, frame.variables, carried):
                 frame.bind(name, value := doubt.widened(frame.variables[name]))
-                goes_on |= doubt.is_unknown(value) or is_first
+                goes_on |= is_unknown(value) or is_first
             # A second turn also shows how the loop's tasks are chained, and whether they repeat.
             goes_on |= (
                 is_first and len(run.tasks) > tasks and len(items) == 1 and type(items[0]) in (Opaque, OneOf)

@@ -9,7 +9,7 @@ from codemods.read.python.module import imported_path, local_name
 from codemods.read.python.names import bound_path, outside_name
 from codemods.read.trace import doubt, flow, library, operations
 from codemods.read.trace.code import Class, Closure, Frame, Instance, Invocation, Wrapped
-from codemods.read.trace.containers import Entry, Seq, Table
+from codemods.read.trace.containers import Entry, Seq, Table, is_unknown
 from codemods.read.trace.evaluator import Evaluator, Signal
 from codemods.read.trace.pipeline import spots
 from codemods.read.trace.run import DagState, TaskState
@@ -214,7 +214,7 @@ class Executor(Evaluator):
 
 
 def _may_be_a_dag(value: Any, dags: list[DagState]) -> bool:
-    return any(doubt.is_in_graph(each) for each in options(value)) or (bool(dags) and doubt.is_unknown(value))
+    return any(doubt.is_in_graph(each) for each in options(value)) or (bool(dags) and is_unknown(value))
 
 
 _STATEMENTS: dict[type, Callable[[Executor, Any, Frame], Signal]] = {

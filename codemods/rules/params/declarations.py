@@ -5,17 +5,7 @@ import keyword
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from codemods.core.edits import (
-    AddItem,
-    Code,
-    Edit,
-    Fit,
-    Transform,
-    Use,
-    call,
-    listed,
-    literal,
-)
+from codemods.core.edits import AddItem, Code, Edit, Fit, Transform, Use, call, listed, literal
 from codemods.core.edits import Value as Json
 from codemods.core.spans import Span
 from codemods.facts.pipeline import Keyed, Listed, Made, Unknown, Value, is_known

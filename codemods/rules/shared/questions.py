@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from codemods.core.findings import Finding, finding
 from codemods.core.grouping import grouped
+from codemods.core.spelling import first_of
 from codemods.model.graph import DagNode
 from codemods.model.reminders import QUESTION
 from codemods.rules.shared.era import statement_of
@@ -38,8 +39,7 @@ def merged(findings: list[Finding]) -> list[Finding]:
     found = groups.pop("", [])
     for question, parts in groups.items():
         names = sorted({name for each in parts for name in each.dags})
-        more = f" and {len(names) - _NAMED_AT_MOST} more" * (len(names) > _NAMED_AT_MOST)
-        message = _MESSAGES[question].format(dags=", ".join(names[:_NAMED_AT_MOST]) + more)
+        message = _MESSAGES[question].format(dags=first_of(names, _NAMED_AT_MOST))
         first = min(parts, key=lambda each: (each.path, each.line, each.column))
         remark = max(each.message for each in parts)
         found.append(replace(first, message=f"{message} {remark}".rstrip(), dags=tuple(names)))
