@@ -17,6 +17,7 @@ from pathlib import Path
 import click
 import uv
 
+from codemods.airflow import TARGETS
 from codemods.verify.airflow_process import AirflowProcess
 from codemods.verify.environments import airflow_python
 from codemods.verify.judge import Judge, Result
@@ -100,7 +101,7 @@ def main(versions: tuple[str, ...]) -> None:
     with (
         tempfile.TemporaryDirectory() as scratch,
         closing(AirflowProcess(airflow_python("2.11"))) as airflow2,
-        closing(AirflowProcess(airflow_python("3.3"))) as airflow3,
+        closing(AirflowProcess(airflow_python(TARGETS[-1]))) as airflow3,
     ):
         original = Path(scratch).resolve() / "original"
         download_examples(versions or DEFAULT_VERSIONS, original)

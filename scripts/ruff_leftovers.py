@@ -3,7 +3,7 @@
     python scripts/ruff_leftovers.py REPOSITORY...
 
 Each repository is copied and fixed. Then everything that ruff's AIR3 rules still find, and every import of
-Airflow core that fails on a real Airflow 3.3, must have a finding of ours in the same statement. None of
+Airflow core that fails on the newest Airflow, must have a finding of ours in the same statement. None of
 the repositories' code is run. Exits 1 if something has none.
 """
 
@@ -21,9 +21,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from codemods.airflow import TARGETS
 from codemods.verify.environments import airflow_python
 
-TARGET = "3.3"
+TARGET = TARGETS[-1]
 RUFF = (
     "ruff",
     "check",

@@ -12,6 +12,7 @@ from corpus_cases import Case, load_cases
 from harness import findings, invoke
 from packaging.requirements import Requirement
 
+from codemods.airflow import TARGETS
 from codemods.cli import main
 from codemods.verify.airflow_process import AirflowProcess, Trigger
 from codemods.verify.dependencies import with_providers
@@ -24,7 +25,7 @@ from codemods.verify.wording import describe
 
 pytestmark = pytest.mark.airflow
 
-OLD, NEW = "2.11", "3.3"
+OLD, NEW = TARGETS[0], TARGETS[-1]
 LOADABLE = [case for case in load_cases() if case.judge != "none"]
 
 
@@ -208,7 +209,7 @@ def test_one_failed_task_fails_the_run_and_teardowns_still_run(court, case, fail
                 assert states_of(run, task_id) == {"success"}, task_id
 
 
-@pytest.mark.parametrize("target", ["2.11", "3.0", "3.1", "3.2", "3.3"])
+@pytest.mark.parametrize("target", TARGETS)
 def test_a_paired_teardown_runs_after_a_failed_setup_on_every_target(court, target):
     """Airflow's docs call a teardown's trigger rule fixed, so each version has to show that it is not."""
     (case,) = (each for each in LOADABLE if each.name == "teardown_classic_pair")
@@ -223,7 +224,7 @@ def test_a_paired_teardown_runs_after_a_failed_setup_on_every_target(court, targ
 
 
 @for_each(LOADABLE)
-@pytest.mark.parametrize("target", ["2.11", "3.0", "3.1", "3.2"])
+@pytest.mark.parametrize("target", TARGETS[:-1])
 def test_output_for_an_older_target_loads_there_with_the_same_structure(court, case, target):
     hearing = court.hearing(case)
     after = hearing.side(hearing.migrated(target), target).load()

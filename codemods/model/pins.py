@@ -62,6 +62,19 @@ class Pins:
         is_asked_for = any(min(releases)[0] == 3 for *_, releases in self._of_airflow)
         return TARGETS[-1] if not names else names[0] if is_asked_for else names[-1]
 
+    @property
+    def beyond_the_newest(self) -> str | None:
+        """What to say if the project insists on a release that we do not know."""
+        newest = tuple(map(int, TARGETS[-1].split(".")))
+        asked_for = max((min(releases) for *_, releases in self._of_airflow), default=newest)
+        if asked_for <= newest:
+            return None
+        return (
+            "The project pins Airflow {}.{}, ".format(*asked_for)
+            + f"and the newest that this tool knows is {TARGETS[-1]}. "
+            "What changed after that is not checked: upgrade airflow-codemods."
+        )
+
     def oldest_major(self, name: str) -> int:
         """Of a provider, or 0 if it is not pinned."""
         candidates = frozenset((major, 0) for major in range(100))

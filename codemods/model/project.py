@@ -46,6 +46,8 @@ class Project:
         self._shared: dict[object, Any] = {}
         self.symbols = Symbols(files, Locator(tree.root, tree.files))
         self.notes: dict[str, None] = {}  # said once in the summary
+        if warning := self.pins.beyond_the_newest:
+            self.notes[warning] = None
         self._ran: set[Symbol] = set()  # the functions that importing a file runs, each time in full
         self._skipped: set[Symbol] = set()
         self._fully_traced: dict[Symbol, bool] = {}

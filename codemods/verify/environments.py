@@ -54,13 +54,13 @@ def airflow_python(
     # Built aside and renamed, so that no process ever sees half an environment.
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix="building-") as staging:
         draft = Path(staging, "environment")
-        _uv("venv", "--no-project", "--relocatable", "--python", base_python, draft)
+        run_uv("venv", "--no-project", "--relocatable", "--python", base_python, draft)
         install = ("pip", "install", "--python", _interpreter(draft))
-        _uv(*install, "-r", pins)
+        run_uv(*install, "-r", pins)
         if extras:
             extras_file = Path(staging, "requirements.txt")
             extras_file.write_text("\n".join(extras), encoding="utf-8")
-            _uv(*install, "-r", needs, "-r", extras_file)
+            run_uv(*install, "-r", needs, "-r", extras_file)
         try:
             draft.rename(folder)
         except OSError as error:
@@ -85,7 +85,7 @@ def _interpreter(environment: Path) -> Path:
     return environment / "bin" / "python"
 
 
-def _uv(*arguments: str | Path) -> None:
+def run_uv(*arguments: str | Path) -> None:
     command = [uv.find_uv_bin(), "--quiet", *map(str, arguments)]
     result = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     if result.returncode:

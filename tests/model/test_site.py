@@ -1,8 +1,11 @@
 """Reading the old site's settings and the pinned Airflow from a repository's own files."""
 
-import pytest
-from harness import write_files
+import re
 
+import pytest
+from harness import invoke, write_files
+
+from codemods.airflow import TARGETS
 from codemods.core.positions import Positions
 from codemods.core.settings import Settings
 from codemods.files.discover import discover
@@ -243,7 +246,7 @@ def test_equal_files_that_disagree_are_disputed(tmp_path):
         ("requirements.txt", "apache-airflow<3.3,>=3.1", "3.1"),
         ("requirements.txt", "apache-airflow-core~=3.2.0", "3.2"),
         ("requirements.txt", "apache-airflow>=2.7,!=3.0.0,<=3.1", "3.1"),
-        ("requirements.txt", "# apache-airflow==3.0.1\napache-airflow-providers-ssh==3.1.0", "3.3"),
+        ("requirements.txt", "# apache-airflow==3.0.1\napache-airflow-providers-ssh==3.1.0", TARGETS[-1]),
         ("pyproject.toml", 'dependencies = ["requests", "apache-airflow (>=3.1,<4)"]', "3.1"),
         ("pyproject.toml", 'apache-airflow = {extras = ["google"], version = "^3.1"}', "3.1"),
         ("Pipfile", '"apache-airflow" = "==3.0.6"', "3.0"),
@@ -253,19 +256,19 @@ def test_equal_files_that_disagree_are_disputed(tmp_path):
         ("Dockerfile", "ARG AIRFLOW_VERSION=3.1.0\nFROM apache/airflow:${AIRFLOW_VERSION}", "3.1"),
         ("Dockerfile", "FROM python:3.10\nRUN pip install \\\n  apache-airflow==3.2.1", "3.2"),
         ("Dockerfile", "FROM astrocrpublic.azurecr.io/runtime:3.1-2", "3.1"),
-        ("Dockerfile", "FROM quay.io/astronomer/astro-runtime:3.0.4", "3.3"),
+        ("Dockerfile", "FROM quay.io/astronomer/astro-runtime:3.0.4", TARGETS[-1]),
         ("compose.yaml", "image: ${AIRFLOW_IMAGE_NAME:-apache/airflow:3.0.2}", "3.0"),
-        ("compose.yaml", "min_airflow_version=3.0.0", "3.3"),
+        ("compose.yaml", "min_airflow_version=3.0.0", TARGETS[-1]),
         ("values.yaml", 'defaultAirflowTag: "3.1.3"', "3.1"),
         ("composer.tf", 'image_version = "composer-3-airflow-3.1.0-build.2"', "3.1"),
-        ("composer.tf", 'image_version = "composer-3-airflow-2.10.5"', "3.3"),
+        ("composer.tf", 'image_version = "composer-3-airflow-2.10.5"', TARGETS[-1]),
         ("requirements.txt", f'--constraint "{CONSTRAINTS}-3.1.2/constraints-3.11.txt"', "3.1"),
         ("Dockerfile", f"ARG V=3.0.6\nRUN pip install apache-airflow -c {CONSTRAINTS}-${{V}}/c.txt", "3.0"),
         ("values.yaml", "images:\n  airflow:\n    repository: ours\n    tag: 3.2.1-build7", "3.2"),
         ("values.yaml", "airflow:\n  image:\n    tag: 3.0.6-python3.12", "3.0"),
         ("setup.cfg", "[options]\ninstall_requires =\n  requests\n  apache-airflow~=3.1.0", "3.1"),
         ("pyproject.toml", '[tool.poetry.dependencies]\napache-airflow = "~3.2"', "3.2"),
-        ("notes.txt", "apache-airflow==3.0.6", "3.3"),
+        ("notes.txt", "apache-airflow==3.0.6", TARGETS[-1]),
         ("mwaa.tf", 'airflow_version = "3.0.6"', "3.0"),
     ],
 )
@@ -294,17 +297,28 @@ def test_each_deployment_has_its_own_settings_and_one_without_any_is_in_doubt(tm
     [
         ({"requirements.txt": "-r deps/base.txt", "deps/base.txt": "apache-airflow==3.1.0"}, "3.1", {3}),
         ({"requirements.txt": "apache-airflow>=3.0", "Dockerfile": "FROM apache/airflow:3.2.1"}, "3.2", {3}),
-        ({"requirements.txt": "apache-airflow>=2.7"}, "3.3", set()),
-        ({"requirements.txt": "apache-airflow>=2.7,<3"}, "3.3", {2}),
+        ({"requirements.txt": "apache-airflow>=2.7"}, TARGETS[-1], set()),
+        ({"requirements.txt": "apache-airflow>=2.7,<3"}, TARGETS[-1], {2}),
         (
             {"requirements.txt": "apache-airflow==3.1.0", "tests/requirements.txt": "apache-airflow<3"},
             "3.1",
             {3},
         ),
         ({".env": "TAG=3.0.6", "compose.yaml": compose("image: apache/airflow:${TAG:-2.9.3}")}, "3.0", {3}),
-        ({"Dockerfile": "FROM quay.io/astronomer/astro-runtime:12.1.0"}, "3.3", {2}),
+        ({"Dockerfile": "FROM quay.io/astronomer/astro-runtime:12.1.0"}, TARGETS[-1], {2}),
     ],
 )
 def test_weighs_the_pins_of_several_files(tmp_path, files, target, majors):
     pins = Pins(read(tmp_path, files))
     assert (pins.target, pins.majors()) == (target, majors)
+
+
+@pytest.mark.parametrize(
+    ("pin", "named"),
+    [("==3.19.1", "3.19"), (">=4.0.2", "4.0"), (">=3.1", None), (f"=={TARGETS[-1]}.9", None)],
+)
+def test_says_when_the_pin_is_newer_than_any_target(tmp_path, pin, named):
+    write_files(tmp_path, {"requirements.txt": f"apache-airflow{pin}\n", "dag.py": "x = 1\n"})
+    said = invoke(tmp_path, "check", ".").output
+
+    assert re.findall(r"pins Airflow ([\d.]+), and the newest", said) == ([named] if named else [])

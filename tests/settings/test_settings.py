@@ -4,6 +4,8 @@ import pytest
 from harness import findings, invoke, write_files
 from projects import FIXABLE, repository, with_cleanup
 
+from codemods.airflow import TARGETS
+
 
 def table(text):
     return f"[tool.airflow-codemods]\n{text}\n"
@@ -76,7 +78,7 @@ def test_each_repository_keeps_its_own_settings(tmp_path):
         document = json.loads(invoke(tmp_path, "check", *paths, "--format", "json").stdout)
         assert [(each["path"], each["target"]) for each in document["projects"]] == [
             ("one", "3.0"),
-            ("two", "3.3"),
+            ("two", TARGETS[-1]),
         ]
         assert [each["path"] for each in document["findings"]] == ["one/x.py"]
     rows = [line.split() for line in invoke(tmp_path, "check", ".").stdout.splitlines()]
