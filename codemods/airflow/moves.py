@@ -111,12 +111,3 @@ def removed_arguments(canonical_class: str) -> tuple[str, ...]:
     """
     cells = table.find("classes", canonical_class)
     return tuple(cells[1:]) if cells else ()
-
-
-def removed_option(section: str, key: str) -> tuple[str | None, str | None] | None:
-    """For an option that only Airflow 2 can read: its other name on both versions, and its successor."""
-    cells = table.find("options", f"{section}.{key}".lower()) or table.find("options", f"{section.lower()}.*")
-    if cells is None:
-        return None
-    alias, successor = (None if cell == NOTHING else cell.replace("*", key) for cell in cells)
-    return alias, successor

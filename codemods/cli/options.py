@@ -64,8 +64,8 @@ _REWRITE_OPTIONS: list[Callable[[Any], Any]] = [
     ),
     click.option(
         "--schedules",
-        type=click.Choice(["airflow2", "airflow3"]),
-        help="Keep Airflow 2's dates, or only rename and take Airflow 3's. Default: airflow2.",
+        type=click.Choice(["airflow2", "site", "airflow3"]),
+        help="Keep Airflow 2's dates in the DAGs or in the site's settings, or take 3's. Default: airflow2.",
     ),
     _flag("assume-airflow2", "Whether the DAGs last ran on Airflow 2. Default: as pins and code show."),
     _flag("typed-params", "Give each new Param its default's type."),

@@ -45,6 +45,13 @@ class Replace(_Plain, frozen=True):
     breakable: bool = False  # Python that may be spread over lines if it is too long
 
 
+class Amend(Replace, frozen=True):
+    """Replace or insert text in a deployment file, as it is. A `Quote` copies text with its amendments."""
+
+    order: tuple[str, ...] = ()  # among insertions at one place
+    sets: tuple[str, ...] = ()  # the last keys of an entry that the result must have
+
+
 class Wrap(_Plain, frozen=True):
     """Put code around an expression, after any other edit of it."""
 
@@ -128,7 +135,9 @@ class MoveImport(_Plain, frozen=True):
 
 
 ItemEdit = DropItem | NameItem | AddItem | Fit
-Edit = Transform | Replace | Wrap | AddLines | Remove | DropItem | NameItem | AddItem | Fit | MoveImport
+Edit = (
+    Transform | Replace | Wrap | AddLines | Remove | DropItem | NameItem | AddItem | Fit | MoveImport | Amend
+)
 
 
 def literal(value: Constant | list[str] | dict[str, object], quote: str = "") -> Value:

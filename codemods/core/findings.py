@@ -13,6 +13,7 @@ from codemods.core.spans import Site
 Severity = Literal["breaks", "changes", "modernize"]
 
 STALE_IGNORE = "stale-ignore"  # in place of a rule's name, for a comment that ignores nothing
+LAST_TURN = 3  # for a pin of Airflow, which is evidence for every other file
 
 
 class Finding(Struct, frozen=True, order=True):
@@ -30,6 +31,7 @@ class Finding(Struct, frozen=True, order=True):
     end: tuple[int, int] = (0, 0)  # the line and column just after the code that it is about
     question: str = ""  # the setting that would settle it, if only the user knows that
     turn: int = 0  # files with a lower one are written first, so that a kill loses no evidence
+    is_discreet: bool = False  # a secret may stand beside it, so no report shows the rest of its line
 
     @property
     def is_advice(self) -> bool:

@@ -13,7 +13,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     per_file_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()  # such a pattern, and rules
     target: str | None = None  # None: the 3.x that the project pins, else the newest
     teardown_failure: Literal["fail", "ignore"] = "fail"
-    schedules: Literal["airflow2", "airflow3"] = "airflow2"
+    schedules: Literal["airflow2", "site", "airflow3"] = "airflow2"
     assume_airflow2: bool | None = None  # None: as the project's pins and code show
     typed_params: bool = False
 

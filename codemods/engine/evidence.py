@@ -2,7 +2,8 @@
 
 Moving an import or renaming an argument makes a DAG look as if it had been written for Airflow 3. Where that
 would hide an open finding, a TODO comment takes over: above the DAG if its file can be written, and else in
-one file for the whole project.
+one file for the whole project. Moving the pin of Airflow hides all of them, so the pin stays where no file
+can take that comment.
 """
 
 from collections.abc import Iterator, Set
@@ -11,8 +12,8 @@ from msgspec.structs import replace
 
 from codemods import rules
 from codemods.airflow.moves import home
-from codemods.core.edits import AddLines, Edit, MoveImport, Remove, Use
-from codemods.core.findings import Finding, finding
+from codemods.core.edits import AddLines, Amend, Edit, MoveImport, Remove, Use
+from codemods.core.findings import LAST_TURN, Finding, finding
 from codemods.core.grouping import grouped
 from codemods.core.spans import Site
 from codemods.model.project import Project
@@ -24,6 +25,7 @@ _REMINDERS = {
     "schedule": "settle dates and catchup as `airflow-codemods check` says, then delete this.",
 }
 _OF_THE_PROJECT = "other files are still Airflow 2's. `airflow-codemods fix` on them removes this."
+_PIN_IS_EVIDENCE = "The pin shows that the DAGs are still Airflow 2's, so name them too."
 _UNANSWERED = "say whether this project is Airflow 2's, as `airflow-codemods check` asks."
 
 
@@ -46,9 +48,20 @@ def keep(
     """Add the TODO comments that this run makes necessary, and remove those that it settles."""
     upkeep = _Upkeep(project, findings, others, writable)
     made = [*upkeep.above_dags(), *upkeep.for_the_project()]
+    if upkeep.is_unguarded and upkeep.moves_pins:
+        held = (_held_back(each) if _moves_a_pin(each) else each for each in findings)
+        return keep(project, list(held), others, writable)
     return [
         each for each in findings if each.rule != "todo" or (each.path, each.line) not in upkeep.explained
     ] + made
+
+
+def _moves_a_pin(found: Finding) -> bool:
+    return found.fixable and found.turn == LAST_TURN
+
+
+def _held_back(pin: Finding) -> Finding:
+    return replace(pin.without_fix(), message=f"{pin.message} {_PIN_IS_EVIDENCE}")
 
 
 class _Upkeep:
@@ -58,13 +71,20 @@ class _Upkeep:
         self._project, self._era, self._writable = project, project.shared(Era), writable
         self._dependent = [each for each in (*findings, *others) if each.evidence]
         edits = {edit for each in findings if each.path in writable for edit in each.edits}
-        self._edited = {edit.path for edit in edits}
+        self._edited = {edit.path for edit in edits if not isinstance(edit, Amend)}
         self._on_sdk = self._era.on_sdk | {edit.path for edit in edits if _imports_sdk(edit, project.target)}
         self._dags = grouped(project.dags, statement_of)
         self._dag_files = {dag.file for dag in project.dags}
         self._unguarded: list[Finding] = []  # open, with no comment of their own
         self._has_comments = False
+        moved = (each.path for each in findings if _moves_a_pin(each) and each.path in writable)
+        self.moves_pins = {project.pins.site_of(path) for path in moved}
+        self.is_unguarded = False  # a comment is needed, and no file can take it
         self.explained: set[tuple[str, int]] = set()  # comments that are ours to report
+
+    def _majors(self, path: str) -> set[int]:
+        """Those that the pins insist on after this run."""
+        return {3} if self._project.pins.site_of(path) in self.moves_pins else self._project.pins.majors(path)
 
     def _is_open(self, found: Finding) -> bool:
         return not found.fixable or found.path not in self._writable
@@ -96,14 +116,14 @@ class _Upkeep:
             yield from self._one_comment(rule + ELSEWHERE, rule, _OF_THE_PROJECT, at_risk, is_relied_on)
         asked = [each for each in self._dependent if each.question == QUESTION]
         # A pin of Airflow 2 keeps the question open by itself.
-        at_risk = [each for each in asked if self._project.pins.majors(each.path) != {2}]
+        at_risk = [each for each in asked if self._majors(each.path) != {2}]
         yield from self._one_comment(QUESTION, "schedule", _UNANSWERED, at_risk, bool(asked))
 
     def _may_be_hidden(self, found: Finding) -> bool:
         """Whether a later run could take the DAGs of an open finding for Airflow 3's, or be in doubt."""
         assert found.evidence
         dags = self._dags.get(found.evidence) or self._project.dags
-        majors, files = self._project.pins.majors(found.path), {dag.file for dag in dags}
+        majors, files = self._majors(found.path), {dag.file for dag in dags}
         if 3 not in majors and not self._on_sdk:
             return False
         if 3 in majors or not files.isdisjoint(self._on_sdk | self._edited):
@@ -124,17 +144,20 @@ class _Upkeep:
             statements = sorted(
                 each.evidence for each in at_risk if each.evidence in self._dags and each.evidence
             )
-            files = (self._project.files[path] for path in sorted(self._edited, key=self._in_turn))
+            paths = self._edited or {path for path in self._writable if path.endswith(".py")}
+            files = (self._project.files[path] for path in sorted(paths, key=self._in_turn))
             tops = [
                 Site(file.path, each.statement)
                 for file in files
                 for each in file.imports[:1]
                 if not each.statement.column
             ]
-            if self._edited and (
+            if (self._edited or self.moves_pins) and (
                 places := [each for each in (*statements, *tops) if each.path in self._writable]
             ):
                 yield self._adding(places[0], rule, f"{topic}: {text}")
+            else:
+                self.is_unguarded = True
 
     def _in_turn(self, path: str) -> tuple[bool, str]:
         """Of files that share a rewrite, those with DAGs are written first."""

@@ -1,5 +1,6 @@
 """Reading a whole project's facts, from the cache or in parallel."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
@@ -37,13 +38,18 @@ def gather(tree: Tree, jobs: int | None, cache: Cache) -> dict[str, FileFacts]:
         return {path: cached.get(path) or fresh[path] for path in paths}
 
     try:
-        files = read([path for path in tree.files if not path.endswith(_READ_ON_DEMAND)])
+        files = read([path for path in tree.files if not path.endswith(_READ_ON_DEMAND) or _is_a_page(path)])
         named = _named_by_tasks(files)
         files |= read([path for path in tree.files if path.endswith(named)])
     finally:
         _reader.cache_clear()
     cache.keep_facts(fresh.values())
     return files
+
+
+def _is_a_page(path: str) -> bool:
+    """Of a plugin, which may link to Airflow's own."""
+    return path.endswith(".html") and {"plugins", "templates"} <= {*path.split(os.sep)}
 
 
 def _named_by_tasks(files: dict[str, FileFacts]) -> tuple[str, ...]:

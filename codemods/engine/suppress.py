@@ -100,12 +100,17 @@ def _read(project: Project, path: str) -> Iterator[_Ignore]:
             # The statement that the comment is in, or else the next one.
             lines = next((each for each in statements if comment.span.line < each.stop), range(0))
             yield from _ignores(Site(path, comment.span), comment.text, lines)
-    elif path.endswith(TEMPLATE_SUFFIXES) and "airflow-codemods:" in (text := source_text(path)):
+    elif _takes_any_comment(project, path) and "airflow-codemods:" in (text := source_text(path)):
         for number, line in enumerate(text.split("\n"), 1):
             if match := _DIRECTIVE.search(line):
                 is_alone = not re.search(r"\w", line[: match.start()])
                 site = Site(path, Span(number, match.start(), number, match.end()))
                 yield from _ignores(site, line, range(number, number + 1 + is_alone))
+
+
+def _takes_any_comment(project: Project, path: str) -> bool:
+    is_deployment = project.files[path].deployment is not None and not path.endswith(".py")
+    return is_deployment or path.endswith(TEMPLATE_SUFFIXES)
 
 
 def _ignores(site: Site, comment: str, lines: range) -> Iterator[_Ignore]:

@@ -27,8 +27,12 @@ _CONFIG_SUFFIXES = (
     ".tfvars",
     ".lock",
     ".airflowignore",
+    *(".mk", ".service", ".dockerfile", ".Dockerfile", ".template", ".example", ".sample", ".python-version"),
 )
-_CONFIG_PREFIXES = ("Dockerfile", "Containerfile", ".env", "Pipfile", "Makefile")
+_CONFIG_PREFIXES = (
+    *("Dockerfile", "Containerfile", ".env", "Pipfile", "Makefile", "makefile"),
+    *("justfile", "Justfile", "Procfile", "Jenkinsfile", "entrypoint"),
+)
 _KEPT_SUFFIXES = (".py", *TEMPLATE_SUFFIXES, *_CONFIG_SUFFIXES)
 _SKIPPED_FOLDERS = {
     *(".git", ".hg", ".svn", ".tox", ".nox", ".venv", ".eggs", ".ipynb_checkpoints", ".terraform"),
@@ -164,9 +168,16 @@ class _Walk:
                 matters = name not in _SKIPPED_FOLDERS if os.path.isdir(path) else is_handled(name)
                 if matters and os.path.exists(path) and not _is_ignored(path, ignores):
                     self.links.append(path)
-            elif is_handled(name) and entry.is_file() and not _is_ignored(path, ignores):
+            elif (
+                (is_handled(name) or _is_script(path)) and entry.is_file() and not _is_ignored(path, ignores)
+            ):
                 self.files.add(path)
         return folders
+
+
+def _is_script(path: str) -> bool:
+    folder, name = os.path.split(path)
+    return "." not in name and os.path.basename(folder) in ("bin", "script", "scripts")
 
 
 def _is_submodule(git: os.DirEntry[str]) -> bool:

@@ -10,6 +10,7 @@ class Entry(Fact, frozen=True):
     keys: tuple[str, ...]  # the way to it from the top; an item of a list is under its number
     value: str | None  # None if the key stands alone
     span: Span  # of the value as it is written
+    key_span: Span | None = None  # in YAML and INI files
 
     @property
     def key(self) -> str:

@@ -19,7 +19,7 @@ _UNKNOWN = "\0"
 def entries(text: str) -> list[Entry]:
     """Each is under the number of its block, then under its name, or the words before it and WORD."""
     file, found, block = Positions(text), [], 0
-    for offset, line in _logical_lines(file):
+    for offset, line in logical_lines(file):
         words = _split(line)
         block += line.lstrip().startswith(("{", "}", "- "))
         for index, word in enumerate(words):
@@ -41,13 +41,15 @@ def entries(text: str) -> list[Entry]:
     return found
 
 
-def _logical_lines(file: Positions) -> Iterator[tuple[int, str]]:
+def logical_lines(file: Positions) -> Iterator[tuple[int, str]]:
+    """Each with its offset. A continuation is two spaces, as wide as its backslash and newline."""
     start, pending = 0, ""
     for offset, line in zip(file.line_starts, file.lines, strict=False):
         if line.lstrip().startswith(("#", ";", "//")):
+            pending += " " * (len(line) + 1) if pending else ""
             continue
         start = start if pending else offset
-        pending += line.removesuffix("\\") + " "
+        pending += f"{line[:-1]}  " if line.endswith("\\") else line
         if not line.endswith("\\"):
             yield start, pending
             pending = ""

@@ -20,6 +20,7 @@ class Pins:
         for path in counted:
             included = (sites.beside(path, name) for name in sites.files[path].includes)
             counted += [each for each in included if each in sites.files and each not in counted]
+        self.counted = frozenset(counted)
         self.all = [(path, pin) for path in counted for pin in self._of_file(path)]
         self._of_airflow = [
             (sites.folder_served(path), sites.weight(path), releases)
@@ -84,15 +85,39 @@ class Pins:
         return min(lowest, default=(0, 0))[0]
 
 
+def pins_of_airflow(pins: Pins) -> list[tuple[str, Pin]]:
+    return [(path, pin) for path, pin in pins.all if pin.name in _AIRFLOWS]
+
+
+def is_behind(specifier: str, target: str) -> bool:
+    """Whether it asks for some Airflow, and allows one from before the target."""
+    releases = allowed(specifier, _RELEASES)
+    oldest, wanted = min(releases, default=(9, 0)), tuple(map(int, target.split(".")))
+    return releases != _RELEASES and oldest < wanted and (oldest[0] < 3 or wanted not in releases)
+
+
+def overlap(specifier: str, other: str) -> bool:
+    """Whether two specifiers have a release in common."""
+    from packaging.specifiers import SpecifierSet
+
+    both = SpecifierSet(specifier) & SpecifierSet(other)
+    lowest = [each.version.removesuffix(".*") for each in both if each.operator in (">", ">=", "==", "~=")]
+    just_above = (f"{each}.0.0.1" for each in lowest if each.replace(".", "").isdigit())
+    return not lowest or any(both.contains(each, prereleases=True) for each in (*lowest, *just_above))
+
+
 @cache
 def allowed(specifier: str, candidates: frozenset[Release]) -> frozenset[Release]:
     """Those minor releases, and any that the specifier names, of which it allows some patch."""
     if not specifier:
         return candidates
-    from packaging.specifiers import SpecifierSet
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
     from packaging.version import InvalidVersion, Version
 
-    specifiers = SpecifierSet(specifier)
+    try:
+        specifiers = SpecifierSet(specifier)
+    except InvalidSpecifier:
+        return candidates
     versions = [f"{major}.{minor}.{patch}" for major, minor in candidates for patch in (0, 99)]
     found = set()
     for text in (*versions, *(each.version.removesuffix(".*") for each in specifiers)):

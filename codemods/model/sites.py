@@ -16,7 +16,7 @@ _FOR_PRODUCTION = re.compile(r"(^|[/_.-])(?<!non[_-])(?<!pre[_-])(prod|productio
 
 class Sites:
     def __init__(self, root: str, files: Mapping[str, FileFacts]) -> None:
-        self._root = root
+        self._root, self._served = root, dict[str, str]()
         self.files: dict[str, Deployment] = {
             path: file.deployment for path, file in files.items() if file.deployment
         }
@@ -27,8 +27,20 @@ class Sites:
 
     def folder_served(self, path: str) -> str:
         """The nearest folder around a file that holds DAGs."""
-        folders = (f"{folder}{os.sep}" for folder in PurePath(path).parents)
-        return next((each for each in folders if each in self._with_dags), "")
+        if path not in self._served:
+            folders = (f"{folder}{os.sep}" for folder in PurePath(path).parents)
+            self._served[path] = next((each for each in folders if each in self._with_dags), "")
+        return self._served[path]
+
+    def are_one(self, path: str, other: str) -> bool:
+        """Whether two files speak for the same site: the DAGs of one are among those of the other."""
+        one, another = sorted(map(self.folder_served, (path, other)), key=len)
+        return another.startswith(one)
+
+    def folder_configured(self, path: str) -> str:
+        """The nearest folder around a file for whose DAGs some file sets options."""
+        folders = (self.folder_served(each) for each, file in self.files.items() if file.options)
+        return max((each for each in folders if path.startswith(each)), key=len, default="")
 
     def weight(self, path: str) -> int:
         """1 for production's file, -1 for that of a test, a laptop or an example, and 0 for any other."""

@@ -50,7 +50,7 @@ def render(run: Run) -> str:
         fixes_in=grouped(run.fixable, lambda finding: finding.path),
         numbers={finding: number for number, finding in enumerate(run.findings)},
         source_line=lambda finding: "".join(
-            run.lines.of(finding.path)[finding.line - 1 : finding.line]
+            () if finding.is_discreet else run.lines.of(finding.path)[finding.line - 1 : finding.line]
         ).strip(),
         asset=lambda name: (files("codemods.report") / "page" / name).read_text("utf-8"),
     )
@@ -85,6 +85,9 @@ def _rule_rows(run: Run, dags: list[_DagRow]) -> Iterator[tuple[str, str, Counte
 
 
 def _diff_lines(change: Change) -> Iterator[tuple[str, str]]:
+    if not change.path.endswith((".py", ".sql", ".hql", ".airflowignore")):
+        yield "", "This file may hold secrets, so only `airflow-codemods diff` shows its patch."
+        return
     for line in hunks(change):
         text = line.decode("utf-8", "replace").rstrip("\r\n")
         yield _LINE_KINDS.get(text[:1], ""), text

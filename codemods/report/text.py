@@ -60,6 +60,8 @@ class _Writer:
             return ""
         line, start = lines[finding.line - 1].replace("\t", " ").rstrip(), finding.column - 1
         end = finding.end[1] - 1 if finding.end[0] == finding.line else len(line)
+        if finding.is_discreet:
+            line, start, end = line[start:end], 0, end - start
         # A long line is cut so that the finding stays in view.
         left = max(
             len(line) - len(line.lstrip()), start - _EXCERPT_WIDTH // 2 if len(line) > _EXCERPT_WIDTH else 0

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import libcst as cst
 
-from codemods.core.edits import Edit, MoveImport
+from codemods.core.edits import Amend, Edit, MoveImport
 from codemods.core.findings import Problem
 from codemods.core.outcome import Change, Stretch
 from codemods.core.positions import Positions
@@ -21,6 +21,7 @@ from codemods.files.source import (
     read_bytes,
     with_unix_newlines,
 )
+from codemods.rewrite.amendments import amended, unintended
 from codemods.rewrite.guard import objection
 from codemods.rewrite.import_block import Splice, rewrite_imports
 from codemods.rewrite.imports import ImportPlan
@@ -65,9 +66,10 @@ def _attempt(job: Job, file: Positions, edits: Iterable[Edit]) -> tuple[list[Spl
     plan = ImportPlan(
         job.imports, job.scopes, [edit for edit in unique if isinstance(edit, MoveImport)], job.target
     )
+    amendments = [] if job.path.endswith(".py") else [each for each in unique if isinstance(each, Amend)]
     try:
-        renderer = Renderer(file, style, plan, unique)
-        splices = renderer.splices()
+        renderer = Renderer(file, style, plan, [each for each in unique if each not in amendments])
+        splices = [*renderer.splices(), *amended(file, amendments)]
         alive = renderer.survivors(use for each in job.imports for use in each.uses)
         gone, wanted = plan.changes(alive, job.exported)
         top = _first_code_line(file.text) if any(each.near is None for each in wanted) else 1
@@ -78,7 +80,9 @@ def _attempt(job: Job, file: Positions, edits: Iterable[Edit]) -> tuple[list[Spl
             start = file.line_starts[_first_code_line(file.text) - 1]
             splices.insert(bisect_left(splices, (start,)), Splice(start, start, _FOR_SAFE_MODE))
             new = _splice(file.text, file, splices)
-        return splices, objection(job.path, file.text, new)
+        is_data = amendments or job.path.endswith((".yaml", ".yml"))
+        fault = unintended(job.path, file, new, splices, amendments) if is_data else None
+        return splices, fault or objection(job.path, file.text, new)
     except (Conflict, cst.ParserSyntaxError, cst.CSTValidationError, RecursionError) as error:
         return [], f"it could not be put together: {str(error).splitlines()[0]}"
 

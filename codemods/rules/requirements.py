@@ -1,26 +1,34 @@
-"""List the provider distributions that the migrated code imports and the project does not declare.
+"""Add the providers that the migrated project needs and no longer gets from Airflow.
 
 Declarations are read from requirements files, pyproject.toml, setup.py, Pipfile and install commands, with
 extras, the providers that other providers require, and what Airflow 3 and its official image bring along.
-A provider fails the check if the upgrade itself takes it away: Airflow 3 no longer brings the http, ftp,
-imap, sqlite and fab providers, nor extras such as `gcp` and `kubernetes`, nor pytz. Any other is advice,
-since the site must already get it from somewhere. Where a project declares nothing, the summary lists the
-providers to install.
+What the upgrade itself takes away is added beside the requirement of Airflow, or else reported: Airflow 3 no
+longer brings the http, ftp, imap and sqlite providers, nor pytz, nor the fab provider, which a site with
+users needs. Any other provider is advice, since the site must already get it from somewhere. Where a project
+declares nothing, the summary lists the providers to install.
 """
 
+import os
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from codemods.airflow.moves import PREINSTALLED, brought_along, canonical, distribution, lookup
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.model.project import Project
+from codemods.rules.shared.deployment import add, deployments, report, signs_of_users
 from codemods.rules.shared.installed import PROVIDER, Installed
 
+EXAMPLE_FILE = "requirements.txt"
 BEFORE = """
-# requirements.txt holds only apache-airflow
-from airflow.providers.http.operators.http import HttpOperator
-
-ping = HttpOperator(task_id="ping")
+# A DAG imports airflow.providers.http.
+apache-airflow
+"""
+AFTER = """
+# A DAG imports airflow.providers.http.
+apache-airflow
+apache-airflow-providers-http
 """
 
 _DECORATORS = {
@@ -28,6 +36,7 @@ _DECORATORS = {
     "airflow.sdk.task.kubernetes": f"{PROVIDER}cncf-kubernetes",
     "airflow.sdk.task.pyspark": f"{PROVIDER}apache-spark",
 }
+_ADD = "Add it to the requirements."
 _PYTZ = "Airflow 3 no longer installs pytz. Add it to the requirements, or use zoneinfo."
 
 
@@ -38,16 +47,18 @@ def find(project: Project) -> Iterator[Finding]:
         if name != "pytz":
             first_use.setdefault(name, site)
         elif name not in installed.names:
-            yield finding(site, "breaks", _PYTZ)
+            yield _adding(project, name, site, _PYTZ)
     missing = [] if installed.has_everything else sorted(first_use.keys() - installed.providers)
     if installed.names - {"pytz"}:
-        yield from (_undeclared(installed, name, first_use[name]) for name in missing)
+        yield from (_undeclared(project, installed, name, first_use[name]) for name in missing)
     elif missing:
         project.notes[f"Install these beside Airflow: {' '.join(missing)}"] = None
 
 
 def _needs(project: Project) -> Iterator[tuple[str, Site]]:
     """Each distribution that a named file cannot do without, and where."""
+    users = (each for each in project.shared(signs_of_users) if each.path in project.named)
+    yield from ((f"{PROVIDER}fab", each) for each in users)
     for path, file in project.files.items():
         if file.is_test or path not in project.named:
             continue
@@ -71,14 +82,23 @@ def _provider_of(dotted: str, target: str) -> str | None:
     return _DECORATORS.get(canonical(dotted)) or distribution(path)
 
 
-def _undeclared(installed: Installed, name: str, site: Site) -> Finding:
-    if extra := installed.dropped_extras.get(name):
-        cause = f"Airflow 3 has no extra `{extra}`, which installed it"
-    elif name in brought_along()["apache-airflow"] and not installed.is_ready_made:
-        cause = "Airflow 2 installed it and Airflow 3 does not"
-    elif name in PREINSTALLED:
-        cause = "only Airflow 3 installs it"
-    else:
-        message = f"This needs {name}, which the project does not declare. Check that the new site has it."
-        return finding(site, "modernize", message)
-    return finding(site, "breaks", f"This needs {name}: {cause}. Add it to the requirements.")
+def _undeclared(project: Project, installed: Installed, name: str, site: Site) -> Finding:
+    if name in brought_along()["apache-airflow"] and not installed.is_ready_made:
+        return _adding(
+            project, name, site, f"This needs {name}: Airflow 2 installed it and Airflow 3 does not. {_ADD}"
+        )
+    if name in PREINSTALLED:
+        return finding(site, "breaks", f"This needs {name}: only Airflow 3 installs it. {_ADD}")
+    message = f"This needs {name}, which the project does not declare. Check that the new site has it."
+    return report(project, site, "modernize", message)
+
+
+def _adding(project: Project, name: str, site: Site, message: str) -> Finding:
+    """Beside the first requirement of Airflow in each file that installs it for this site."""
+    edits = []
+    for path, file in deployments(project):
+        slots = [each.slot for each in file.versions if each.slot]
+        installs = path in project.pins.counted and "constraints" not in os.path.basename(path)
+        if slots and installs and file.is_editable and project.sites.are_one(path, site.path):
+            edits += add(path, slots[0], name)
+    return replace(report(project, site, "breaks", message, *edits), severity="breaks")

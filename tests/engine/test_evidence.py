@@ -80,8 +80,7 @@ def test_a_later_answer_on_the_version_ends_as_an_early_one(tmp_path, project, a
             invoke(tmp_path / name, "fix", ".", TOLD, *options)
 
     assert read_files(tmp_path / "late") == read_files(tmp_path / "early")
-    is_still_pinned_to_2 = "pin of 2" in project and answer == "--no-assume-airflow2"
-    assert len(questions(tmp_path / "late")) == is_still_pinned_to_2
+    assert questions(tmp_path / "late") == []
 
 
 @pytest.mark.parametrize("target", ["2.11", "3.0", "3.3"])
@@ -94,13 +93,13 @@ def test_catchup_is_asked_once_and_never_guessed(tmp_path, answer, target):
 
     assert invoke(late, "fix", ".", *options).exit_code == 1
     assert not any(b"catchup=" in content for content in read_files(late).values())
-    [left] = findings(late, ".", *options)
+    [left] = [each for each in findings(late, ".", *options) if each["rule"] != "pins"]
     assert left["dags"] == ["sales", "stock"] and f"{TOLD} or --no-catchup-by-default" in left["message"]
 
     assert [invoke(folder, "fix", ".", answer, *options).exit_code for folder in (late, early)] == [0, 0]
     assert read_files(late) == read_files(early)
     assert f"catchup={answer == TOLD}" in (late / "a.py").read_text()
-    assert findings(late, ".", *options) == []
+    assert [each["rule"] for each in findings(late, ".", *options)] == ["pins"] * (target == "2.11")
 
 
 @pytest.mark.parametrize("schedule", ["None", '"@once"', '"@daily", catchup=False'])

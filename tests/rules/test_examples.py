@@ -28,7 +28,8 @@ HOMES = {
 }
 BESIDE = {
     "airflowignore": {"dag.py": "from airflow import DAG\ndag = DAG('d', schedule_interval=None)\n"},
-    "requirements": {"requirements.txt": "apache-airflow\n"},
+    "dag-factory": {"load.py": "from dagfactory import load_yaml_dags\nload_yaml_dags(globals())\n"},
+    "requirements": {"dag.py": "from airflow.providers.http.hooks.http import HttpHook\nHttpHook()\n"},
 }
 
 
@@ -71,8 +72,8 @@ def meaning(source, with_imports):
 
 @pytest.mark.parametrize("rule", map(rules.load, rules.names()), ids=rules.names())
 def test_the_documented_example_holds(tmp_path, rule):
-    is_python = rule.name != "airflowignore"
-    name = "example.py" if is_python else ".airflowignore"
+    name = ".airflowignore" if rule.name == "airflowignore" else rule.example_file
+    is_python = name.endswith(".py")
     before = as_a_dag_file(rule.before, rule.before) if is_python else f"{rule.before}\n"
     write_files(tmp_path, {name: before, **BESIDE.get(rule.name, {})})
     options = (".", "--select", rule.name, "--catchup-by-default")

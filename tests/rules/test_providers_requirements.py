@@ -26,7 +26,7 @@ def undeclared(folder, files, *options):
         ({"requirements.txt": "apache-airflow==2.10.5"}, BOTH),
         ({"requirements.txt": "apache-airflow", "constraints.txt": f"{PREFIX}http==5.0"}, BOTH),
         ({"Dockerfile": "FROM apache/airflow:slim-2.10.5"}, BOTH),
-        ({"requirements.txt": "apache-airflow[gcp,http]"}, {"google": "breaks"}),
+        ({"requirements.txt": "apache-airflow[gcp,http]"}, {}),
         ({"requirements.txt": "apache-airflow[google, http]"}, {}),
         ({"requirements.txt": f"{PREFIX}amazon[google]"}, {}),
         ({"Pipfile": f'apache-airflow = {{extras = ["google"]}}\n{PREFIX}http = "*"'}, {}),

@@ -1,69 +1,238 @@
 """Reading a configuration file: telling its format, and picking out what concerns Airflow."""
 
+import contextlib
 import os
 import re
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from codemods.facts.deployment import SECTIONS, Deployment, Kind, Service
+from codemods.core.positions import Positions
+from codemods.core.spans import Span
+from codemods.facts.deployment import (
+    CELERY_APP,
+    CHART_VALUES,
+    SECTIONS,
+    Deployment,
+    Kind,
+    Option,
+    Section,
+    Slot,
+    Url,
+)
 from codemods.facts.syntax import Located
-from codemods.formats import parse, requirements_file, words
-from codemods.formats.entry import Entry
-from codemods.read.configuration.pins import read_pins
+from codemods.formats import form_of, parse, requirements_file, words
+from codemods.formats.entry import Entry, Unparsable
+from codemods.read.configuration import commands, options, urls
+from codemods.read.configuration.locks import LOCKS, relocking
+from codemods.read.configuration.pins import read_pins, split_pins
 from codemods.read.configuration.site_settings import read_settings
+from codemods.read.configuration.versions import read_pythons, read_versions
 
-_NEVER_CONFIGURATION = (".sql", ".hql", ".html", ".lock", ".airflowignore")
+_NEVER_CONFIGURATION = (".sql", ".hql", ".lock", ".airflowignore", ".json")
 _DECLARING_PATH = re.compile(r"requirements|constraints|pyproject\.toml|setup\.|Pipfile|environment\.ya?ml")
 # A file with none of these is spared its parser.
-_TELLING = [*SECTIONS, "apache[-_/]airflow", r"airflow_?(?:version|tag)(?!: \d\n)", "pytz", "env_file"]
-_TELLING += r"runtime:\d", r"composer-\d", "\n(?:images:|airflow:|services:|-[rc]|--requirement|--constraint)"
-_PARSES_DAGS = re.compile(r"scheduler|dag.?processor|standalone")
+_TELLING = (
+    *(*SECTIONS, "apache[-_/]airflow", r"airflow_?(?:image_?)?(?:version|tag)(?!: \d\n)", "pytz", "env_file"),
+    *(
+        r"runtime:\d",
+        r"composer-\d",
+        "python[-_]version",
+        "airflow__",
+        "_airflow_",
+        "airflow.?config",
+        "--set",
+    ),
+    r"\n(?:images:|airflow:|services:|config:|kind:|-[rc]|--requirement|--constraint|\[core\])",
+    r"airflow[\w.]*[\"'})]?[,\s]+(?:- )?[\"']?"
+    r"(?:db|dag|tasks|web|api|sched|users|roles|pools|conn|info|prov|sync)",
+    *(r"airflow\.[a-z_]+\.", "api/(?:v1|experimental)", r"/health\b", r"\?dag_id=", "/grid", "/graph"),
+)
+_DESCRIBES_TASKS = re.compile(r"""(?:operator|decorator): *["']?\w+\.\w""")
+_MANAGED = {"MWAA": "mwaa", "Composer": r"composer-\d", "Astro": r"astro-runtime|azurecr\.io/runtime"}
 # All that a setting or a pin can be. No other value is kept, since facts are cached on disk.
 _HARMLESS = re.compile(
     r"(?i:[tf01]|true|false|utc|system|regexp|glob)?|[A-Z][a-z]+/[A-Z][A-Za-z/_-]+"
     r"|(?:[a-z./-]+:)?(?:slim-)?\d+\.\d+(?:\.\d+)?(?:-python[\d.]+|-\d+)?"
 )
-_FORMATS = (
-    (re.compile(r"\.ya?ml$"), "yaml_file"),
-    (re.compile(r"^\.env|\.env$"), "dotenv_file"),
-    (re.compile(r"\.(cfg|ini)(\.|$)"), "ini_file"),
-    (re.compile(r"\.toml$|^Pipfile$"), "toml_file"),
-    (re.compile(r"\.(txt|in|pip)$"), "requirements_file"),
-)
 
 
 def read_deployment(path: str, text: str) -> Deployment | None:
-    name, text = os.path.basename(path), text.removeprefix("\ufeff")
-    form = next((module for pattern, module in _FORMATS if pattern.search(name)), "words")
-    if name.endswith(_NEVER_CONFIGURATION) or not (form == "dotenv_file" or _is_telling(text)):
+    name, file = os.path.basename(path), Positions(text.removeprefix("\ufeff"))
+    if name in LOCKS:
+        return relocking(name, file)
+    if name.endswith(".html"):
+        links = tuple(each for each in _urls(file) if each.kind == "page")
+        return Deployment("other", urls=links) if links else None
+    promised = form_of(name)
+    is_declaring = bool(_DECLARING_PATH.search(os.sep.join(path.split(os.sep)[-2:])))
+    is_wanted = (
+        is_declaring
+        or promised == "dotenv_file"
+        or name.startswith((".python-version", "defaults.y", "airflow.cfg"))
+    )
+    if name.endswith(_NEVER_CONFIGURATION) or "\0" in text or not (is_wanted or _is_telling(file.text)):
         return None
-    form, entries = parse(form, text)
+    form, entries = parse(promised, file.text)
+    found = _of_the_site(name, file, form, entries, is_declaring)
+    is_editable = form == promised
+    if promised == "yaml_file" and not is_editable:
+        from codemods.formats.yaml_file import without_templating
+
+        plain = without_templating(file.text)
+        if (parsed := parse(promised, plain))[0] == promised:
+            file, (form, entries) = Positions(plain), parsed
+    found = _to_migrate(name, file, form, entries, found)
+    generated = relocking(name, file) if form == "requirements_file" else None
+    if generated:
+        return replace(
+            found, is_editable=False, relock=generated.relock, versions=found.versions + generated.versions
+        )
+    return replace(found, is_editable=is_editable)
+
+
+def _of_the_site(
+    name: str, file: Positions, form: str, entries: list[Entry], is_declaring: bool
+) -> Deployment:
+    """What tells which Airflow runs, and with which settings."""
     kind = _kind(name, form, entries)
     variables: dict[str, str | None] = {}
-    if form in ("words", "dotenv_file"):
-        entries = [_expanded(entry, variables) for entry in entries]
-    is_declaring = bool(_DECLARING_PATH.search(os.sep.join(path.split(os.sep)[-2:])))
+    expanded = (
+        [_expanded(each, variables) for each in entries] if form in ("words", "dotenv_file") else entries
+    )
     has_variable = (each for each in entries if each.key == "image" and "$" in (each.value or ""))
     images = {each.span: each.value or "" for each in has_variable} if kind == "compose" else {}
+    plain = [each for each in expanded if each.span not in images]
+    limits = {
+        each.span for each in plain if "constraint-dependencies" in each.keys
+    }  # uv's, which install nothing
+    pins, libraries = split_pins(read_pins(plain, is_declaring or form == "requirements_file"), limits)
+    managed = next(
+        (each for each, sign in _MANAGED.items() if pins and re.search(sign, file.text.lower())), ""
+    )
+    versions = dict.fromkeys(read_versions(file, entries, pins, form))
     return Deployment(
         kind=kind,
-        settings=tuple(read_settings(entries, kind)),
-        pins=tuple(
-            read_pins(
-                [each for each in entries if each.span not in images],
-                is_declaring or form == "requirements_file",
-            )
-        ),
+        settings=tuple(read_settings(expanded, kind)),
+        pins=pins,
         is_declaring=is_declaring or form != "requirements_file",
         includes=tuple(each.value or "" for each in entries if each.key in requirements_file.INCLUDES),
-        services=_services(entries) if kind == "compose" else {},
         images=tuple(Located(image, span) for span, image in images.items()),
         variables={
             key: value if _HARMLESS.fullmatch(value or "") else None for key, value in variables.items()
         }
         if kind == "dotenv"
         else {},
+        managed=managed,
+        versions=tuple(each for each in versions if not (managed and each.kind == "number")),
+        libraries=libraries,
+        pythons=tuple(read_pythons(name, file, entries)),
+        installs=tuple(
+            os.path.basename(each.value or "") for each in entries if each.keys[-2:] == ("-r", words.WORD)
+        ),
     )
+
+
+def _to_migrate(name: str, file: Positions, form: str, entries: list[Entry], found: Deployment) -> Deployment:
+    """With the options, commands, URLs, services and DAGs."""
+    kind, airflows = _kind(name, form, entries), list[str]()
+    if kind == "compose":
+        from codemods.read.configuration import compose
+
+        airflows = compose.running_airflow(entries)
+        found = replace(found, services=compose.read_services(file, entries))
+    if form == "yaml_file" and (_DESCRIBES_TASKS.search(file.text) or name.startswith("defaults.y")):
+        from codemods.read.configuration.described import read_described
+
+        found = replace(found, dags=tuple(read_described(file, name.startswith("defaults.y"))))
+    is_image = kind == "dockerfile" and any(" " in each.name for each in found.pins)
+    if form == "words":
+        is_shell = name.endswith((".sh", ".bash")) or bool(re.match(r"#!.*sh\b", file.text))
+        calls = commands.read_script(file, is_shell, is_image)
+    else:
+        calls = commands.read_entries(file, entries, airflows)
+    nested, sections = _nested(name, file, kind, entries)
+    named = (*options.read_variables(file, entries, kind == "compose"), *options.read_joined(file, entries))
+    end = len(file.text.removesuffix("\n").split("\n")) + 1
+    item = "ENV NAME=VALUE\n" if is_image else "NAME=VALUE\n" if kind == "dotenv" else ""
+    return replace(
+        found,
+        options=(*nested, *named),
+        sections=sections,
+        slot=Slot(Span(end, 0, end, 0), item) if item else None,
+        commands=tuple(dict.fromkeys(calls)),
+        urls=tuple(_urls(file, entries)),
+        marks=tuple(_marks(file, kind, entries)),
+    )
+
+
+def _nested(
+    name: str, file: Positions, kind: Kind, entries: list[Entry]
+) -> tuple[list[Option], dict[str, Section]]:
+    if form_of(name) == "ini_file":
+        found, sections = options.read_cfg(file)
+        is_airflows = "airflow" in name or any(
+            each.name in ("core.executor", "core.dags_folder") for each in found
+        )
+        return (found, sections) if is_airflows else ([], {})
+    if kind == "helm" and "airflow" in file.text.lower() + name:
+        with contextlib.suppress(Unparsable):
+            return options.read_chart_config(file, entries)
+    within = (
+        range(each.span.line + 1, each.span.end_line + 1) for each in entries if each.key == "airflow.cfg"
+    )
+    return [option for lines in within if lines for option in options.read_cfg(file, lines)[0]], {}
+
+
+def _urls(file: Positions, entries: list[Entry] | None = None) -> Iterator[Url]:
+    if any(each in file.text for each in urls.TELLING):
+        whole = commands.Passage(file.text, lambda start, end: (file.span_between(start, end), True))
+        # A probe is its container's, and a health check its service's.
+        serving = {
+            each.keys[: each.keys.index(key)]
+            for each in entries or ()
+            for key in {"command", "args"} & {*each.keys}
+            if re.search(r"(^|airflow )(webserver|api-server)\b", each.value or "")
+            and "airflow" in file.text.lower()
+        }
+        checks = [
+            each.span
+            for each in entries or ()
+            for index, key in enumerate(each.keys)
+            if (key == "healthcheck" or key.endswith("Probe")) and each.keys[:index] in serving
+        ]
+        elsewhere = [each.span for each in entries or () if "healthcheck" in each.keys]
+        for url in urls.read_urls(whole, file.text):
+            if any(each.holds(url.span) for each in checks):
+                yield replace(url, host="airflow")
+            elif not options.is_commented(file, url.span):
+                is_anothers = url.host == "local" and any(each.holds(url.span) for each in elsewhere)
+                is_unrelated = (
+                    url.host == "local" and "airflow" not in file.text.lower() and url.kind == "health"
+                )
+                yield replace(url, host="unknown") if is_anothers or is_unrelated else url
+
+
+def _marks(file: Positions, kind: Kind, entries: list[Entry]) -> Iterator[Located]:
+    for match in re.finditer(re.escape(CELERY_APP), file.text):
+        span = file.span_between(*match.span())
+        # The official Compose file tries the new path first.
+        if "airflow.providers.celery" not in file.lines[span.line - 1] and not options.is_commented(
+            file, span
+        ):
+            yield Located(CELERY_APP, span)
+    ways = {
+        ".".join(each.keys[1:]).removeprefix("airflow.") + ".": each for each in entries if kind == "helm"
+    }
+    for old, new in CHART_VALUES.items() if "airflow" in file.text.lower() else ():
+        own = [each for way, each in ways.items() if way.startswith(f"{old}.") and each.value]
+        is_replaced = any(way.startswith(f"{new}.") for way in ways)
+        if (
+            own
+            and not is_replaced
+            and (old != "dagProcessor.enabled" or str(own[0].value).lower() == "false")
+        ):
+            yield Located(old, (own[0].key_span or own[0].span.start))
 
 
 def _is_telling(text: str) -> bool:
@@ -75,7 +244,7 @@ def _kind(name: str, form: str, entries: list[Entry]) -> Kind:
     if form == "yaml_file":
         tops = {each.keys[1] for each in entries if each.keys[1:]}
         return "compose" if "services" in tops else "other" if "kind" in tops or "jobs" in tops else "helm"
-    if name.startswith(("Dockerfile", "Containerfile")):
+    if name.startswith(("Dockerfile", "Containerfile")) or name.lower().endswith(".dockerfile"):
         return "dockerfile"
     return "dotenv" if form == "dotenv_file" else "cfg" if form == "ini_file" else "other"
 
@@ -86,22 +255,3 @@ def _expanded(entry: Entry, variables: dict[str, str | None]) -> Entry:
     if entry.key != words.WORD:
         variables[entry.key] = value
     return entry if value is None or took_fallback else replace(entry, value=value)
-
-
-def _services(entries: list[Entry]) -> dict[str, Service]:
-    parts: dict[str, list[Entry]] = {}
-    for entry in entries:
-        if entry.keys[1:2] == ("services",) and entry.keys[3:]:
-            parts.setdefault(entry.keys[2], []).append(entry)
-
-    def values(own: list[Entry], key: str, *but: str) -> list[str]:
-        return [each.value for each in own if each.keys[3] == key and each.key not in but and each.value]
-
-    return {
-        name: Service(
-            parses_dags=bool(_PARSES_DAGS.search(" ".join([name, *values(own, "command")]))),
-            env_files=tuple(values(own, "env_file", "required", "format")),
-            extends="".join(values(own, "extends", "file")),
-        )
-        for name, own in parts.items()
-    }

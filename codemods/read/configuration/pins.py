@@ -1,14 +1,14 @@
 """Picking the releases of Airflow and its providers out of a configuration file's entries."""
 
-import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 
+from codemods.airflow.deployment import BESIDE_AIRFLOW, is_dependency
+from codemods.core.grouping import grouped
 from codemods.core.spans import Span
-from codemods.facts.deployment import CONSTRAINED, FULL_IMAGE, OTHER_SITE, SLIM_IMAGE, Deployment, Pin
+from codemods.facts.deployment import CONSTRAINED, FULL_IMAGE, OTHER_SITE, SLIM_IMAGE, Pin
 from codemods.formats import words
 from codemods.formats.entry import Entry
-from codemods.read.python.module import Module, string_of
 
 _WANTED = re.compile(
     r"apache[-_.]airflow(?:[-_.](?:core|providers[\w.-]*))?(?![\w/.-])|pytz(?![\w.-])", re.IGNORECASE
@@ -26,7 +26,7 @@ _READY_MADE = (
     (CONSTRAINED, re.compile(rf"apache/airflow/(?:refs/tags/)?constraints-{_VERSION}")),
 )
 _NAMES_THE_VERSION = re.compile(
-    r"(?<!min_)(?<!max_)airflow_?(?:version|tag)$|images\.airflow\.tag$|airflow\.image\.tag$"
+    r"(?<!min_)(?<!max_)airflow_?(?:image_?)?(?:version|tag)$|images\.airflow\.tag$|airflow\.image\.tag$"
 )
 
 
@@ -46,8 +46,9 @@ def read_pins(entries: list[Entry], is_declaring: bool) -> Iterator[Pin]:
                 for each in read_pins([each for each in inner if each.value != value], is_declaring)
             )
             continue
-        yield from ready_made(words.expand(value, {})[0] or value, entry.span)
-        version = _NAMES_THE_VERSION.search(way) and re.match(rf"(?:slim-)?{_VERSION}", value)
+        expanded = words.expand(value, {})[0] or value
+        yield from ready_made(expanded, entry.span)
+        version = _NAMES_THE_VERSION.search(way) and re.match(rf"(?:slim-)?{_VERSION}", expanded)
         if version and "." in version[1]:
             yield Pin(OTHER_SITE, f"=={version[1]}.*", entry.span)
         if is_declaring or has_packages or _INSTALLING.search(way):
@@ -65,20 +66,25 @@ def ready_made(text: str, span: Span) -> Iterator[Pin]:
 def _requirements(entry: Entry, is_declaring: bool) -> Iterator[Pin]:
     keys, value = entry.keys, entry.value or ""
     # Poetry, Pipfile and Terraform have the name as a key, and perhaps a table under it.
-    named = [index for index, key in enumerate(keys) if _WANTED.fullmatch(key)]
+    named = [
+        index
+        for index, key in enumerate(keys)
+        if _WANTED.fullmatch(key)
+        or (_is_wanted(key) and keys[index - 1].endswith(("dependencies", "packages")))
+    ]
     if named and entry.key != words.WORD:
         name, rest = keys[named[0]], keys[named[0] + 1 :]
         if rest[:1] == ("extras",):
             yield from _parsed(f"{name}[{value}]", entry.span)
         elif rest in ((), ("version",)):
-            yield from _parsed(name + _as_specifier(value), entry.span)
+            yield from _parsed(name + as_specifier(value), entry.span)
     elif entry.key != "name":
         for text in [value] if is_declaring else value.split():
             # Conda's single = means any release that starts so.
             yield from _parsed(re.sub(r"(?<=[\w\]])=([\d.]*\d)$", r"==\1.*", text), entry.span)
 
 
-def _as_specifier(constraint: str) -> str:
+def as_specifier(constraint: str) -> str:
     """Poetry's ways to write one."""
     if match := re.fullmatch(r"([\^~]?)\s*((\d+)(?:\.(\d+))?[\d.*]*)", constraint):
         sign, version, major, minor = match.groups()
@@ -88,7 +94,7 @@ def _as_specifier(constraint: str) -> str:
 
 
 def _parsed(text: str, span: Span) -> Iterator[Pin]:
-    if not (wanted := _WANTED.match(text)):
+    if not (wanted := re.match(r"[\w.-]+(?![\w/.-])", text)) or not _is_wanted(wanted[0]):
         return
     from packaging.requirements import InvalidRequirement, Requirement
     from packaging.utils import canonicalize_name
@@ -104,7 +110,18 @@ def _parsed(text: str, span: Span) -> Iterator[Pin]:
         return
 
 
-def read_setup_py(module: Module) -> Deployment:
-    lists = (node for node in module.parents if isinstance(node, ast.List | ast.Tuple))
-    entries = [Entry((), string_of(item), module.span(item)) for each in lists for item in each.elts]
-    return Deployment("other", pins=tuple(read_pins(entries, is_declaring=True)))
+def _is_wanted(name: str) -> bool:
+    name = re.sub(r"[_.]", "-", name.lower())
+    return bool(_WANTED.fullmatch(name)) or is_dependency(name) or name in BESIDE_AIRFLOW
+
+
+def split_pins(pins: Iterable[Pin], limits: Collection[Span] = ()) -> tuple[tuple[Pin, ...], tuple[Pin, ...]]:
+    """Those of Airflow and what it brought, and those of other libraries or that only limit a release."""
+    groups = grouped(
+        pins,
+        lambda pin: (
+            " " in pin.name
+            or bool(_WANTED.fullmatch(pin.name) and (pin.span not in limits or pin.name == "apache-airflow"))
+        ),
+    )
+    return tuple(groups.get(True, ())), tuple(groups.get(False, ()))

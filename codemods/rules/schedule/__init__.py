@@ -7,8 +7,9 @@ zone, and adds `catchup=True` where the old site had it on. A value or zone that
 reported, and so is an ExternalTaskSensor between DAGs whose dates would no longer agree.
 
 Catchup is never guessed: where nothing states the old site's setting, `fix` asks, or leaves one finding. So
-it does where the project has signs of both Airflows. Code for Airflow 3 keeps its schedule, and
-`--schedules airflow3` only renames.
+it does where the project has signs of both Airflows. Code for Airflow 3 keeps its schedule.
+`--schedules site` writes the settings that keep the dates into the site's configuration, and leaves cron
+strings as they are. `--schedules airflow3` only renames.
 """
 
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from codemods.facts.pipeline import LOCAL, NAIVE
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
 from codemods.model.reminders import QUESTION
+from codemods.rules.schedule import site as on_the_site
 from codemods.rules.schedule.timetables import DAILY, wrapping
 from codemods.rules.shared.era import is_airflow2, shifted_kinds, statement_of
 from codemods.rules.shared.keywords import drop, editable, rename
@@ -57,8 +59,8 @@ _BY_HAND = (
     "DeltaDataIntervalTimetable(...)."
 )
 _NOTE = (
-    "Interval timetables keep Airflow 2's dates. To set [scheduler] create_cron_data_intervals = True on the "
-    "new site instead, or to take Airflow 3's dates, use --schedules airflow3."
+    "Interval timetables keep Airflow 2's dates. To keep them through create_cron_data_intervals on the new "
+    "site instead, use --schedules site. To take Airflow 3's dates, use --schedules airflow3."
 )
 _SENSORS = ("ExternalTaskSensor", "ExternalTaskMarker")
 _LAST = ("params",)  # with ours ahead of it, the order does not depend on which rule runs first
@@ -72,6 +74,9 @@ def find(project: Project) -> Iterator[Finding]:
     dags = [dag for dag in project.dags if is_airflow2(project, dag, "schedule")]
     doubtful = (dag for dag in project.dags if is_airflow2(project, dag, "schedule") is None)
     yield from (asking(QUESTION, dag) for dag in doubtful if _is_read_differently(project, dag))
+    if project.settings.schedules == "site":
+        yield from _through_the_site(project, [dag for dag in dags if not project.files[dag.file].is_test])
+        return
     unsettled: set[DagNode] = set()
     for group in grouped((dag for dag in dags if dag.schedule), _place_of_schedule).values():
         if found := _timetable(project, group):
@@ -86,6 +91,21 @@ def find(project: Project) -> Iterator[Finding]:
         if found := _implicit_schedule(project, group):
             yield found
     yield from _sensors(project, unsettled)
+
+
+def _through_the_site(project: Project, dags: list[DagNode]) -> Iterator[Finding]:
+    depending = [dag for dag in dags if _depends_on_catchup(project, dag)]
+    answers = grouped(depending, lambda dag: project.old_site.catches_up(dag.file))
+    yield from (asking(CATCHUP, dag) for dag in answers.pop(None, ()))
+    yield from on_the_site.find(project, dags, [dag for group in answers.values() for dag in group])
+    for dag in answers.get(True, ()):
+        if _is_started(dag) and not _has_start_date(dag):
+            yield _change(
+                dag.fact.site, [dag], "Where catchup is on, Airflow 3 needs a start_date on the DAG."
+            )
+    for group in grouped(dags, lambda dag: dag.fact.inlets[-1]).values():
+        if found := _implicit_schedule(project, group):
+            yield found
 
 
 def _change(site: Site, dags: list[DagNode], message: str, *edits: Edit) -> Finding:

@@ -1,0 +1,73 @@
+"""The settings that cannot move: options that are gone, and values that no longer work."""
+
+from collections.abc import Iterator
+
+from codemods.airflow.deployment import option_fate
+from codemods.airflow.moves import lookup
+from codemods.core.findings import Finding
+from codemods.core.spans import Site
+from codemods.facts.deployment import Deployment, Option
+from codemods.model.project import Project
+from codemods.rules.config import values
+from codemods.rules.shared.deployment import airflow3, deployments, report, shown_option, swap
+
+_NOW_OFF = (
+    "scheduler.catchup_by_default",
+    "scheduler.create_cron_data_intervals",
+    "scheduler.create_delta_data_intervals",
+)
+_MODULES = {"airflow.executors.celery_executor": "airflow.providers.celery.executors.celery_executor"}
+_OLD_LOG_NAME = "attempt={{ try_number }}.log"
+
+
+def find(project: Project) -> Iterator[Finding]:
+    for path, file in deployments(project):
+        yield from _of_file(project, path, file)
+
+
+def _of_file(project: Project, path: str, file: Deployment) -> Iterator[Finding]:
+    idle: list[Option] = []
+    said: set[str] = set()
+    for option in (each for each in file.options if each.role == "set"):
+        fate, site, name = (
+            option_fate(option.name, airflow3(project)),
+            Site(path, option.span),
+            shown_option(option.name),
+        )
+        if fate and fate.hint and option.value not in ("", "-", "0"):
+            message = (
+                f"{name} is gone. Its successor {shown_option(fate.hint)} takes other values: "
+                "set that by hand."
+            )
+            yield report(project, site, "changes", message)
+        elif fate and not fate.new:
+            if (loss := values.loss(option)) and loss not in said:
+                said.add(loss)
+                yield report(project, site, "changes", f"{name} is gone. {loss}")
+            else:
+                idle.append(option)
+        elif refusal := values.refusal(option):
+            yield report(project, site, "changes", refusal)
+        elif "auth_backend" not in option.name:
+            yield from _value(project, path, option)
+    if idle:
+        names = ", ".join(dict.fromkeys(shown_option(each.name) for each in idle))
+        yield report(
+            project, Site(path, idle[0].span), "modernize", f"Airflow 3 no longer reads these: {names}."
+        )
+
+
+def _value(project: Project, path: str, option: Option) -> Iterator[Finding]:
+    value, site, name = option.value or "", Site(path, option.span), shown_option(option.name)
+    move = lookup(value, airflow3(project))
+    if move and move.status == "fails":
+        new = move.new + value.removeprefix(move.old) if move.new else _MODULES.get(value)
+        edits = [swap(path, option.value_span, new)] if new and option.value_span else []
+        way_out = f"It is now {new}." if new else "Remove the option, or name another."
+        yield report(project, site, "breaks", f"{name} names {value}, which is gone. {way_out}", *edits)
+    elif option.name in _NOW_OFF and value.lower() in ("true", "t", "1"):
+        project.notes[f"The new site keeps {name} on, where Airflow 3's default is off."] = None
+    elif value.endswith(_OLD_LOG_NAME):
+        yield report(
+            project, site, "modernize", f"{name} is as Airflow 2 had it. Remove it, to take Airflow 3's."
+        )

@@ -1,0 +1,25 @@
+"""Move the pins of Airflow, its image and its constraints to the target, and report what conflicts with it.
+
+Pins are found in requirements and constraints files, pyproject.toml, Pipfile, setup files, Dockerfiles and
+their arguments, Compose files, Helm values, scripts and CI files. Extras get their new names. Where a tag or
+a constraints URL names a Python that the target does not support, it gets the oldest that it does.
+
+A lock file is never edited: its finding gives the command to run. Also reported are other Python versions and
+pins of libraries that the target cannot be installed with, and what to choose on Astro, Composer and MWAA.
+"""
+
+from collections.abc import Iterator
+
+from codemods.airflow import RELEASES, TARGETS
+from codemods.core.findings import Finding
+from codemods.model.project import Project
+from codemods.rules.pins import conflicts, releases
+
+EXAMPLE_FILE = "requirements.txt"
+BEFORE = "apache-airflow[gcp,postgres]==2.10.5"
+AFTER = f"apache-airflow[google,postgres]=={RELEASES[TARGETS[-1]].version}"
+
+
+def find(project: Project) -> Iterator[Finding]:
+    yield from releases.find(project)
+    yield from conflicts.find(project)
