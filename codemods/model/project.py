@@ -40,7 +40,7 @@ class Project:
     ) -> None:
         self.root, self.named, self.files, self.settings = tree.root, tree.named, files, settings
         self.rules = rules  # those that run
-        sites = Sites(tree.root, files)
+        self.sites = sites = Sites(tree.root, files)
         self.pins, self.old_site = Pins(sites), OldSite(sites, settings)
         self.target = settings.target or self.pins.target
         self._shared: dict[object, Any] = {}

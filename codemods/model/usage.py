@@ -20,6 +20,7 @@ class Users:
         self.dags: dict[DagNode, None] = {}  # all of the above
         self.complete = True  # false if some other DAG may use it too
         self.suspects: list[DagNode] = []  # those other DAGs, where they can be named
+        self.is_described = False  # in a YAML file that dag-factory builds tasks from
         self.inherited: frozenset[str] = frozenset()  # variables set by a template that includes it
 
     @property
@@ -64,6 +65,11 @@ class Usage:
             for symbol in task.fact.callbacks:
                 self._tasks_by_code[symbol].append((task, True))
 
+    @cached_property
+    def has_dag_factory(self) -> bool:
+        imports = (each.target for file in self._files.values() for each in file.imports)
+        return any(each.partition(".")[0] == "dagfactory" for each in imports)
+
     def is_callback(self, symbol: Symbol) -> bool:
         uses = (*self._tasks_by_code.get(symbol, ()), *self._dags_by_code.get(symbol, ()))
         return any(as_callback for _, as_callback in uses)
@@ -103,7 +109,8 @@ class Usage:
         return users
 
     def _of_file(self, path: str) -> Users:
-        users = Users()
+        users, file = Users(), self._files[path].deployment
+        users.is_described = bool(file and file.dags) and self.has_dag_factory
         for rendering in self._renderings.get(path, ()):
             self._add_task(users, rendering.task, False)
             users.complete &= rendering.is_certain

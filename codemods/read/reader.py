@@ -24,7 +24,7 @@ from codemods.files.source import (
 )
 from codemods.formats.entry import Entry, Unparsable
 from codemods.read.configuration.deployment import read_deployment
-from codemods.read.configuration.pins import read_setup_py
+from codemods.read.configuration.python import read_python
 from codemods.read.ignore_file import read_ignore_lines
 from codemods.read.jinja.templates import read_string_templates, read_template_file
 from codemods.read.phrases import read_phrases
@@ -112,7 +112,7 @@ class Reader:
             accesses=AccessReader(module).read_code(),
             templates=tuple(read_string_templates(module).values()),
             traces=tuple(traces),
-            deployment=read_setup_py(module) if os.path.basename(module.path) == "setup.py" else None,
+            deployment=read_python(module),
             members=read_members(module),
             phrases=read_phrases(module),
             comments=_comments(text) if _is_for_us(text) else (),

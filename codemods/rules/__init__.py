@@ -17,6 +17,7 @@ class Rule(NamedTuple):
     explanation: str
     before: str
     after: str  # "" if the rule only reports
+    example_file: str  # the name of the file that those two show
     opt_in: bool
     handles: tuple[str, ...]  # removed names that it rewrites or reports, in place of the imports rule
     depends_on: tuple[str, ...]  # rules whose rewrites its own count on. If one of those fails, so does it.
@@ -41,6 +42,7 @@ def load(name: str) -> Rule:
         explanation,
         before,
         after,
+        example_file=getattr(module, "EXAMPLE_FILE", "example.py"),
         opt_in=getattr(module, "OPT_IN", False),
         handles=tuple(getattr(module, "HANDLES", ())),
         depends_on=getattr(module, "DEPENDS_ON", ()),

@@ -112,7 +112,8 @@ def _is_proven(reading: Reading, users: Users) -> bool:
     """Text that no task is seen to render may be for another Jinja, with variables of its own."""
     needs_a_user = reading.template is not None or reading.key in _COMMON_WORDS
     is_operator = reading.access.owner.endswith((".execute", ".poke"))
-    return reading.is_certain and (not needs_a_user or is_operator or bool(users.tasks or users.dags))
+    has_users = bool(users.tasks or users.dags) or users.is_described
+    return reading.is_certain and (not needs_a_user or is_operator or has_users)
 
 
 def _key(project: Project, reading: Reading) -> Iterator[Finding]:

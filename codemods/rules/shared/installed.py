@@ -4,7 +4,7 @@ import os
 
 from codemods.airflow.moves import PREINSTALLED, brought_along
 from codemods.airflow.providers import DROPPED_EXTRAS, IN_FULL_IMAGE
-from codemods.facts.deployment import CONSTRAINED, FULL_IMAGE, OTHER_SITE
+from codemods.facts.deployment import CONSTRAINED, FULL_IMAGE, OTHER_SITE, SLIM_IMAGE
 from codemods.model.project import Project
 
 PROVIDER = "apache-airflow-providers-"
@@ -14,14 +14,23 @@ class Installed:
     def __init__(self, project: Project) -> None:
         self.names: set[str] = set()  # every distribution and image that is asked for
         extras: set[str] = set()
+        files = project.sites.files
+        # A generated file also holds what Airflow 2 brought along, so its sources count.
+        has_sources = any(
+            pin.name == "apache-airflow" and not files[path].relock for path, pin in project.pins.all
+        )
         for path, pin in project.pins.all:
+            if has_sources and files[path].relock:
+                continue
             # A constraint installs nothing.
             if "constraints" not in os.path.basename(path) and pin.name != CONSTRAINED:
                 self.names.add(pin.name)
                 extras.update(pin.extras)
         self.has_everything = "all" in extras
-        self.is_ready_made = not self.names.isdisjoint((FULL_IMAGE, OTHER_SITE))
-        self.dropped_extras = {PROVIDER + new: old for old, new in DROPPED_EXTRAS.items() if old in extras}
+        self.is_ready_made = FULL_IMAGE in self.names or (
+            OTHER_SITE in self.names and SLIM_IMAGE not in self.names
+        )
+        extras = {DROPPED_EXTRAS.get(each, each) for each in extras}  # the pins rule renames them
         extras.update(IN_FULL_IMAGE if FULL_IMAGE in self.names else ())
         asked_for = {name for name in self.names if name.startswith(PROVIDER)}
         asked_for.update(PROVIDER + extra for extra in extras)

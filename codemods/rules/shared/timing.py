@@ -44,7 +44,8 @@ def keeps_intervals(project: Project, dag: DagNode) -> bool | None:
         return True
     if not kinds <= {"cron", "delta"}:
         return False if "unknown" in kinds else None
-    return bool(is_airflow2(project, dag, "schedule")) and project.settings.schedules == "airflow2"
+    schedules = project.settings.schedules
+    return schedules == "site" or (schedules == "airflow2" and bool(is_airflow2(project, dag, "schedule")))
 
 
 def start_dates(dag: DagNode) -> list[Value]:
