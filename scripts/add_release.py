@@ -3,29 +3,17 @@
 import argparse
 import subprocess
 import sys
-import tempfile
-from importlib.metadata import distributions
 from pathlib import Path
 
 import msgspec
-from packaging.specifiers import SpecifierSet
+from inventory.published import supported_pythons
 from packaging.version import Version
 
 from codemods.airflow import RELEASES, RELEASES_FILE, Release
-from codemods.verify.environments import REQUIREMENTS, run_uv
+from codemods.verify.environments import REQUIREMENTS
+from codemods.verify.resolving import run_uv
 
 SCRIPTS = Path(__file__).parent
-PYTHON_3 = "Programming Language :: Python :: 3."
-
-
-def supported_pythons(version: Version) -> tuple[str, ...]:
-    with tempfile.TemporaryDirectory() as folder:
-        run_uv("pip", "install", "--no-deps", "--target", folder, f"apache-airflow=={version}")
-        (airflow,) = distributions(path=[folder])
-        classifiers = airflow.metadata.get_all("Classifier", [])
-        required = SpecifierSet(airflow.metadata["Requires-Python"])
-    minors = sorted(int(each.removeprefix(PYTHON_3)) for each in classifiers if each.startswith(PYTHON_3))
-    return tuple(required.filter(f"3.{minor}" for minor in minors))
 
 
 def pin(target: str, release: Release) -> None:
@@ -42,7 +30,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("version", type=Version)
     version = parser.parse_args().version
-    target, release = f"{version.major}.{version.minor}", Release(str(version), supported_pythons(version))
+    target, release = (
+        f"{version.major}.{version.minor}",
+        Release(str(version), supported_pythons(str(version))),
+    )
     pin(target, release)
     releases = dict(sorted({**RELEASES, target: release}.items(), key=lambda item: Version(item[0])))
     RELEASES_FILE.write_bytes(msgspec.json.format(msgspec.json.encode(releases)) + b"\n")

@@ -18,10 +18,12 @@ import click
 import uv
 
 from codemods.airflow import TARGETS
+from codemods.core.settings import Settings
 from codemods.verify.airflow_process import AirflowProcess
 from codemods.verify.environments import airflow_python
 from codemods.verify.judge import Judge, Result
 from codemods.verify.layout import Tree
+from codemods.verify.migration import Migration, read_migration
 from codemods.verify.sides import Side
 from codemods.verify.wording import describe
 
@@ -54,28 +56,34 @@ def run_tool(project: Path, *command: str) -> str:
     return result.stdout
 
 
-def migrate_with_codemods(project: Path) -> set[Path]:
-    """Returns the files for which the tool still has a finding that is more than advice."""
-    run_tool(project, *CODEMODS, "fix", "--no-cache", "--catchup-by-default")
+def migrate_with_codemods(project: Path) -> tuple[Migration | None, set[Path]]:
+    """Also returns the files for which the tool still has a finding that is more than advice."""
+    output = run_tool(project, *CODEMODS, "fix", "--no-cache", "--catchup-by-default", "--format=json")
     findings = json.loads(run_tool(project, *CODEMODS, "check", "--no-cache", "--format=json"))["findings"]
-    return {Path(finding["path"]) for finding in findings if finding["severity"] != "modernize"}
+    return read_migration(project, Settings(), output), {
+        Path(finding["path"]) for finding in findings if finding["severity"] != "modernize"
+    }
 
 
-def migrate_with_ruff(project: Path) -> set[Path]:
+def migrate_with_ruff(project: Path) -> tuple[Migration | None, set[Path]]:
     run_tool(project, *RUFF_AIRFLOW_RULES, "--fix", "--unsafe-fixes")
     run_tool(project, *RUFF, "--select", "F401", "--fix")
     findings = json.loads(run_tool(project, *RUFF_AIRFLOW_RULES, "--output-format=json"))
-    return {Path(finding["filename"]).relative_to(project) for finding in findings}
+    return None, {Path(finding["filename"]).relative_to(project) for finding in findings}
 
 
 def first_fault(result: Result) -> str | None:
     faults = (describe(d) for d in result.differences if d.aspect in COUNTED_ASPECTS and not d.rule)
-    return next(faults, result.unchecked)
+    return next(faults, str(result.unchecked) if result.unchecked else None)
 
 
-def print_score(tool: str, before: Side, after: Side, flagged: set[Path]) -> None:
+def print_score(
+    tool: str, before: Side, after: Side, migration: Migration | None, flagged: set[Path]
+) -> None:
     results = [
-        result for result in Judge(before, after).results() if (result.path, result.dag_id) in before.dags
+        result
+        for result in Judge(before, after, migration).results()
+        if (result.path, result.dag_id) in before.dags
     ]
     changed, warning = [], []
     for result in results:
@@ -108,8 +116,8 @@ def main(versions: tuple[str, ...]) -> None:
         before = Side(airflow2, Tree(original)).load()
         for tool, migrate in (("ruff", migrate_with_ruff), ("airflow-codemods", migrate_with_codemods)):
             project = shutil.copytree(original, original.with_name(tool))
-            flagged = migrate(project)
-            print_score(tool, before, Side(airflow3, Tree(project)).load(), flagged)
+            migration, flagged = migrate(project)
+            print_score(tool, before, Side(airflow3, Tree(project)).load(), migration, flagged)
 
 
 if __name__ == "__main__":

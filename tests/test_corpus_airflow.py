@@ -7,20 +7,21 @@ from functools import cached_property
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from corpus_cases import Case, load_cases
 from harness import findings, invoke
 from packaging.requirements import Requirement
 
 from codemods.airflow import TARGETS
-from codemods.cli import main
-from codemods.verify.airflow_process import AirflowProcess, Trigger
-from codemods.verify.dependencies import with_providers
+from codemods.core.settings import Settings
+from codemods.verify.airflow_process import AirflowProcess, JobFailed, Trigger
+from codemods.verify.dependencies import with_ceilings
 from codemods.verify.deployment import upgraded_site
 from codemods.verify.environments import airflow_python
 from codemods.verify.judge import Judge, Result, side_by_side
 from codemods.verify.layout import Tree
+from codemods.verify.migration import Migration, read_migration
 from codemods.verify.sides import Side
+from codemods.verify.snapshots import RunOutcome
 from codemods.verify.wording import describe
 
 pytestmark = pytest.mark.airflow
@@ -31,6 +32,38 @@ LOADABLE = [case for case in load_cases() if case.judge != "none"]
 
 def for_each(cases):
     return pytest.mark.parametrize("case", cases, ids=[case.name for case in cases])
+
+
+class FailingTrigger(Trigger, frozen=True):
+    failing_task: str | None = None
+
+
+class QuickAirflow(AirflowProcess):
+    """Runs a DAG with `dag.test()`, in a fraction of the time that a site takes."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        (self.home / "config" / "quick_run.py").symlink_to(Path(__file__).with_name("quick_run.py"))
+
+    def run(self, tree, runs, needs):
+        return [self._run_one(tree, each, needs) for each in runs]
+
+    def _run_one(self, tree, run, needs):
+        files = [str(tree.root / file.path) for file in dict.fromkeys([run.file, *needs.files])]
+        try:
+            return self.ask(
+                "quick_run:run_dag",
+                RunOutcome,
+                120,
+                location=tree.location(run.file.dags_folder),
+                files=files,
+                dag_id=run.dag_id,
+                conf=run.trigger.conf,
+                manual=run.trigger.manual or bool(run.trigger.conf),
+                failing_task=getattr(run.trigger, "failing_task", None),
+            )
+        except JobFailed as failure:
+            return RunOutcome("unfinished", reason=f"the run {failure}")
 
 
 @dataclass
@@ -47,7 +80,7 @@ class Court:
         python = airflow_python(version, shared_requirements(case, version))
         key = (python, *sorted(site.items()))
         if key not in self.processes:
-            process = AirflowProcess(python, site, run_seconds=120)
+            process = QuickAirflow(python, site)
             self.processes[key] = self.stack.enter_context(closing(process))
         return self.processes[key]
 
@@ -71,7 +104,8 @@ def shared_requirements(case: Case, version: str) -> list[str]:
                 wanted[distribution(line)] = line
     wanted |= {distribution(line): line for line in own(case) if line != distribution(line)}
     pins = [line for name, line in wanted.items() if line != name]
-    return with_providers(version, pins, wanted)
+    unpinned = [name for name, line in wanted.items() if line == name]
+    return [*pins, *(with_ceilings(unpinned) if version == OLD else unpinned)]
 
 
 def form_conf(dag):
@@ -100,23 +134,25 @@ class Hearing:
     def side(self, folder: Path, version: str) -> Side:
         return Side(self.court.airflow(self.case, version), Tree(folder))
 
-    def migrated(self, *targets: str) -> Path:
+    def migrated(self, *targets: str) -> Migration:
         folder = self.copy(self.case.before, "-then-".join(targets))
         for target in targets:
-            arguments = ["fix", "--no-cache", *self.case.arguments, "--target", target, str(folder)]
-            result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+            arguments = ["fix", ".", "--no-cache", "--format=json", *self.case.arguments, "--target", target]
+            result = invoke(folder, *arguments)
             assert result.exit_code in (0, 1), result.output
-        return folder
+        options = " ".join(self.case.options).replace("=", " ")
+        settings = Settings(
+            schedules="airflow3" if "--schedules airflow3" in options else "airflow2",
+            teardown_failure="ignore" if "--teardown-failure ignore" in options else "fail",
+            typed_params="--typed-params" in options,
+        )
+        return read_migration(folder, settings, result.stdout)
 
     @cached_property
     def sides(self) -> tuple[Side, Side]:
         before = self.side(self.copy(self.case.before, "before"), OLD)
         after = self.side(self.copy(self.case.after, "after"), NEW)
         return side_by_side(before.load, after.load)
-
-    def judge(self, after: Side) -> Judge:
-        options = " ".join(self.case.options).replace("=", " ")
-        return Judge(self.sides[0], after, airflow3_schedules="--schedules airflow3" in options)
 
     def plan(self, dag_id, old, new):
         """Every conf of the case, and a trigger from each side's form."""
@@ -127,7 +163,11 @@ class Hearing:
         return runs
 
     def faults(self, results: list[Result], rendered: bool) -> list[str]:
-        faults = [f"{result.path}: {result.unchecked}" for result in results if result.unchecked]
+        # A case may fail a task on purpose, to show that it fails on both sides.
+        unchecked = (
+            each for each in results if each.unchecked and "never reached" not in each.unchecked.cause
+        )
+        faults = [f"{result.path}: {result.unchecked}" for result in unchecked]
         for result in results:
             excused = [d for d in result.differences if d.task in self.case.differs]
             for difference in result.differences:
@@ -156,7 +196,7 @@ def test_does_on_airflow_3_what_it_did_on_airflow_2(court, case):
     hearing = court.hearing(case)
     before, after = hearing.sides
     runs = case.judge == "run"
-    results = hearing.judge(after).results(hearing.plan if runs else None)
+    results = Judge(before, after, hearing.migrated(NEW)).results(hearing.plan if runs else None)
 
     assert_none(hearing.faults(results, rendered=runs))
     assert before.dags, 'Airflow 2 finds no DAG; say judge = "none" and why'
@@ -201,7 +241,7 @@ def test_one_failed_task_fails_the_run_and_teardowns_still_run(court, case, fail
     assert holders
     for key in holders:
         dag = after.dags[key]
-        run = after.run(key, Trigger(case.confs[0], failing_task=failing))
+        (run,) = after.run([(key, FailingTrigger(case.confs[0], failing_task=failing))])
         assert run.state == "failed", run
         assert states_of(run, failing) == {"failed"}
         for task_id, task in dag.tasks.items():
@@ -214,10 +254,10 @@ def test_a_paired_teardown_runs_after_a_failed_setup_on_every_target(court, targ
     """Airflow's docs call a teardown's trigger rule fixed, so each version has to show that it is not."""
     (case,) = (each for each in LOADABLE if each.name == "teardown_classic_pair")
     hearing = court.hearing(case)
-    after = hearing.side(hearing.migrated(target), target).load()
+    after = hearing.side(hearing.migrated(target).root, target).load()
     ((key, dag),) = after.dags.items()
 
-    run = after.run(key, Trigger(failing_task="create_sandbox"))
+    (run,) = after.run([(key, FailingTrigger(failing_task="create_sandbox"))])
 
     assert dag.setups_of("delete_sandbox") == ["create_sandbox"]
     assert (run.state, states_of(run, "delete_sandbox")) == ("failed", {"success"})
@@ -227,9 +267,10 @@ def test_a_paired_teardown_runs_after_a_failed_setup_on_every_target(court, targ
 @pytest.mark.parametrize("target", TARGETS[:-1])
 def test_output_for_an_older_target_loads_there_with_the_same_structure(court, case, target):
     hearing = court.hearing(case)
-    after = hearing.side(hearing.migrated(target), target).load()
+    migration = hearing.migrated(target)
+    after = hearing.side(migration.root, target).load()
 
-    assert_none(hearing.faults(hearing.judge(after).results(), rendered=False))
+    assert_none(hearing.faults(Judge(hearing.sides[0], after, migration).results(), rendered=False))
 
 
 @for_each(LOADABLE)
@@ -249,7 +290,7 @@ def test_the_output_of_each_rule_alone_loads(court, case):
 def test_migrating_in_two_steps_gives_the_same_dags(court, case):
     hearing = court.hearing(case)
     direct = hearing.sides[1]
-    staged = hearing.side(hearing.migrated(OLD, NEW), NEW).load()
+    staged = hearing.side(hearing.migrated(OLD, NEW).root, NEW).load()
     results = Judge(direct, staged).results()
 
     assert_none([f"{r.dag_id}: {describe(d)}" for r in results for d in r.differences])

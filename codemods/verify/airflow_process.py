@@ -18,6 +18,8 @@ from codemods.verify.snapshots import LoadedFile, RunOutcome
 
 T = TypeVar("T")
 
+PROBE = "_verify_probe"
+SITE_SECONDS = 600.0  # To start a site and to hear from its callbacks. It keeps shorter limits itself.
 LOAD_SECONDS = 60.0
 RUN_SECONDS = 600.0
 # Any of these could name a real database, secrets backend or log store, or the unmigrated code.
@@ -35,7 +37,25 @@ class DagFile(msgspec.Struct, frozen=True, order=True):
 class Trigger(msgspec.Struct, frozen=True):
     conf: dict[str, Any] = {}
     manual: bool = False  # Even where the DAG has a schedule. A conf implies it.
-    failing_task: str | None = None
+
+
+class WantedRun(msgspec.Struct, frozen=True):
+    file: DagFile
+    dag_id: str
+    trigger: Trigger
+
+
+class StandIns(msgspec.Struct, frozen=True):
+    named: dict[str, str] = {}  # A module or a callable, and what that returns as JSON, or "".
+    chosen: list[str] = []  # As a `LoadedFile` lists them.
+    for_any_missing: bool = False
+    own_modules: list[str] = []  # Those that lie in the project, and so are not missing.
+
+
+class SiteNeeds(msgspec.Struct, frozen=True):
+    files: list[DagFile]  # Of the DAGs that run, and of those that they trigger.
+    pools: list[str]
+    stand_ins: StandIns
 
 
 class JobFailed(Exception):
@@ -55,17 +75,20 @@ class AirflowProcess:
         """`variables` are further environment variables. Airflow starts in the background."""
         self._python = python
         self._load_seconds, self._run_seconds = load_seconds, run_seconds
+        self._supplied = [
+            name for name in variables or () if name.startswith(("AIRFLOW_VAR_", "AIRFLOW_CONN_"))
+        ]
         self._version: str | None = None
         self._one_job_at_a_time = threading.RLock()
         self._scratch = tempfile.TemporaryDirectory(prefix="airflow-verify-", ignore_cleanup_errors=True)
-        home = Path(self._scratch.name).resolve()
+        self.home = home = Path(self._scratch.name).resolve()
         self._log = home / "probe.log"
-        (home / "code").mkdir()
-        (home / "code" / "probe").symlink_to(Path(__file__).with_name("probe"))
+        (home / "config").mkdir()  # Every process of an Airflow can import from there.
+        (home / "config" / PROBE).symlink_to(Path(__file__).with_name("probe"))
         try:
             with self._log.open("ab") as log:
                 self._process = subprocess.Popen(
-                    [python, "-m", "probe", cache_folder()],
+                    [python, "-m", PROBE, cache_folder()],
                     cwd=home,
                     env=_environment(python, home, variables or {}),
                     stdin=subprocess.PIPE,
@@ -101,42 +124,58 @@ class AirflowProcess:
         files = []
         for folder in tree.dags_folders():
             try:
-                found = self._ask("find", list[str], LOAD_SECONDS, folder=str(tree.root / folder))
+                found = self.ask(
+                    ".loading:find_dag_files", list[str], LOAD_SECONDS, folder=str(tree.root / folder)
+                )
             except JobFailed as failure:
                 raise VerifyError(f"listing {folder} on Airflow {self.version} {failure}") from failure
             paths = (Path(path).relative_to(tree.root) for path in found)
             files += [DagFile(path, folder) for path in paths if tree.selects(path, folder)]
         return list({file.path: file for file in files}.values())
 
-    def load(self, tree: Tree, file: DagFile, conf: dict[str, Any] | None = None) -> LoadedFile:
-        location, path = tree.location(file.dags_folder), str(tree.root / file.path)
+    def load(self, tree: Tree, file: DagFile, conf: dict[str, Any] | None, stand_ins: StandIns) -> LoadedFile:
+        place = {"location": tree.location(file.dags_folder), "file": str(tree.root / file.path)}
         try:
-            return self._ask("load", LoadedFile, self._load_seconds, location=location, file=path, conf=conf)
+            job = ".snapshot:snapshot_file"
+            return self.ask(job, LoadedFile, self._load_seconds, **place, conf=conf, stand_ins=stand_ins)
         except JobFailed as failure:
-            return LoadedFile(error=f"the file {failure}")
+            # What it read is not known, and its last words may hold any of it.
+            return LoadedFile(
+                error=f"the file {failure}", supplied=self._supplied * ("raised" in str(failure))
+            )
 
-    def run(self, tree: Tree, files: Sequence[DagFile], dag_id: str, trigger: Trigger) -> RunOutcome:
-        """Run a DAG of the first file. The others hold the DAGs that it triggers."""
+    def run(self, tree: Tree, runs: Sequence[WantedRun], needs: SiteNeeds) -> list[RunOutcome]:
+        """Start a site, make these runs on it, and stop it. Their files share a dags folder."""
+        wanted = [
+            {
+                "file": str(tree.root / run.file.path),
+                "dag_id": run.dag_id,
+                "conf": run.trigger.conf,
+                "manual": run.trigger.manual or bool(run.trigger.conf),
+            }
+            for run in runs
+        ]
         try:
-            return self._ask(
-                "run",
-                RunOutcome,
-                self._run_seconds,
-                location=tree.location(files[0].dags_folder),
-                files=[str(tree.root / file.path) for file in files],
-                dag_id=dag_id,
-                conf=trigger.conf,
-                manual=trigger.manual or bool(trigger.conf),
-                failing_task=trigger.failing_task,
+            return self.ask(
+                ".site:run_dags",
+                list[RunOutcome],
+                SITE_SECONDS + self._run_seconds * len(runs),
+                location=tree.location(runs[0].file.dags_folder),
+                wanted=wanted,
+                files=[str(tree.root / file.path) for file in needs.files],
+                pools=needs.pools,
+                stand_ins=needs.stand_ins,
+                seconds=self._run_seconds,
             )
         except JobFailed as failure:
-            return RunOutcome("unfinished", reason=f"the run {failure}")
+            return [RunOutcome("no site", reason=f"the site {failure}")] * len(runs)
 
     def log_tail(self, lines: int = 20) -> str:
         """The end of what Airflow and the user's code printed during the latest job."""
         return "\n".join(self._log.read_text(errors="replace").splitlines()[-lines:])
 
-    def _ask(self, job: str, result_type: type[T], timeout: float, **arguments: Any) -> T:
+    def ask(self, job: str, result_type: type[T], timeout: float, **arguments: Any) -> T:
+        """Call `module:function` in a fresh process with an empty database."""
         assert self._process.stdin
         request = msgspec.json.encode({"job": job, "timeout": timeout, "arguments": arguments})
         with self._one_job_at_a_time:
@@ -173,5 +212,5 @@ def _environment(python: Path, home: Path, variables: Mapping[str, str]) -> dict
         "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # macOS otherwise ends forked processes.
         "PATH": os.pathsep.join([str(python.parent), os.environ.get("PATH", os.defpath)]),
         "PYTHONHASHSEED": "0",
-        "PYTHONPATH": str(home / "code"),
+        "PYTHONPATH": str(home / "config"),
     }

@@ -3,10 +3,7 @@
 import os
 import shutil
 import subprocess
-import sys
-from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from codemods.verify.errors import VerifyError
 from codemods.verify.layout import is_ignored, walk
@@ -49,11 +46,14 @@ def _confine(link: Path, target: Path, source: Path, copy: Path) -> None:
         copy_project(target, link)
 
 
-def copy_earlier_state(before: str, root: Path, selected: Path, copy: Path) -> None:
-    """`before` is a git ref, or a folder that holds the earlier state of `root / selected`."""
+def copy_earlier_state(before: str, root: Path, selected: Path, copy: Path, current: Path) -> None:
+    """`before` is a git ref, or a folder with the earlier state of `root / selected`.
+
+    `current` is a copy of `root`.
+    """
     folder = Path(before).resolve()
     if not folder.is_dir():
-        _check_out(before, root, copy)
+        _check_out(before, root, copy, current)
         return
     counterpart = selected if (root / selected).is_dir() else selected.parent
     depth = len(counterpart.parts)
@@ -65,9 +65,12 @@ def copy_earlier_state(before: str, root: Path, selected: Path, copy: Path) -> N
         copy_project(folder, copy / counterpart)
 
 
-def _check_out(ref: str, root: Path, copy: Path) -> None:
-    def git(*arguments: str) -> str:
-        environment = {**os.environ, "GIT_INDEX_FILE": str(copy.parent / "git-index")}
+def _check_out(ref: str, root: Path, copy: Path, current: Path) -> None:
+    def git(*arguments: str, own_index: bool = True) -> str:
+        environment = {
+            **os.environ,
+            **({"GIT_INDEX_FILE": str(copy.parent / "git-index")} if own_index else {}),
+        }
         try:
             result = subprocess.run(
                 ["git", *arguments], cwd=root, env=environment, capture_output=True, text=True
@@ -82,24 +85,20 @@ def _check_out(ref: str, root: Path, copy: Path) -> None:
     git("read-tree", git("rev-parse", "--verify", "--end-of-options", f"{ref}:./"))
     repository = git("rev-parse", "--absolute-git-dir")
     git("-C", str(copy), f"--git-dir={repository}", "--work-tree=.", "checkout-index", "-a")
+    # What git does not keep is taken as it is now: ignored files, and the content of submodules.
+    entries = (line.partition("\t") for line in git("ls-files", "--stage", "-z", own_index=False).split("\0"))
+    submodules = [name for mode, _, name in entries if mode.startswith("160000")]
+    ignored = git(
+        "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z", own_index=False
+    )
+    for name in filter(None, [*submodules, *ignored.split("\0")]):
+        _add_if_absent(current / name, copy / name)
 
 
-def migrate(copy: Path, options: Mapping[str, Any]) -> str:
-    """Run `fix` on the copy. Returns its complaint about any file that it could not handle."""
-    arguments = ["--no-cache", "--format=json", *_as_arguments(options)]
-    command = [sys.executable, "-m", "codemods", "fix", *arguments, str(copy)]
-    (copy / ".git").mkdir()  # Marks the project's root, wherever the temporary folder lies.
-    result = subprocess.run(command, cwd=copy.parent, capture_output=True, text=True)
-    (copy / ".git").rmdir()
-    if result.returncode and not result.stdout:
-        raise VerifyError(f"fix failed on the temporary copy:\n{result.stderr.strip()}")
-    return result.stderr.strip() if result.returncode > 1 else ""
-
-
-def _as_arguments(options: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in options.items():
-        option = name.replace("_", "-")
-        if isinstance(value, bool):
-            yield f"--{option}" if value else f"--no-{option}"
-        elif value is not None:
-            yield from (f"--{option}={item}" for item in (value if isinstance(value, tuple) else [value]))
+def _add_if_absent(source: Path, copy: Path) -> None:
+    if source.is_dir() and not source.is_symlink():
+        for each in source.iterdir():
+            _add_if_absent(each, copy / each.name)
+    elif source.exists() and not os.path.lexists(copy):
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, copy, follow_symlinks=False)

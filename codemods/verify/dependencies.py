@@ -1,75 +1,148 @@
-"""Decide what to install beside each Airflow."""
+"""Decide what to install on each side, from what the project declares and imports."""
 
+import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.specifiers import SpecifierSet
-from packaging.utils import canonicalize_name
+from packaging.requirements import Requirement
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from codemods.verify.environments import REQUIREMENTS, pinned_distributions
-from codemods.verify.errors import VerifyError
+from codemods.airflow import RELEASES, TARGETS
+from codemods.airflow.moves import provider_packages
+from codemods.verify.declarations import Declared, name_of
+from codemods.verify.environments import (
+    REQUIREMENTS,
+    Environment,
+    Recipe,
+    known_releases,
+    pins_of,
+    pythons_for,
+    relaxed,
+    target_of,
+)
+from codemods.verify.resolving import versions_in
 
 AIRFLOW = "apache-airflow"
-COMMENT_OR_HASH = re.compile(r"(^|\s)(#|--hash\b).*")
-INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(\S+)")
-# Constraints are written for one Airflow, and the project itself is read from its copy.
-LEFT_OUT = re.compile(r"(-c|--constraint)\b.*|((-e|--editable)[\s=]*)?\./?(\[.*\])?")
+PROVIDER = "apache-airflow-providers-"
+AIRFLOW_ITSELF = (AIRFLOW, "apache-airflow-core", "apache-airflow-task-sdk")
+EXTRA_ALIASES = {"aws": "amazon", "s3": "amazon", "gcp": "google", "kubernetes": "cncf-kubernetes"}
+NEWEST_2 = RELEASES[TARGETS[0]].version
 
 
-def requirements_for(
-    version: str, providers: Iterable[str], shared_files: Sequence[Path], own_files: Sequence[Path]
-) -> list[str]:
-    """Requirement lines for one side. Provider pins in a shared file are meant for Airflow 2."""
-    on_2 = version.startswith("2.")
-    lines = [_unpinned(line, providers_too=not on_2) for file in shared_files for line in _read(file)]
-    lines += [_unpinned(line, providers_too=False) for file in own_files for line in _read(file)]
-    return with_providers(version, lines, providers)
+def airflow_pins(declared: Declared) -> list[str]:
+    """Specifiers, the most telling first."""
+    locked = [f"=={declared.locked[AIRFLOW]}"] if AIRFLOW in declared.locked else []
+    return [*locked, *(str(each.specifier) for each in declared.direct if name_of(each) == AIRFLOW)]
 
 
-def with_providers(version: str, lines: Sequence[str], providers: Iterable[str]) -> list[str]:
-    """Add the providers that neither the lines nor Airflow's own pins settle."""
-    given = filter(None, map(_parse, lines))
-    pinned_by_user = {_name(wanted) for wanted in given if wanted.specifier or wanted.url}
-    rows = map(str.split, _read(REQUIREMENTS / "providers-on-2.txt")) if version.startswith("2.") else ()
-    ceilings = {Requirement(row[0]).name: row for row in rows}
-    needed = set(providers) - (pinned_distributions(version) - ceilings.keys())
-    added = (line for name in needed for line in ceilings.get(name, [name]))
-    return sorted({*lines, *(line for line in added if Requirement(line).name not in pinned_by_user)})
+def old_release(specifiers: Iterable[str]) -> str | None:
+    """The newest Airflow 2 that meets the first specifier and then as many others as it can."""
+    candidates = [each for each in known_releases() if each.startswith("2.")]
+    for index, specifier in enumerate(filter(None, specifiers)):
+        meeting = list(SpecifierSet(specifier).filter(candidates))
+        if not meeting and not index:
+            return None
+        candidates = meeting or candidates
+    return candidates[-1]
 
 
-def _read(file: Path, including: tuple[Path, ...] = ()) -> Iterator[str]:
-    if file.resolve() in including:
-        return
+def recipe_on_2(release: str, declared: Declared, imported: Iterable[str]) -> Recipe:
+    extras, providers, wanted = _sorted_out(declared, imported)
+    settled = {name_of(each) for each in wanted if each.specifier or each.url} | declared.locked.keys()
+    if release.startswith(f"{TARGETS[0]}."):
+        wanted += map(Requirement, with_ceilings(providers - settled))
+    locked = (f"{name}=={version}" for name, version in declared.locked.items() if name != AIRFLOW)
+    # A locked provider is asked for outright, or the newest that fits would settle the rest.
+    wanted += (Requirement(f"{name}=={declared.locked[name]}") for name in providers & declared.locked.keys())
+    unsettled = () if release.startswith(f"{TARGETS[0]}.") else providers
+    return _recipe(release, declared, extras, unsettled, wanted, locked)
+
+
+def recipe_on_3(target: str, declared: Declared, imported: Iterable[str], old: Environment | None) -> Recipe:
+    """The project's direct dependencies, at the versions of the `old` side where they fit."""
+    extras, providers, wanted = _sorted_out(declared, imported)
+    settled = {name_of(each) for each in wanted if each.specifier or each.url}
+    tested = versions_in(pins_of(target))
+    versions = {name: version for name, version in declared.locked.items() if name not in tested}
+    if old:
+        versions |= {name: old.versions[name] for name in map(name_of, wanted) if name in old.versions}
+        versions = {name: version for name, version in versions.items() if name not in tested}
+    preferred = (f"{name}=={version}" for name, version in versions.items() if not name.startswith(AIRFLOW))
+    return _recipe(RELEASES[target].version, declared, extras, providers - settled, wanted, preferred)
+
+
+def for_airflow_3(declared: Declared) -> Declared:
+    """Without the versions of providers, unless they were chosen for an Airflow 3."""
+    pins = list(filter(None, airflow_pins(declared)))
+    if pins and all(re.match(r"(==|>=|~=)3", each) or ",>=3" in each for each in pins):
+        return declared
+    direct = [Requirement(str(each)) for each in declared.direct]
+    for each in direct:
+        if name_of(each).startswith(PROVIDER):
+            each.specifier = SpecifierSet()
+    return dataclasses.replace(declared, direct=direct)
+
+
+def with_ceilings(providers: Iterable[str]) -> list[str]:
+    """For Airflow 2.11: the last releases that still have the names which its DAGs use."""
+    lines = (REQUIREMENTS / "providers-on-2.txt").read_text(encoding="utf-8").splitlines()
+    ceilings = {Requirement(row[0]).name: row for row in map(str.split, lines) if row[0] != "#"}
+    return sorted({line for name in providers for line in ceilings.get(name, [name])})
+
+
+def remarks(recipe: Recipe, declared: Declared, environment: Environment) -> Iterator[str]:
+    """Where the environment is not what the project asks for."""
+    side = f"Airflow {recipe.release}"
+    asked_for = _declared_pythons(declared)
+    if asked_for and environment.python_version not in asked_for:
+        why = "cannot be had here" if set(asked_for) & set(recipe.pythons) else "is not supported"
+        yield f"{side} runs on Python {environment.python_version}, as Python {asked_for[0]} {why}."
+    own = [str(each) for each in declared.direct if name_of(each) not in AIRFLOW_ITSELF]
+    if moved := list(dict.fromkeys(relaxed(own, environment))):
+        yield f"Beside {side}, these pins gave way to the version in brackets: {', '.join(moved)}."
+    for name, reason in environment.left_out.items():
+        yield f"Beside {side}, {name} is left out: {reason}. Delete {environment.folder} to try again."
+
+
+def _sorted_out(declared: Declared, imported: Iterable[str]) -> tuple[set[str], set[str], list[Requirement]]:
+    """Airflow's extras, the providers, and every requirement but Airflow itself."""
+    extras = {
+        EXTRA_ALIASES.get(extra, name_of(Requirement(extra)))
+        for each in declared.direct
+        if name_of(each) == AIRFLOW
+        for extra in each.extras
+    }
+    of_providers = {extra for extra in extras if PROVIDER + extra in provider_packages().values()}
+    wanted = [each for each in declared.direct if name_of(each) not in AIRFLOW_ITSELF]
+    named = {name_of(each) for each in wanted if name_of(each).startswith(PROVIDER) and not each.url}
+    return extras - of_providers, {*imported, *named, *(PROVIDER + each for each in of_providers)}, wanted
+
+
+def _recipe(
+    release: str,
+    declared: Declared,
+    extras: Iterable[str],
+    providers: Iterable[str],
+    wanted: Iterable[Requirement],
+    preferred: Iterable[str],
+) -> Recipe:
+    brought = versions_in(pins_of(target_of(release))).keys()
+    return Recipe(
+        release,
+        pythons_for(release, _declared_pythons(declared)),
+        tuple(sorted(extras)),
+        tuple(sorted(set(providers) - brought)),
+        tuple(sorted(set(map(str, wanted)) - brought)),
+        tuple(sorted(preferred)),
+        tuple(dict.fromkeys(declared.other_lines)),
+    )
+
+
+def _declared_pythons(declared: Declared) -> Sequence[str]:
     try:
-        text = file.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise VerifyError(f"cannot read {file}: {error}") from error
-    for written in text.replace("\\\n", " ").splitlines():
-        line = COMMENT_OR_HASH.sub("", written).strip()
-        if included := INCLUDE.fullmatch(line):
-            yield from _read(file.parent / included[1], (*including, file.resolve()))
-        elif line and not LEFT_OUT.fullmatch(line):
-            yield line
-
-
-def _unpinned(line: str, providers_too: bool) -> str:
-    wanted = _parse(line)
-    if not wanted or not (
-        _name(wanted) == AIRFLOW or (providers_too and _name(wanted).startswith(f"{AIRFLOW}-"))
-    ):
-        return line
-    wanted.specifier = SpecifierSet()
-    return str(wanted)
-
-
-def _parse(line: str) -> Requirement | None:
-    try:
-        return Requirement(line)
-    except InvalidRequirement:
-        return None  # An option or a path, which uv will read.
-
-
-def _name(requirement: Requirement) -> str:
-    return canonicalize_name(requirement.name)
+        specifier = SpecifierSet(declared.python)
+    except InvalidSpecifier:
+        return []
+    named = {".".join(each.version.split(".")[:2]) for each in specifier if each.operator in ("==", "~=")}
+    minors = (f"3.{minor}" for minor in range(6, 20))
+    return [each for each in minors if specifier and (each in named or f"{each}.20" in specifier)]

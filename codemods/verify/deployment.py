@@ -29,8 +29,12 @@ def old_site(root: Path, settings: Settings) -> dict[str, str]:
     }
 
 
-def upgraded_site(old: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in old.items() if name in KEPT_ON_UPGRADE}
+def upgraded_site(old: Mapping[str, str], schedules: str = "airflow2") -> dict[str, str]:
+    kept = {name: value for name, value in old.items() if name in KEPT_ON_UPGRADE}
+    if schedules == "site":  # The DAGs count on the new site to schedule as the old one did.
+        kept |= {name: value for name, value in old.items() if name.startswith("AIRFLOW__SCHEDULER__")}
+        kept["AIRFLOW__SCHEDULER__CREATE_DELTA_DATA_INTERVALS"] = "True"
+    return kept
 
 
 def settings_for(path: Path, root: Path, options: Mapping[str, Any]) -> Settings:
@@ -39,6 +43,18 @@ def settings_for(path: Path, root: Path, options: Mapping[str, Any]) -> Settings
     if settings.target in (None, OLD_RELEASE):
         return replace(settings, target=Pins(_sites(root)).target)
     return settings
+
+
+def airflow_pins(root: Path) -> list[str]:
+    """The specifiers that images, requirements and other files give Airflow 2, production's first."""
+    sites = _sites(root)
+    pins = sorted(Pins(sites).all, key=lambda each: (-sites.weight(each[0]), each[0].count("/")))
+    of_airflow = (pin for _, pin in pins if pin.name == "apache-airflow" or " " in pin.name)
+    return [pin.specifier for pin in of_airflow if pin.specifier.lstrip("=~<>").startswith("2.")]
+
+
+def warnings(root: Path) -> list[str]:
+    return list(filter(None, [Pins(_sites(root)).beyond_the_newest]))
 
 
 def states_catchup(root: Path, settings: Settings) -> bool:

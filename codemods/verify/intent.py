@@ -1,32 +1,44 @@
-"""Tell from its shape whether a difference is one that a rule makes on purpose."""
+"""Tell whether a difference is one that `fix` reported for that place, and has the shape that it makes."""
 
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from codemods.core.settings import Settings
 from codemods.verify.differences import Difference
-from codemods.verify.snapshots import Dag, RunOutcome
+from codemods.verify.migration import Reported
+from codemods.verify.old_reads import keeps_old_default
+from codemods.verify.snapshots import Dag, Param, RunOutcome
 
 LEAF_NAME = "work_done"
+RUNS_IN_A_ROW = 400
 DATE_PARTS = re.compile(r"\d+")
+ANY_TASK = "any task"  # Where an XCom that is pulled with no task comes from on Airflow 2.
 
 
 @dataclass(frozen=True)
 class Intent:
     before: Dag
     after: Dag
-    airflow3_schedules: bool = False
+    old_root: Path
+    settings: Settings
+    rewrites: list[Reported]  # Those that `fix` made for this DAG.
 
     def rule_for(self, difference: Difference) -> str | None:
         if self._is_teardown_change(difference):
             return "teardown"
         if difference.aspect == "param" and difference.before is None:
-            return "params"
-        if difference.aspect == "operator":
-            return self._decorating_rule(difference)
-        if self.airflow3_schedules and self._follows_from_new_schedule(difference):
+            return "params" if self._is_declared_key(difference.name or "", difference.after) else None
+        if difference.aspect == "operator" or (difference.name, difference.before) == ("doc_md", None):
+            return self._decorating_rule(difference.task)  # A decorator takes the function's docstring.
+        if self.settings.schedules == "airflow3" and self._follows_from_new_schedule(difference):
             return "schedule"
+        if difference.aspect == "rendered" and self._names_the_source(difference):
+            return "xcom"
+        if difference.aspect == "setting" and difference.task:
+            return self._argument_rule(difference)
         return None
 
     def rule_for_run(self, difference: Difference, before: RunOutcome, after: RunOutcome) -> str | None:
@@ -36,6 +48,19 @@ class Intent:
             if self._teardown_decided_run(before, after):
                 return "teardown"
         return self.rule_for(difference)
+
+    def _by(self, rule: str) -> list[Reported]:
+        return [each for each in self.rewrites if each.rule == rule]
+
+    def _was_told(self, *task_ids: str) -> bool:
+        """By one teardown finding. It names one of the tasks that a line makes, if `fix` could know any."""
+        tasks = self.before.tasks
+
+        def origins(finding: Reported) -> set[str]:
+            return {task.origin for name, task in tasks.items() if finding.names(name.rpartition(".")[2])}
+
+        named = map(origins, self._by("teardown"))
+        return any(not each or each.issuperset(tasks[name].origin for name in task_ids) for each in named)
 
     @cached_property
     def _new_teardowns(self) -> set[str]:
@@ -48,13 +73,15 @@ class Intent:
             # With a setup, a teardown's own rule no longer runs it whenever it ran.
             and new.trigger_rule
             == ("all_done" if self.after.setups_of(task_id) else "all_done_setup_success")
+            and new.settings["on_failure_fail_dagrun"] == (self.settings.teardown_failure == "fail")
+            and self._was_told(task_id)
         }
 
     @cached_property
     def _new_pairs(self) -> set[tuple[str, str]]:
         """Each new teardown with those of its setups that already ran before it."""
         pairs = ((setup, each) for each in self._new_teardowns for setup in self.after.setups_of(each))
-        return {(setup, teardown) for setup, teardown in pairs if setup in self._ancestors(teardown)}
+        return {pair for pair in pairs if pair[0] in self._ancestors(pair[1]) and self._was_told(*pair)}
 
     @cached_property
     def _new_leaves(self) -> set[str]:
@@ -67,7 +94,8 @@ class Intent:
             if task_id not in self.before.tasks
             and task_id not in with_children
             and task_id.rpartition(".")[2].startswith(LEAF_NAME)
-            and task.operator == "EmptyOperator"
+            and (task.operator, task.role) == ("EmptyOperator", "work")
+            and task.trigger_rule in ("all_success", "none_failed")  # It fails with the work.
         }
 
     def _ancestors(self, task_id: str) -> set[str]:
@@ -103,28 +131,72 @@ class Intent:
         # Under `--teardown-failure ignore`.
         return (before.state, after.state) == ("failed", "success") and bool(failed & self._new_teardowns)
 
-    @property
-    def _gained_required_param(self) -> bool:
-        return any(
-            param.required and name not in self.before.params for name, param in self.after.params.items()
+    def _is_declared_key(self, key: str, param: Param) -> bool:
+        told = [each for each in self._by("params") if f"conf[{key!r}]" in each.message]
+        return (
+            bool(told)
+            and param.required == any(each.names("refused") for each in told)
+            and (not param.schema or (self.settings.typed_params and param.schema.keys() == {"type"}))
+            and keeps_old_default(self.old_root, self.before, key, param)
         )
 
-    def _decorating_rule(self, difference: Difference) -> str | None:
-        task_id = difference.task or ""
+    @property
+    def _gained_required_param(self) -> bool:
+        new = (each for each in self.after.params.items() if each[0] not in self.before.params)
+        return any(param.required and self._is_declared_key(key, param) for key, param in new)
+
+    def _decorating_rule(self, task_id: str | None) -> str | None:
+        if not task_id:
+            return None
         old, new = self.before.tasks[task_id], self.after.tasks[task_id]
-        is_its_task_form = "DecoratedOperator" in new.classes and difference.before in new.classes
+        is_its_task_form = "DecoratedOperator" in new.classes and old.operator in new.classes[1:]
         if not is_its_task_form or old.skips_others != new.skips_others:
             return None
-        if "ShortCircuitOperator" in new.classes:
-            return "short-circuit"
-        return "branch" if new.skips_others else "python-task"
+        rule = "branch" if new.skips_others else "python-task"
+        rule = "short-circuit" if "ShortCircuitOperator" in new.classes else rule
+        return rule if self._by(rule) else None
+
+    def _names_the_source(self, difference: Difference) -> bool:
+        """Whether pulls that named no task now name one, which `fix` told of, and nothing else changed."""
+        if not isinstance(difference.before, str) or ANY_TASK not in difference.before:
+            return False
+        pattern = re.escape(difference.before).replace(re.escape(ANY_TASK), r"([\w.-]+)")
+        # With a task named, a default is returned only if no map index is looked through.
+        match = re.fullmatch(pattern, str(difference.after).replace(", map_indexes=-1", ""))
+        others = self.before.tasks.keys() - {difference.task}
+        return bool(match and self._by("xcom") and others.issuperset(match.groups()))
+
+    def _argument_rule(self, difference: Difference) -> str | None:
+        """For an argument that `fix` took away, or gave another name or form."""
+        old, new = self.before.tasks[difference.task or ""], self.after.tasks[difference.task or ""]
+        name = difference.field
+        gone, come = old.given.keys() - new.given.keys(), new.given.keys() - old.given.keys()
+        is_replaced = bool(gone and come) and (name in gone or name not in old.given)
+        is_recast = (
+            name in old.given and name in new.given and type(difference.before) is not type(difference.after)
+        )
+        for each in (each for each in self.rewrites if each.rule in ("providers", "arguments")):
+            is_dropped = name in gone and not each.names("now")
+            if each.names(name) and (is_replaced or is_recast or is_dropped):
+                return each.rule
+            if old.operator != new.operator and each.names(old.operator) and (is_replaced or name in gone):
+                return each.rule
+        return None
 
     def _follows_from_new_schedule(self, difference: Difference) -> bool:
         if difference.aspect == "schedule":
-            return difference.name in ("runs", "next_run", "catchup")
+            return difference.name in ("runs", "next_run", "catchup") and self._keeps_run_times
         is_alike = _without_numbers(difference.before) == _without_numbers(difference.after)
         has_moved = self.before.schedule.runs != self.after.schedule.runs
         return difference.aspect in ("rendered", "value") and has_moved and is_alike
+
+    @property
+    def _keeps_run_times(self) -> bool:
+        """Airflow 3's meaning adds a run at the very start, and moves no other."""
+        old, new = (
+            [run.at for run in dag.schedule.runs[:RUNS_IN_A_ROW]] for dag in (self.before, self.after)
+        )
+        return set(old[:-1]) <= set(new) and set(new[1:]) <= set(old)
 
 
 def _without_numbers(value: Any) -> str:

@@ -1,21 +1,30 @@
 """Give each DAG its verdict."""
 
+import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
+from codemods.core.settings import Settings
+from codemods.verify import import_errors, unsteady
 from codemods.verify.airflow_process import Trigger
-from codemods.verify.differences import Difference, compare_dags, compare_runs
-from codemods.verify.import_errors import missing_package, remedy, summary
+from codemods.verify.differences import SLA_SETTINGS, Difference, changed_defaults, compare_dags
+from codemods.verify.edited_code import EditedCode, Reached
+from codemods.verify.import_errors import Obstacle, summary
 from codemods.verify.intent import Intent
+from codemods.verify.migration import Migration
+from codemods.verify.runs import RunPair
 from codemods.verify.sides import DagKey, Side
 from codemods.verify.snapshots import Dag, LoadedFile
 
+MAKES_DAGS = re.compile(rb"\bDAG\(|@dag\b")
 T = TypeVar("T")
 Verdict = Literal["same", "changed on purpose", "different", "not checked"]
 # Given a DAG's id and its two forms, the runs to compare: a trigger for each side.
@@ -26,8 +35,10 @@ class Result(msgspec.Struct):
     path: Path
     dag_id: str | None  # None for a file whose DAGs are unknown because it did not load.
     differences: list[Difference] = []
-    unchecked: str | None = None  # Why the comparison could not be made or finished.
+    unchecked: Obstacle | None = None  # Why the comparison could not be made or finished.
     notes: list[str] = []
+    stand_ins: list[str] = []
+    was_run: bool = False
 
     @property
     def verdict(self) -> Verdict:
@@ -42,6 +53,17 @@ class Result(msgspec.Struct):
         return sorted({difference.rule for difference in self.differences if difference.rule})
 
 
+class _Pair(NamedTuple):
+    """A DAG that both sides have."""
+
+    old: DagKey
+    new: DagKey
+    intent: Intent
+    code: list[Reached]
+    result: Result
+    succeeded: set[str | None]  # What its runs have shown to work.
+
+
 def side_by_side(on_2: Callable[[], T], on_3: Callable[[], T]) -> tuple[T, T]:
     pool = ThreadPoolExecutor(1)
     try:
@@ -54,26 +76,40 @@ def side_by_side(on_2: Callable[[], T], on_3: Callable[[], T]) -> tuple[T, T]:
 
 @dataclass(frozen=True)
 class Judge:
-    """Compares two loaded sides."""
+    """Compares two loaded sides. With no `migration`, nothing is on purpose."""
 
     before: Side
     after: Side
-    airflow3_schedules: bool = False
+    migration: Migration | None = None
     _second_readings: dict[tuple[Path, Path], tuple[LoadedFile, LoadedFile]] = field(
         default_factory=dict, init=False
     )
 
     def results(self, plan: RunPlan | None = None) -> list[Result]:
-        pairs = self._pairs()
-        results = [
-            self._compare(key, pairs[key], plan) if key in pairs else self._lost(key)
-            for key in self.before.dags
-        ]
+        keys = self._keys()
+        pairs = [self._compare(old, new) for old, new in keys.items()]
+        if plan:
+            self._run(pairs, plan)
+        for pair in pairs:
+            _account_for_code(pair)
+        results = [pair.result for pair in pairs]
+        results += (self._lost(key) for key in self.before.dags if key not in keys)
         results += self._failed_on_2()
-        results += self._only_on_3(set(pairs.values()))
+        results += self._only_on_3(set(keys.values()))
+        for result in results:
+            files = (side.files.get(result.path, LoadedFile()) for side in (self.before, self.after))
+            result.stand_ins = sorted({each for file in files for each in file.stand_ins})
         return sorted(results, key=lambda result: (result.path, result.dag_id or ""))
 
-    def _pairs(self) -> dict[DagKey, DagKey]:
+    @cached_property
+    def _code(self) -> EditedCode:
+        return EditedCode(self.before.tree.root, self.after.tree.root, self.migration)
+
+    @cached_property
+    def _dag_ids(self) -> set[str]:
+        return {key.dag_id for key in self.before.dags}
+
+    def _keys(self) -> dict[DagKey, DagKey]:
         """A DAG is looked for in its own file, and then in any other."""
         moved = {key.dag_id: key for key in self.after.dags if key not in self.before.dags}
         pairs = {
@@ -81,84 +117,98 @@ class Judge:
         }
         return {old: new for old, new in pairs.items() if new}
 
-    def _compare(self, old_key: DagKey, new_key: DagKey, plan: RunPlan | None) -> Result:
+    def _compare(self, old_key: DagKey, new_key: DagKey) -> _Pair:
         old, new = self.before.dags[old_key], self.after.dags[new_key]
-        intent = Intent(old, new, self.airflow3_schedules)
+        sources = set(self.before.files[old_key.path].sources)
+        told = self.migration.about(old_key.dag_id, sources, self._dag_ids) if self.migration else []
+        settings = self.migration.settings if self.migration else Settings()
+        intent = Intent(old, new, self.before.tree.root, settings, [each for each in told if each.fixable])
         result = Result(*old_key, [replace(d, rule=intent.rule_for(d)) for d in compare_dags(old, new)])
         if result.verdict == "different":
             self._set_aside_unsteady(result, old_key, new_key)
+        code = self._code.of(old, new)
+        result.differences += (difference for each in code for difference in each.differences())
         result.notes += [
             f"task {task_id}, {name}: not compared, as it renders on neither side ({error})"
             for task_id, task in old.tasks.items()
             for name, error in task.render_errors.items()
             if task_id in new.tasks and name in new.tasks[task_id].render_errors
         ]
-        for triggers in plan(old_key.dag_id, old, new) if plan else ():
-            self._compare_run(result, intent, (old_key, new_key), triggers)
-        return result
+        result.notes += (f"a default changed: {each}" for each in changed_defaults(old, new))
+        held = [old.settings, *(task.settings for task in old.tasks.values())]
+        if any(each.get(name) for each in held for name in SLA_SETTINGS):
+            result.notes.append("its SLAs are not compared: Airflow 3 ignores them")
+        return _Pair(old_key, new_key, intent, code, result, set())
 
     def _set_aside_unsteady(self, result: Result, old_key: DagKey, new_key: DagKey) -> None:
         """What differs between two readings of the same code says nothing about the migration."""
         paths = old_key.path, new_key.path
         if paths not in self._second_readings:
+            self._second_readings.clear()  # A file's DAGs come one after the other.
             self._second_readings[paths] = side_by_side(
                 lambda: self.before.load_again(paths[0]), lambda: self.after.load_again(paths[1])
             )
         again = [file.dags.get(old_key.dag_id) for file in self._second_readings[paths]]
         first = self.before.dags[old_key], self.after.dags[new_key]
-        readings = ((earlier, later) for earlier, later in zip(first, again, strict=True) if later)
-        unsteady = {difference.subject for pair in readings for difference in compare_dags(*pair)}
-        set_aside = [d for d in result.differences if d.subject in unsteady]
-        result.differences = [d for d in result.differences if d.subject not in unsteady]
-        for difference in set_aside:
-            if difference.aspect in ("task", "edge"):
-                result.unchecked = "its tasks or edges change each time the file is loaded"
+        on_2, on_3 = (
+            {each.subject: each for each in compare_dags(earlier, later)} if later else {}
+            for earlier, later in zip(first, again, strict=True)
+        )
+        differences, result.differences = result.differences, []
+        for difference in differences:
+            if not unsteady.explains(difference, on_2.get(difference.subject), on_3.get(difference.subject)):
+                result.differences.append(difference)
+            elif difference.aspect in ("task", "edge"):
+                result.unchecked = Obstacle("its tasks or edges change each time the file is loaded")
             elif difference.name != "next_run":  # The runs from the start date stand in for it.
                 where = f"task {difference.task}, " if difference.task else ""
                 what = difference.name or difference.aspect
                 what = f"param {what}" if difference.aspect == "param" else what
                 result.notes.append(
-                    f"{where}{what}: not compared, as it changes each time the file is loaded"
+                    f"{where}{what}: what changes each time the file is loaded is not compared"
                 )
 
-    def _compare_run(
-        self, result: Result, intent: Intent, keys: tuple[DagKey, DagKey], triggers: tuple[Trigger, Trigger]
-    ) -> None:
-        old, new = side_by_side(
-            lambda: self.before.run(keys[0], triggers[0]), lambda: self.after.run(keys[1], triggers[1])
+    def _run(self, pairs: list[_Pair], plan: RunPlan) -> None:
+        planned = [(pair, plan(pair.old.dag_id, pair.intent.before, pair.intent.after)) for pair in pairs]
+        running = {pair.old.dag_id for pair, triggers in planned if triggers}
+        runs: list[tuple[_Pair, tuple[Trigger, Trigger]]] = []
+        for pair, triggers in planned:
+            if triggers and (awaited := set(_awaited(pair.intent.before)) - running):
+                names = sorted(awaited)
+                pair.result.unchecked = Obstacle(f"it waits for {', '.join(names)}", f"add --run {names[0]}")
+            else:
+                runs += ((pair, each) for each in triggers)
+        since = time.time()
+        outcomes = side_by_side(
+            lambda: self.before.run([(pair.old, triggers[0]) for pair, triggers in runs]),
+            lambda: self.after.run([(pair.new, triggers[1]) for pair, triggers in runs]),
         )
-        if old.state == "unfinished":
-            result.unchecked = f"on Airflow 2, {old.reason}"
-            return
-        if old.state == new.state == "refused":
-            result.unchecked = f"both sides refuse the conf: {old.reason}"
-            return
-        result.differences += [
-            replace(difference, conf=triggers[1].conf, rule=intent.rule_for_run(difference, old, new))
-            for difference in compare_runs(intent.before, old, new)
-        ]
-        if old.state == new.state:
-            failed = ", ".join(dict.fromkeys(task.task_id for task in old.tasks if task.state == "failed"))
-            result.notes.append(
-                f"the run ended {old.state} on both sides" + (failed and f" (failed: {failed})")
-            )
+        for (pair, (_, trigger)), old, new in zip(runs, *outcomes, strict=True):
+            for name, run in RunPair(
+                (pair.intent.before, pair.intent.after), old, new, since
+            ).with_triggered():
+                _judge_run(pair, run, trigger, name)
 
     def _lost(self, key: DagKey) -> Result:
         file = self.after.files.get(key.path)
         if not file or not file.error:
             return Result(*key, [Difference("dag", "present", "absent")])
-        if package := missing_package(file.error, self.before.tree):
-            return Result(*key, unchecked=f"{package} is not installed with Airflow 3")
+        if missing := import_errors.missing_package(file.error, self.before.tree, "3"):
+            return Result(*key, unchecked=missing)
         return Result(*key, [Difference("import", "loads", summary(file.error))])
 
     def _failed_on_2(self) -> Iterator[Result]:
         for path, file in self.before.files.items():
-            if file.error and (package := missing_package(file.error, self.before.tree)):
-                yield Result(path, None, unchecked=f"{package} is not installed with Airflow 2")
-            elif file.error and (advice := remedy(file.error)):
-                yield Result(path, None, unchecked=f"{summary(file.error)}; {advice}")
-            elif file.error:
-                yield Result(path, None, unchecked=f"already fails on Airflow 2: {summary(file.error)}")
+            if file.error:
+                yield Result(path, None, unchecked=import_errors.on_airflow_2(file.error, self.before.tree))
+            elif (
+                file.stand_ins
+                and not file.dags
+                and MAKES_DAGS.search((self.before.tree.root / path).read_bytes())
+            ):
+                yield Result(
+                    path, None, unchecked=Obstacle("with stand-ins it makes no DAG", "supply the real values")
+                )
 
     def _only_on_3(self, paired: set[DagKey]) -> Iterator[Result]:
         for path, file in self.after.files.items():
@@ -172,3 +222,44 @@ class Judge:
             if file.error and not lost_a_dag:
                 was = "loads" if old_file else "not read"
                 yield Result(path, None, [Difference("import", was, summary(file.error))])
+
+
+def _awaited(dag: Dag) -> Iterator[str]:
+    waiting = (task for task in dag.tasks.values() if task.given.get("wait_for_completion"))
+    return (str(name) for task in waiting if (name := task.rendered.get("trigger_dag_id")))
+
+
+def _judge_run(pair: _Pair, run: RunPair, trigger: Trigger, name: str | None) -> None:
+    result = pair.result
+    result.was_run = True
+    if run.failure:
+        result.unchecked = run.failure
+        return
+    known = {each.subject for each in result.differences if each.aspect == "rendered" and not each.rule}
+    found = [
+        replace(each, conf=trigger.conf, run=name, rule=pair.intent.rule_for_run(each, run.before, run.after))
+        for each in run.differences()
+        if each.subject not in known
+    ]
+    result.differences += found
+    result.unchecked = result.unchecked or run.gap
+    pair.succeeded.update(run.succeeded())
+    result.notes += () if name else run.notes()
+    if run.moved_interval and any(each.aspect in ("rendered", "value") for each in found):
+        result.notes += [run.moved_interval] * (run.moved_interval not in result.notes)
+
+
+def _account_for_code(pair: _Pair) -> None:
+    """For the code that reading cannot vouch for, and no run has."""
+    for piece, users, edits in pair.code:
+        if not users.isdisjoint(pair.succeeded):
+            continue
+        if edits.is_ported and not pair.result.unchecked:
+            cause, place = f"{piece.name} was ported by hand", f"{piece.path}:{max(piece.line, 1)}"
+            pair.result.unchecked = Obstacle(
+                cause, "only a run that gets through it can tell: use --run", place
+            )
+        pair.result.notes += (
+            f"{piece.name} was not run, and has an open {each.rule} finding: {each.message}"
+            for each in edits.still_open[:1]
+        )

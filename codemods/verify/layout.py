@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 from codemods.files.discover import ENVIRONMENT_MARKS
@@ -48,12 +50,24 @@ class Tree:
     def location(self, dags_folder: Path) -> dict[str, str | list[str]]:
         """What the probe needs in order to import a file of this dags folder."""
         home = self.root / dags_folder.parent
-        import_paths = [*(self.root / path for path in self.import_paths), home, self.root]
-        if (self.root / "__init__.py").exists():
-            import_paths.append(self.root.parent)
+        packages = takewhile(lambda folder: (folder / "__init__.py").exists(), (home, *home.parents))
+        likely = [home, *(each.parent for each in packages), self.root, self.root / "src", self.root.parent]
+        # Not the dags folder: on Airflow 3, triggers and plugins cannot import from it.
+        import_paths = [self.root / path for path in self.import_paths]
+        import_paths += (each for each in likely if each != self.root / dags_folder)
         folders = {"root": self.root, "dags": self.root / dags_folder, "plugins": home / "plugins"}
         paths = [str(path) for path in dict.fromkeys(import_paths)]
         return {**{name: str(folder) for name, folder in folders.items()}, "import_paths": paths}
+
+    @cache  # noqa: B019
+    def module_files(self) -> dict[str, Path]:
+        """For each name that some file or folder could be imported by, the first such."""
+        found: dict[str, Path] = {}
+        for parent, _, files in walk(self.root):
+            modules = [parent.relative_to(self.root) / name for name in files if name.endswith(".py")]
+            for path in (*modules, *(folder for module in modules[:1] for folder in module.parents)):
+                found.setdefault(path.stem, path)
+        return found
 
     def walk_deployed(self) -> Iterator[tuple[Path, list[str], list[str]]]:
         """`walk`, without the test folders that hold nothing selected."""

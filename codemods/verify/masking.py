@@ -1,70 +1,206 @@
-"""Keep secrets out of the report, which tends to end up in a CI log."""
+"""Keep supplied values and secrets out of the report, which tends to end up in a CI log.
 
+Code can turn a value into any form, so no search for it is enough. Where the code read a supplied
+value, the report shows only dates and words that are public anyway, and names the source of the rest.
+"""
+
+import base64
 import contextlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
-from msgspec.structs import replace
+import msgspec
 
-from codemods.verify.judge import Result
-from codemods.verify.snapshots import Param
-
-_SENSITIVE = re.compile(
-    r"pass(word|wd|phrase)|secret|token|credential|authorization|(api|access|private)_?key|keyfile|_key$|_pwd$",
+SENSITIVE = re.compile(
+    r"pass(?!ed|ive|through)|pwd(?<!^pwd)(?<!oldpwd)|secret|token|credential|authorization|webhook|dsn"
+    r"|(api|access|private)_?key|keyfile|_key$",
     re.IGNORECASE,
 )
-_SHORTEST = 5  # anything shorter would be found in ordinary text
+SHORTEST = 5  # Anything shorter would be found in ordinary text.
+DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:[+-]\d\d:\d\d)?)?|20\d{6}(?:T\d{6})?"
+TOKEN = re.compile(rf"(?P<date>(?<!\w)(?:{DATE})(?!\w))|(?P<spelt>(?:\b\w\b\W+){{3,}}\w\b)|\w+")
+WORD = re.compile(r"[^\W_]+")
+HOLDS_TIMES = re.compile(r"(19|20)\d\d\W?\d\d\W?\d\d|^@\w+$|^(\S+ ){4}\S+$")
+CONF = "conf"
 
 
 class Mask:
-    """Puts its name in place of each secret, so that two different ones still show as a difference."""
+    def __init__(
+        self,
+        supplied: Mapping[str, str],
+        conf: Mapping[str, Any],
+        environment: Mapping[str, str],
+        public_words: Callable[[], set[str]],
+    ) -> None:
+        """A source is `CONF` or a key of `supplied`, which is named as an environment variable."""
+        self._parts = {name: dict(_parts_of_supplied(name, value)) for name, value in supplied.items()}
+        if conf:
+            self._parts[CONF] = {text: f"conf {key}" for key in conf for text in _texts(conf[key])}
+        self._secrets = {
+            text: f"secret {label}"
+            for name, value in environment.items()
+            for label, text in _secrets(name, value)
+            if len(text) >= SHORTEST
+        }
+        self._public_words = public_words
+        self._numbers: dict[str, dict[str, int]] = {}
+        self._finders: dict[tuple[str, ...], tuple[re.Pattern[str], dict[str, str], dict[str, str]]] = {}
 
-    def __init__(self, environment: Mapping[str, str]) -> None:
-        found = (each for name, value in environment.items() for each in _secrets(name, value))
-        self._names = {value: name for name, value in found if len(value) >= _SHORTEST}
-        self._pattern = re.compile("|".join(map(re.escape, sorted(self._names, key=len, reverse=True))))
+    @property
+    def sources(self) -> list[str]:
+        return list(self._parts)
 
-    def result(self, result: Result) -> Result:
-        differences = [
-            replace(each, before=self.value(each.before), after=self.value(each.after))
-            for each in result.differences
-        ]
-        return replace(
-            result,
-            differences=differences,
-            unchecked=self.value(result.unchecked),
-            notes=self.value(result.notes),
-        )
+    @cached_property
+    def _public(self) -> set[str]:
+        return self._public_words()
 
-    def value(self, value: Any) -> Any:
+    def value(self, value: Any, sources: Sequence[str] = ()) -> Any:
+        """`sources` are those that the code read on its way to the value."""
         match value:
-            case str() if self._names:
-                return self._pattern.sub(lambda match: f"<secret {self._names[match[0]]}>", value)
+            case str():
+                return self._text(value, tuple(sorted(self._parts.keys() & set(sources))))
             case list():
-                return [self.value(each) for each in value]
+                return [self.value(each, sources) for each in value]
             case dict():
-                return {self.value(key): self.value(each) for key, each in value.items()}
-            case Param():
-                return replace(value, default=self.value(value.default))
+                return {self.value(key, sources): self.value(each, sources) for key, each in value.items()}
+            case msgspec.Struct():
+                fields = {
+                    name: getattr(value, name) for name in value.__struct_fields__ if name != "required"
+                }
+                masked = {name: self.value(each, sources) for name, each in fields.items()}
+                return msgspec.structs.replace(value, **masked)
+            case int() | float() if (text := self.value(str(value), sources)) != str(value):
+                return text
         return value
 
+    def _text(self, text: str, sources: tuple[str, ...]) -> str:
+        pattern, labels, words = self._finder(sources)
+        pieces: list[str] = []
+        start = 0
+        for match in pattern.finditer(text):
+            pieces += self._allowed(text[start : match.start()], sources, words)
+            pieces += self._label(labels.get(match[0].lower(), "secret"), match[0])
+            start = match.end()
+        return "".join([*pieces, *self._allowed(text[start:], sources, words)])
 
-def _secrets(name: str, value: Any) -> Iterator[tuple[str, str]]:
-    """What has a sensitive name, also within JSON or a URI, and that name."""
+    def _finder(self, sources: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, str], dict[str, str]]:
+        """A pattern for whole values, the label of each, and the label of each of their words."""
+        if sources not in self._finders:
+            read = {text: label for name in sources for text, label in self._parts[name].items()}
+            # The code may have got at the others in a way that was not seen.
+            unread = {
+                text: label
+                for parts in self._parts.values()
+                for text, label in parts.items()
+                if len(text) >= SHORTEST and not self._public.issuperset(WORD.findall(text.lower()))
+            }
+            forms = {
+                form: label
+                for text, label in (unread | self._secrets | read).items()
+                for form in _forms(text)
+            }
+            anywhere = {form for text in self._secrets for form in _forms(text)}
+            options = (
+                re.escape(form) if form in anywhere else rf"(?<![\w.:-]){re.escape(form)}(?![\w-]|[.:]\d)"
+                for form in sorted(forms, key=len, reverse=True)
+            )
+            words = {word: label for text, label in read.items() for word in WORD.findall(text.lower())}
+            labels = {form.lower(): label for form, label in forms.items()}
+            self._finders[sources] = re.compile("|".join(options) or "(?!)", re.IGNORECASE), labels, words
+        return self._finders[sources]
+
+    def _allowed(self, text: str, sources: tuple[str, ...], words: Mapping[str, str]) -> Iterator[str]:
+        """The text, with a label for each stretch of words that may come from the sources."""
+        if not sources:
+            yield text
+            return
+        hides_dates = any(HOLDS_TIMES.search(part) for name in sources for part in self._parts[name])
+        stretches: list[list[int]] = []
+        for token in TOKEN.finditer(text):
+            if token["date"] or token["spelt"]:
+                hidden = [token] * bool(token["spelt"] or hides_dates)
+            else:
+                is_public = token[0].lower() in self._public and token[0].lower() not in words
+                parts = [] if is_public else WORD.finditer(text, *token.span())
+                hidden = [
+                    each for each in parts if each[0].lower() in words or each[0].lower() not in self._public
+                ]
+            for each in hidden:
+                if stretches and not WORD.search(text, stretches[-1][1], each.start()):
+                    stretches[-1][1] = each.end()
+                else:
+                    stretches.append(list(each.span()))
+        position = 0
+        for start, end in stretches:
+            known = words.get(text[start:end].lower())
+            yield text[position:start] + self._label(known or _from(sources), text[start:end])
+            position = end
+        yield text[position:]
+
+    def _label(self, label: str, text: str) -> str:
+        """Numbered, so that two values from one source still show as a difference."""
+        numbers = self._numbers.setdefault(label, {})
+        number = numbers.setdefault(text, len(numbers) + 1)
+        return f"<{label}>" if number == 1 else f"<{label} #{number}>"
+
+
+def _name(source: str) -> str:
+    return source.replace("AIRFLOW_VAR_", "variable ").replace("AIRFLOW_CONN_", "connection ").lower()
+
+
+def _from(sources: Sequence[str]) -> str:
+    return f"from {' or '.join(map(_name, sources))}" if len(sources) <= 3 else "from a supplied value"
+
+
+def _forms(text: str) -> set[str]:
+    encoded = base64.b64encode(text.encode(errors="replace")).decode()
+    forms = {text, quote(text, errors="replace"), quote(text, "", errors="replace"), json.dumps(text)[1:-1]}
+    return forms | {
+        quote_plus(text, errors="replace"),
+        repr(text)[1:-1],
+        encoded if len(text) >= SHORTEST else text,
+    }
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """Every key and leaf, also within a string of JSON."""
     if isinstance(value, dict | list):
-        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _secrets(f"{name}.{key}", each)
-    elif isinstance(value, str):
-        if _SENSITIVE.search(name):
-            yield name, value
+        for each in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _texts(each)
+    elif value is not None and value != "":
+        yield str(value)
         with contextlib.suppress(ValueError):
-            if value.startswith(("{", "[")):
-                yield from _secrets(name, json.loads(value))
-            elif "://" in value:
-                uri = urlsplit(value)
-                for password in (uri.password or "", unquote(uri.password or "")):
-                    yield f"{name}.password", password
-                yield from _secrets(name, dict(parse_qsl(uri.query)))
+            if str(value).startswith(("{", "[")):
+                yield from _texts(json.loads(value))
+
+
+def _parts_of_supplied(source: str, value: str) -> Iterator[tuple[str, str]]:
+    """Each text, and its label."""
+    name, fields = _name(source), {"": value}
+    with contextlib.suppress(ValueError):
+        if name.startswith("connection") and value.startswith("{"):
+            fields = {f".{key}": each for key, each in json.loads(value).items()}
+        elif name.startswith("connection"):
+            uri = urlsplit(value)
+            parts = {
+                "login": uri.username,
+                "password": uri.password,
+                "host": uri.hostname,
+                "schema": uri.path[1:],
+            }
+            fields |= {f".{key}": unquote(each or "") for key, each in parts.items()}
+            fields[".extra"] = json.dumps(dict(parse_qsl(uri.query)) or "").strip('"')
+    return ((text, name + field) for field, each in fields.items() for text in _texts(each))
+
+
+def _secrets(name: str, value: str) -> Iterator[tuple[str, str]]:
+    """Of an inherited environment variable."""
+    if SENSITIVE.search(name):
+        yield from ((name, text) for text in _texts(value))
+    with contextlib.suppress(ValueError):
+        if password := urlsplit(value).password:
+            yield from ((f"{name}.password", each) for each in (password, unquote(password)))

@@ -8,7 +8,9 @@ from pathlib import Path
 from codemods.airflow.moves import distribution, provider_packages
 from codemods.verify.layout import Tree
 
+VIRTUALENV = "virtualenv"  # No provider, but Airflow 2 refuses its operator without it.
 DECORATOR_PACKAGES = {
+    "virtualenv": VIRTUALENV,
     "docker": "airflow.providers.docker",
     "kubernetes": "airflow.providers.cncf.kubernetes",
     "pyspark": "airflow.providers.apache.spark",
@@ -23,7 +25,7 @@ def is_provider_package(module: str) -> bool:
 def imported_providers(tree: Tree) -> set[str]:
     files = (parent / name for parent, _, names in tree.walk_deployed() for name in names)
     modules = {module for file in files if file.suffix == ".py" for module in _imported_modules(file)}
-    return set(filter(None, map(distribution, modules)))
+    return {*filter(None, map(distribution, modules)), *(modules & {VIRTUALENV})}
 
 
 def _imported_modules(file: Path) -> Iterator[str]:
@@ -40,5 +42,7 @@ def _imported_modules(file: Path) -> Iterator[str]:
                 yield from (alias.name for alias in names)
             case ast.ImportFrom(module=str(module), names=names) if module.startswith("airflow.providers"):
                 yield from (f"{module}.{alias.name}" for alias in names)
+            case ast.Name(id=name) if name.endswith("VirtualenvOperator"):
+                yield VIRTUALENV
             case ast.Attribute(value=ast.Name(id="task"), attr=kind) if kind in DECORATOR_PACKAGES:
                 yield DECORATOR_PACKAGES[kind]

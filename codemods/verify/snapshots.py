@@ -5,16 +5,37 @@ from typing import Any, Literal
 from msgspec import Struct
 
 
+class Piece(Struct, frozen=True):
+    """A function of the project or, at line 0, a module that a function imports."""
+
+    path: str
+    line: int
+    name: str
+
+
+class Code(Struct, frozen=True):
+    """What a task or a DAG's callbacks can reach."""
+
+    pieces: list[str]  # Keys of `Dag.pieces`.
+    constants: dict[str, Any]  # The globals, closed-over values and defaults that those use.
+
+
 class Task(Struct, frozen=True):
     classes: list[str]  # The operator's class name, then those of its bases.
     upstream: list[str]
     trigger_rule: str
     role: Literal["work", "setup", "teardown"]
     deferrable: bool
-    settings: dict[str, Any]
+    settings: dict[str, Any]  # What it holds for each parameter of its class.
+    own_settings: list[str]  # Those that not every operator, or every sensor, has.
+    given: dict[str, Any]  # The arguments that it was made with, and what the project assigned to it.
+    origin: str  # The line that made it.
+    code: Code
     rendered: dict[str, Any]
     render_errors: dict[str, str]
     defaulted: list[str]  # Templated fields that were left to the operator.
+    lookups: dict[str, list[str]]  # For a field, the variables that it rendered with their defaults.
+    supplied: dict[str, list[str]]  # For a field, the supplied variables and connections that it read.
 
     @property
     def operator(self) -> str:
@@ -40,7 +61,7 @@ class ScheduledRun(Struct, frozen=True):
 
 
 class Schedule(Struct, frozen=True):
-    runs: list[ScheduledRun]  # The first few from the start date, and one half a year later.
+    runs: list[ScheduledRun]  # Of the year from the start date. Beyond 400, about one a day.
     next_run: ScheduledRun | None  # What a scheduler with no history would create now.
     start_date: str | None  # Of the DAG or its tasks, as is the end.
     end_date: str | None
@@ -54,6 +75,8 @@ class Dag(Struct, frozen=True):
     settings: dict[str, Any]
     params: dict[str, Param]
     tasks: dict[str, Task]
+    code: Code
+    pieces: dict[str, Piece]
 
     @property
     def edges(self) -> set[tuple[str, str]]:
@@ -67,16 +90,28 @@ class LoadedFile(Struct, frozen=True):
     dags: dict[str, Dag] = {}
     error: str | None = None
     deprecations: list[str] = []  # Warnings that point at the project's own code.
+    sources: list[str] = []  # The project's files that it imported, and itself.
+    supplied: list[str] = []  # The supplied variables and connections that it read.
+    stand_ins: list[str] = []
 
 
 class TaskOutcome(Struct, frozen=True):
     task_id: str
     map_index: int
     state: str
-    value: Any
+    xcoms: dict[str, Any]
+    rendered: dict[str, Any] = {}
+    callbacks: dict[str, str] = {}  # How each that was called ended.
+    error: str = ""
 
 
 class RunOutcome(Struct, frozen=True):
-    state: Literal["success", "failed", "refused", "unfinished"]
+    # With "no site", it is the site that failed, and not the DAG.
+    state: Literal["success", "failed", "refused", "not loaded", "unfinished", "no site"]
     tasks: list[TaskOutcome] = []
-    reason: str = ""  # Why it was refused or did not finish.
+    reason: str = ""  # Why it has no tasks.
+    run_id: str = ""
+    date: str | None = None
+    interval: list[str | None] = []
+    callbacks: dict[str, str] = {}
+    triggered: list["RunOutcome"] = []  # The further runs of this DAG that tasks started.

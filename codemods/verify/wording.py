@@ -16,7 +16,7 @@ SCHEDULE_NAMES = {"runs": "schedule", "next_run": "next run", "assets": "trigger
 
 def describe(difference: Difference) -> str:
     with_conf = f" with conf {_show(difference.conf)}" if difference.conf else ""
-    run = "" if difference.conf is None else f"run{with_conf}: "
+    run = "" if difference.conf is None else f"{difference.run or 'run' + with_conf}: "
     return run + _describe(difference)
 
 
@@ -40,11 +40,12 @@ def _describe(difference: Difference) -> str:
             return f"task {task} {'added' if after else 'removed'}"
         case "edge":
             return f"edge {name} >> {task} {'added' if after else 'removed'}"
-        case "run":
+        case "run" if not name:
             return _change(before, after)
         case "state" | "value":
-            what = "state" if difference.aspect == "state" else "returned value"
-            return f"task {task}{name or ''}, {what}: {_change(before, after)}"
+            index, _, key = (name or "").partition(" ")
+            what = "state" if difference.aspect == "state" else f"XCom {key}" if key else "returned value"
+            return f"task {task}{index}, {what}: {_change(before, after)}"
         case "rendered" if isinstance(before, str) and isinstance(after, str):
             return f"task {task}, {name}: {_changed_words(before, after)}"
     where = f"task {task}, " if task else ""

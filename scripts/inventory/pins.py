@@ -4,6 +4,12 @@
 # 1.10 only supplies import paths that linger in old repositories.
 OLDER_CORE = "1.10.15 2.0.2 2.1.4 2.2.5 2.3.4 2.4.3 2.5.3 2.6.3 2.7.3 2.8.4 2.9.3 2.10.5"
 
+# Besides the target 2.11, the releases that `verify` builds for a project that pins them.
+VERIFIED_ON_2 = """
+    2.5.0 2.5.1 2.5.2 2.5.3 2.6.0 2.6.1 2.6.2 2.6.3 2.7.0 2.7.1 2.7.2 2.7.3 2.8.0 2.8.1 2.8.2 2.8.3 2.8.4
+    2.9.0 2.9.1 2.9.2 2.9.3 2.10.0 2.10.1 2.10.2 2.10.3 2.10.4 2.10.5 2.11.0 2.11.1
+"""
+
 # The last release of each major version, since that is where deprecated names last appear.
 # A single version means that only the names to which Airflow core points are checked.
 PROVIDERS = {

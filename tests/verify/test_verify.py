@@ -1,5 +1,6 @@
 """`verify` on real Airflow: each kind of difference is planted, and must be caught."""
 
+import base64
 import json
 import os
 import signal
@@ -8,98 +9,37 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from textwrap import dedent, indent
+from textwrap import dedent
 
 import pytest
-from click.testing import CliRunner
+from pairs import (
+    ALL_DONE,
+    CALLS,
+    CHAIN,
+    DAILY,
+    FUNCTIONS,
+    MAPPED,
+    ONE_TASK,
+    PRINT_DATE,
+    READS,
+    TEARDOWN,
+    dag,
+    invoke,
+    is_alive,
+    messages,
+    one_task,
+    scheduled,
+    sensor,
+    verify_pairs,
+    write,
+    write_pairs,
+)
 
 from codemods.airflow import TARGETS
-from codemods.cli.verify import verify
 from codemods.verify import environments
 from codemods.verify.environments import airflow_python
 
 pytestmark = pytest.mark.airflow
-
-# These imports work on Airflow 2 and 3, so that a test's two sides differ only where it says.
-HEADER = """\
-import os, subprocess, sys, time, uuid
-from datetime import datetime, timedelta
-import pendulum
-from airflow import DAG, Dataset
-from airflow.decorators import task
-from airflow.models import Param, Variable
-from airflow.operators.bash import BashOperator as Bash
-from airflow.operators.empty import EmptyOperator as Empty
-from airflow.operators.python import BranchPythonOperator
-from airflow.operators.trigger_dagrun import TriggerDagRunOperator
-from airflow.timetables.interval import CronDataIntervalTimetable as Cron
-"""
-ONE_TASK = 'Empty(task_id="a")'
-
-
-def dag(body=ONE_TASK, arguments="schedule=None", start="datetime(2024, 3, 4)", top=""):
-    opening = f"with DAG(os.path.basename(__file__)[:-3], start_date={start}, {arguments}):\n"
-    return HEADER + dedent(top) + "\n" + opening + indent(dedent(body), "    ") + "\n"
-
-
-def one_task(arguments="", command="true"):
-    return dag(f'Bash(task_id="a", bash_command={command!r}, {arguments})')
-
-
-def sensor(kind, arguments=""):
-    body = f'{kind}(task_id="a", target_time=pendulum.time(6), {arguments})'
-    return dag(body, top=f"from airflow.sensors.time_sensor import {kind}")
-
-
-def scheduled(schedule, catchup=True, body=ONE_TASK):
-    return dag(body, f"schedule={schedule}, catchup={catchup}")
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-
-
-def write_pairs(folder, pairs):
-    for index, side in enumerate(("old", "new")):
-        files = {f"dags/{name}.py": pair[index] for name, pair in pairs.items() if pair[index] is not None}
-        write(folder / side, files)
-
-
-def invoke(*arguments, env=None):
-    return CliRunner().invoke(verify, list(map(str, arguments)), env=env, catch_exceptions=False)
-
-
-def verify_pairs(folder, *arguments, env=None):
-    """The exit code, and the entries by file name."""
-    result = invoke(folder / "new", "--before", folder / "old", "--format=json", *arguments, env=env)
-    assert result.stdout, result.stderr
-    return result.exit_code, {Path(entry["path"]).stem: entry for entry in json.loads(result.stdout)["dags"]}
-
-
-def messages(entry):
-    return [difference["message"] for difference in entry["differences"]]
-
-
-def is_alive(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-    return bool(state.strip()) and not state.strip().startswith("Z")
-
-
-DAILY = 'Cron("@daily", timezone="UTC")'
-PRINT_DATE = 'Bash(task_id="a", bash_command="load --day {{ ds }} --all")'
-CHAIN = 'Empty(task_id="create") >> (work := Empty(task_id="work")) >> '
-ALL_DONE = CHAIN + 'Empty(task_id="delete", trigger_rule="all_done")'
-TEARDOWN = """
-create, work = Empty(task_id="create"), Empty(task_id="work")
-delete = Empty(task_id="delete").as_teardown(setups=create, on_failure_fail_dagrun=True)
-delete.trigger_rule = "all_done"
-create >> work >> delete
-work >> Empty(task_id="work_done")
-"""
-MAPPED = 'Bash.partial(task_id="a", {}).expand(bash_command={})'
 
 # Name: before, after, and the line that must be reported.
 PLANTED = {
@@ -107,7 +47,7 @@ PLANTED = {
         dag(arguments="schedule_interval=None"),
         dag(arguments="schedule_interval=None"),
         "the file does not load on Airflow 3: TypeError: DAG.__init__() got an unexpected keyword argument"
-        " 'schedule_interval' (dags/import_error.py:13)",
+        " 'schedule_interval' (dags/import_error.py:15)",
     ),
     "lost": (dag(), None, "exists only on Airflow 2"),
     "gained": (None, dag(), "exists only on Airflow 3"),
@@ -130,9 +70,9 @@ PLANTED = {
     ),
     "lone_setup": (dag(), dag(ONE_TASK + ".as_setup()"), "task a, role: work -> setup"),
     "teardown_of_ordinary_task": (
-        dag(CHAIN + 'Empty(task_id="delete")'),
+        dag(CHAIN.format("")),
         dag(TEARDOWN),
-        "task delete, role: work -> teardown",
+        "task delete_vat, role: work -> teardown",
     ),
     "retries": (one_task("retries=3"), one_task(), "task a, retries: 3 -> 0"),
     "pool": (one_task('pool="db"'), one_task(), "task a, pool: db -> default_pool"),
@@ -160,7 +100,7 @@ PLANTED = {
     "mapped_input": (
         dag(MAPPED.format("", '["x"]')),
         dag(MAPPED.format("", '["y"]')),
-        'task a, expanded_over: {"bash_command": ["x"]} -> {"bash_command": ["y"]}',
+        "task a, expanded_over.bash_command[0]: x -> y",
     ),
     "param": (
         dag(arguments='schedule=None, params={"rows": 1}'),
@@ -180,7 +120,7 @@ PLANTED = {
     "summer_time": (
         scheduled('Cron("0 6 * * *", timezone="Europe/London")'),
         scheduled('Cron("0 6 * * *", timezone="UTC")'),
-        "schedule: a run at 2024-09-03 05:00 -> a run at 2024-09-03 06:00",
+        "schedule: a run at 2024-03-31 05:00 -> a run at 2024-03-31 06:00",
     ),
     "assets": (
         dag(arguments='schedule=[Dataset("s3://b/one")]'),
@@ -203,6 +143,65 @@ PLANTED = {
         dag('Bash(task_id="a", bash_command="true", env={"id": str(uuid.uuid4()), "mode": "full"})'),
         dag('Bash(task_id="a", bash_command="true", env={"id": str(uuid.uuid4()), "mode": "part"})'),
         "task a, env.mode: full -> part",
+    ),
+    "one_day_in_the_year": (
+        scheduled('"*/30 * * * *"'),
+        scheduled('Cron("*/30 * * 1-11 *", timezone="UTC")'),
+        "schedule: a run at 2024-12-01 15:00 -> a run at 2025-01-01 00:30",
+    ),
+    "callable": (
+        *(dag(CALLS.format(name), top=FUNCTIONS) for name in ("keep", "purge")),
+        "task a, python_callable: <keep> -> <purge>",
+    ),
+    "body": (
+        dag(CALLS.format("keep"), top=FUNCTIONS),
+        dag(CALLS.format("keep"), top=FUNCTIONS.replace("[:LIMIT]", "[LIMIT:]")),
+        "task a, code of rows: return [1, 2, 3][:LIMIT] -> return [1, 2, 3][LIMIT:]",
+    ),
+    "constant": (
+        dag(CALLS.format("keep"), top=FUNCTIONS),
+        dag(CALLS.format("keep"), top=FUNCTIONS.replace("LIMIT = 2", "LIMIT = 1")),
+        "task a, LIMIT in rows: 2 -> 1",
+    ),
+    "own_argument": (
+        one_task("skip_on_exit_code=7"),
+        one_task("skip_on_exit_code=8"),
+        "task a, skip_on_exit_code: 7 -> 8",
+    ),
+    "assigned_later": (
+        one_task(),
+        dag('Bash(task_id="a", bash_command="true").append_env = True'),
+        "task a, append_env: False -> True",
+    ),
+    "xcom_source": (
+        *(one_task(command=f"{{{{ ti.xcom_pull({name!r}, key='path') }}}}") for name in ("b", "c")),
+        "task a, bash_command: <undefined xcom path from b> -> <undefined xcom path from c>",
+    ),
+    "xcom_of_any_task": (
+        *[one_task(command="{{ ti.xcom_pull(key='path') }}")] * 2,
+        "task a, bash_command: <undefined xcom path from any task> -> <undefined xcom path from a>",
+    ),
+    "param_default": (
+        dag(READS.format("dag_run.conf.get('vat', 'oak')")),
+        dag(READS.format("params['vat']"), 'schedule=None, params={"vat": Param("elm")}'),
+        'new param vat (default "elm")',
+    ),
+    "param_nobody_read": (
+        dag(),
+        dag(arguments='schedule=None, params={"vat": Param()}'),
+        "new param vat (required)",
+    ),
+    "teardown_nobody_reported": (
+        *(dag(each.replace("delete", "summarise")) for each in (ALL_DONE, TEARDOWN)),
+        "task summarise_vat, role: work -> teardown",
+    ),
+    "beside_the_clock": (
+        *(dag(f'Bash(task_id="a", bash_command=f"{word} {{datetime.now()}}")') for word in ("load", "drop")),
+        "task a, bash_command: load -> drop",
+    ),
+    "database_on_import": (
+        *[dag(top="from airflow import models, settings\nsettings.Session().query(models.Pool).all()")] * 2,
+        "the file does not load on Airflow 3: RuntimeError: Direct database access",
     ),
     "exits_on_3": (
         dag(),
@@ -227,6 +226,11 @@ SAME = {
         sensor("TimeSensor", "deferrable=True"),
     ),
     "invalid_default": [dag(PRINT_DATE, 'schedule=None, params={"day": Param(None, type="string")}')] * 2,
+    "start_date": [one_task(command="{{ ti.start_date.strftime('%Y') }}")] * 2,
+    "reworded": (
+        dag(CALLS.format("keep"), top=FUNCTIONS),
+        dag(CALLS.format("keep"), top=FUNCTIONS.replace("keep(): ", 'keep() -> list:\n    "Rows."\n    ')),
+    ),
     "own_python": [dag('Bash(task_id="a", bash_command=sys.executable + " job.py")')] * 2,
     "helper_import": [dag(top="from shared.names import NAME")] * 2,
 }
@@ -240,8 +244,8 @@ ON_PURPOSE = {
         ),
     ),
     "branch": (
-        dag('BranchPythonOperator(task_id="b", python_callable=lambda: "a") >> ' + ONE_TASK),
-        dag('task.branch(task_id="b")(lambda: "a")() >> ' + ONE_TASK),
+        dag('BranchPythonOperator(task_id="b", python_callable=keep) >> ' + ONE_TASK, top=FUNCTIONS),
+        dag('task.branch(task_id="b")(keep)() >> ' + ONE_TASK, top=FUNCTIONS),
     ),
 }
 # Name: the same text on both sides or a pair, and part of the reason.
@@ -259,6 +263,10 @@ NOT_CHECKED = {
     "exits": ([dag(top="os._exit(0)")] * 2, "exited the interpreter with status 0"),
     "calls_exit": ([dag(top="sys.exit(4)")] * 2, "SystemExit"),
     "crashes": ([dag(top="os.abort()")] * 2, "crashed the interpreter"),
+    "ported_by_hand": (
+        (dag(READS.format("dag_run.execution_date")), dag(READS.format("dag_run.run_after"))),
+        "a was ported by hand",
+    ),
     "random_ids": ([dag('Empty(task_id=f"a{uuid.uuid4().hex}")')] * 2, "change each time"),
 }
 SHARED_FILES = {
@@ -293,7 +301,9 @@ def verdicts(tmp_path_factory):
 
 @pytest.mark.parametrize("name", PLANTED)
 def test_a_planted_difference_is_caught(verdicts, name):
-    assert PLANTED[name][2] in messages(verdicts[name])
+    assert any(each.startswith(PLANTED[name][2]) for each in messages(verdicts[name])), messages(
+        verdicts[name]
+    )
     assert verdicts[name]["verdict"] == "different"
 
 
@@ -320,77 +330,6 @@ def test_what_cannot_be_compared_says_why(verdicts, name):
 
 def test_a_file_that_is_no_longer_ignored_is_caught(verdicts):
     assert messages(verdicts["plan_draft"]) == ["exists only on Airflow 3"]
-
-
-RETURNS = "task(task_id='a')(lambda dag_run=None, params=None, ds=None: {})()"
-FAILING_WORK = 'Bash(task_id="work", bash_command="exit 1", retries=1)'
-RUNS = {
-    "value": (dag(RETURNS.format("dag_run.conf['n']")), dag(RETURNS.format("str(dag_run.conf['n'])"))),
-    "state": (
-        one_task(),
-        dag('Bash(task_id="a", bash_command="true", cwd=None, pre_execute=lambda _: 1 / 0)'),
-    ),
-    "equal": [dag(RETURNS.format("(dag_run.conf, ds, {1, 2}, pendulum.datetime(2024, 1, 1))"))] * 2,
-    "hidden_failure": [
-        dag(body.replace('Empty(task_id="work")', FAILING_WORK)) for body in (ALL_DONE, TEARDOWN)
-    ],
-    "refused": (
-        dag(RETURNS.format("dag_run.conf['absent']")),
-        dag(RETURNS.format("params['absent']"), 'schedule=None, params={"absent": Param()}'),
-    ),
-    "parent": [dag('TriggerDagRunOperator(task_id="a", trigger_dag_id="child")')] * 2,
-}
-
-
-@pytest.fixture(scope="module")
-def runs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("runs")
-    write_pairs(folder, {**RUNS, "child": [one_task(command=f"touch {folder}/ran")] * 2})
-    _, entries = verify_pairs(folder, '--conf={"n": 5}', *(f"--run={name}" for name in RUNS))
-    return entries | {"folder": folder}
-
-
-@pytest.mark.parametrize(
-    ("name", "verdict", "line"),
-    [
-        ("value", "different", "task a, returned value: 5 -> '5'"),
-        ("state", "different", "task a, state: success -> failed"),
-        ("hidden_failure", "changed on purpose", "success -> failed"),
-        ("refused", "changed on purpose", "failed -> refused"),
-    ],
-)
-def test_a_run_shows_states_and_values(runs, name, verdict, line):
-    assert runs[name]["verdict"] == verdict
-    assert any(message.startswith(f'run with conf {{"n": 5}}: {line}') for message in messages(runs[name]))
-
-
-@pytest.mark.parametrize("name", ["equal", "parent"])
-def test_an_equal_run_is_the_same(runs, name):
-    assert (messages(runs[name]), runs[name]["notes"]) == ([], ["the run ended success on both sides"])
-
-
-def test_only_the_named_dags_run(runs):
-    assert runs["child"]["verdict"] == "same"
-    assert not (runs["folder"] / "ran").exists()
-
-
-def test_new_schedule_meaning_is_on_purpose_only_where_asked_for(tmp_path):
-    pairs = {
-        "shifted": [
-            scheduled('"@daily"', body=PRINT_DATE + "; " + RETURNS.format("ds").replace("'a'", "'b'"))
-        ]
-        * 2,
-        "edited": [scheduled('"@daily"', body=PRINT_DATE.replace("all", word)) for word in ("all", "none")],
-    }
-    write_pairs(tmp_path, pairs)
-    _, entries = verify_pairs(tmp_path, "--schedules=airflow3", "--run=shifted")
-
-    assert (entries["shifted"]["verdict"], entries["shifted"]["rules"]) == (
-        "changed on purpose",
-        ["schedule"],
-    )
-    assert "run: task b, returned value: 2024-03-04 -> 2024-03-05" in messages(entries["shifted"])
-    assert entries["edited"]["verdict"] == "different"
 
 
 def daemon(pid_file):
@@ -484,8 +423,7 @@ def test_the_real_site_is_never_used_and_secrets_come_from_files(tmp_path):
         f"--variables={tmp_path / 'variables.json'}",
         f"--connections={tmp_path / 'connections.json'}",
         f"--airflow2-python={airflow_python('2.11')}",
-        f"--airflow3-python={airflow_python('3.3')}",
-        "--run=site",
+        f"--airflow3-python={airflow_python(TARGETS[-1])}",
         env=real_site,
     )
 
@@ -494,28 +432,108 @@ def test_the_real_site_is_never_used_and_secrets_come_from_files(tmp_path):
     assert os.listdir(tmp_path / "home") == ["airflow.cfg"]
 
 
-def test_the_report_shows_no_secret_and_only_the_part_of_a_mapping_that_differs(tmp_path):
-    secrets = "{{ conn.uri.password }} {{ conn.fields.extra_dejson.api_key }} {{ var.json.ftp.password }}"
+def test_the_report_shows_no_supplied_value_in_any_form(tmp_path):
+    forms = (
+        "{{ conn.uri.password }} {{ conn.uri.get_uri() }} {{ conn.fields.extra }} "
+        "{{ var.json.ftp | tojson }} {{ var.value.db_pass | join(' ') }} "
+        "{{ var.value.db_pass | reverse }} {{ var.value.db_pass | upper }} "
+        "{{ var.value.db_pass[1:] }} {{ dag_run.conf.phrase | urlencode }}"
+    )
+    on_import = "import base64\nvalue = base64.b64encode(Variable.get('db_pass').encode()).decode()\n"
     pairs = {
         "environment": (one_task("env=dict(os.environ)"), one_task("env=dict(os.environ, MODE='new')")),
-        "command": (one_task(), one_task(command=f"{secrets} {{{{ var.value.region }}}}")),
+        "forms": (one_task(), one_task(command=forms)),
+        "dated": [one_task(command=f"{{{{ var.value.db_pass }}}}/{word}") for word in ("old", "new")],
+        "task_ids": (dag(), dag("Empty(task_id=Variable.get('db_pass')[::-1])")),
+        "error": (dag(), dag(top=on_import + "raise ValueError(value)")),
         "inherited": (one_task(), dag(top="raise ValueError(os.environ['CLOUD_TOKEN'])")),
+        "honey_report": [dag(top="raise RuntimeError('honey')")] * 2,
     }
     write_pairs(tmp_path, pairs)
-    connections = {"uri": "ftp://me:hush%211@host", "fields": {"extra": json.dumps({"api_key": "hush-2"})}}
-    variables = {"ftp": {"password": "hush-3"}, "region": "north"}
+    connections = {"uri": "ftp://me:qzxj%2F1@host", "fields": {"extra": json.dumps({"pem": "-\nqzxj2\n-"})}}
+    variables = {"ftp": {"qzxj3": "<qzxj4>", "token": ["honey"]}, "db_pass": "kqzxjk"}
     write(tmp_path, {"connections.json": json.dumps(connections), "variables.json": json.dumps(variables)})
-    options = (f"--{name}={tmp_path / name}.json" for name in ("connections", "variables"))
+    options = [f"--{name}={tmp_path / name}.json" for name in ("connections", "variables")]
 
-    _, entries = verify_pairs(tmp_path, *options, env={"CLOUD_TOKEN": "hush-4", "OTHER": "unrelated"})
-
-    assert messages(entries["environment"]) == ["task a, env.MODE: <absent> -> new"]
-    assert entries["command"]["differences"][0]["after"] == (
-        "<secret AIRFLOW_CONN_URI.password> <secret AIRFLOW_CONN_FIELDS.extra.api_key> "
-        "<secret AIRFLOW_VAR_FTP.password> north"
+    _, entries = verify_pairs(
+        tmp_path, *options, '--conf={"phrase": "qzxj 5"}', env={"CLOUD_TOKEN": "qzxj-6", "OTHER": "unrelated"}
     )
+
+    report = json.dumps(entries).lower()
+    for leak in ("qzxj", "jxzq", "q z x j", base64.b64encode(b"kqzxjk").decode().lower(), "unrelated"):
+        assert leak not in report
+    assert messages(entries["environment"]) == ["task a, env.MODE: <absent> -> new"]
+    assert entries["dated"]["differences"][0]["after"] == "<variable db_pass>/new"
+    assert "ValueError: <variable db_pass #" in messages(entries["error"])[0]
     assert "<secret CLOUD_TOKEN>" in messages(entries["inherited"])[0]
-    assert "hush" not in json.dumps(entries) and "unrelated" not in json.dumps(entries)
+    assert "RuntimeError: honey (dags/honey_report.py" in entries["honey_report"]["reason"]
+
+
+NEEDY = """
+import json, urllib.request
+from acme.operators import SyncOperator
+from airflow.hooks.base import BaseHook
+from helpers import tables
+try:
+    import optional_extra
+except ImportError:
+    optional_extra = None
+assert optional_extra is None and Variable.get("tuning", "usual") == "usual"
+regions, host = json.loads(Variable.get("regions")), BaseHook.get_connection("crm").host
+"""
+NEEDY_TASKS = """
+for name in [*regions, *tables()]:
+    SyncOperator(task_id=name, host=host, home=os.environ["ACME_HOME"], mode={!r})
+"""
+
+
+def test_stand_ins_are_the_same_on_both_sides_and_named(tmp_path):
+    pairs = {
+        "alike": [dag(NEEDY_TASKS.format("full"), top=NEEDY)] * 2,
+        "edited": [dag(NEEDY_TASKS.format(mode), top=NEEDY) for mode in ("full", "part")],
+        "needs_none": [dag()] * 2,
+        "lost_on_3": (dag(), dag(top='Variable.get("regions")')),
+    }
+    write_pairs(tmp_path, pairs)
+    for side in ("old", "new"):
+        write(tmp_path / side, {"dags/helpers.py": "def tables():\n    raise ConnectionError\n"})
+
+    _, entries = verify_pairs(tmp_path, "--stand-in-missing", '--stand-in=helpers.tables=["orders"]')
+
+    assert [entries[name]["verdict"] for name in pairs] == ["same", "different", "same", "different"]
+    assert entries["alike"]["stand_ins"] == [
+        *("call helpers.tables", "connection crm", "environment variable ACME_HOME"),
+        *("module acme", "variable regions"),
+    ]
+    assert "task orders, arguments.mode: full -> part" in messages(entries["edited"])
+    assert entries["needs_none"]["stand_ins"] == []
+
+
+def test_files_that_fail_for_one_cause_are_listed_together_with_the_way_past_it(tmp_path):
+    calls = "import shutil\nshutil.copyfile('nowhere', 'elsewhere')"
+    write_pairs(tmp_path, {name: [dag(top=calls)] * 2 for name in ("north", "south")})
+    arguments = tmp_path / "new", "--before", tmp_path / "old"
+
+    heading, _cause, remedy, *files = invoke(*arguments).stdout.splitlines()[:5]
+
+    assert heading == "not checked: 2 files, for one cause"
+    assert remedy.endswith("pass --stand-in shutil.copyfile")
+    assert ["north.py" in files[0], "south.py" in files[1]] == [True, True]
+    assert invoke(*arguments, *remedy.split()[-2:]).stdout.startswith("same, with stand-ins: north")
+
+
+def test_uses_the_airflow_and_the_pins_that_the_project_declares(tmp_path):
+    pins = "apache-airflow==2.9.3\nSQLAlchemy==1.4.52\ninflect==5.6.2\nno-such-package-anywhere==1.0\n"
+    checks = "from importlib.metadata import version\nassert version('inflect') == '5.6.2'"
+    write(tmp_path, {"requirements.txt": pins, "dags/job.py": dag(top=checks)})
+
+    result = invoke(tmp_path, "--format=json")
+
+    report = json.loads(result.stdout)
+    assert (result.exit_code, report["airflow2"], report["counts"]["same"]) == (0, "2.9.3", 1)
+    said = " ".join(report["notes"])
+    assert "gave way to the version in brackets: SQLAlchemy==1.4.52 (2." in said
+    assert said.count("no-such-package-anywhere is left out") == 2
 
 
 OLD_STYLE = """\
@@ -529,8 +547,8 @@ with DAG("nightly", start_date=datetime(2024, 3, 4), schedule_interval="@daily")
 """
 
 
-@pytest.mark.parametrize("target", TARGETS[1:])
-def test_migrates_a_copy_and_runs_it_on_each_airflow(tmp_path, monkeypatch, target):
+@pytest.mark.parametrize("target", TARGETS[1:-1])
+def test_migrates_a_copy_and_runs_it_on_each_older_target(tmp_path, monkeypatch, target):
     write(tmp_path, {"dags/nightly.py": OLD_STYLE})
     monkeypatch.chdir(tmp_path)
     result = invoke("dags", "--target", target, "--run", "nightly")
@@ -567,11 +585,13 @@ def test_follows_the_settings_file_but_always_targets_airflow_3(tmp_path):
 
 
 def test_compares_with_a_git_ref(tmp_path):
-    write(tmp_path, {"pipelines/dags/job.py": one_task("retries=3")})
+    needs_ignored_file = "open(os.path.dirname(__file__) + '/site.json')\n"
+    files = {"job.py": one_task("retries=3") + needs_ignored_file, "site.json": "{}", ".gitignore": "*.json"}
+    write(tmp_path / "pipelines/dags", files)
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
     for command in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Before"]):
         subprocess.run(["git", *command], cwd=tmp_path, check=True, capture_output=True)
-    write(tmp_path, {"pipelines/dags/job.py": one_task()})
+    write(tmp_path, {"pipelines/dags/job.py": one_task() + needs_ignored_file})
     result = invoke(tmp_path / "pipelines", "--before", "HEAD")
 
     assert result.exit_code == 1
@@ -581,7 +601,7 @@ def test_compares_with_a_git_ref(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (lambda: ["--airflow2-python", airflow_python("3.3")], "--airflow2-python holds Airflow 3.3"),
+        (lambda: ["--airflow2-python", airflow_python(TARGETS[-1])], "--airflow2-python holds Airflow 3."),
         (lambda: ["--airflow3-python", sys.executable], "No module named 'airflow'"),
         (lambda: ["--run", "absent"], "no DAG called absent"),
     ],

@@ -8,12 +8,15 @@ import pytest
 from click.testing import CliRunner
 
 from codemods.cli.verify import verify
+from codemods.verify import declarations
 from codemods.verify.copies import copy_earlier_state, copy_project
-from codemods.verify.dependencies import requirements_for
+from codemods.verify.dependencies import airflow_pins, for_airflow_3, old_release, recipe_on_2, recipe_on_3
+from codemods.verify.differences import Difference
 from codemods.verify.import_errors import missing_package
 from codemods.verify.layout import Tree
 from codemods.verify.providers import imported_providers
 from codemods.verify.secrets_files import read_variables
+from codemods.verify.unsteady import explains
 
 PROVIDER = "apache-airflow-providers-"
 
@@ -47,6 +50,8 @@ def test_the_command_loads_without_its_machinery():
         (["--variables", "list.json"], "one JSON object"),
         (["--connections", "dags/job.py"], "as JSON"),
         (["--before", "no-such-thing"], "neither a folder nor a git ref"),
+        (["--stand-in", "no name"], "not the dotted name"),
+        (["--stand-in", "db.tables=[oops"], "not JSON"),
         (["--target", "2.11"], "Airflow 3"),
     ],
 )
@@ -76,37 +81,119 @@ def pack(): ...
     assert PROVIDER + "ssh" in imported_providers(Tree(tmp_path, (Path("tests/a.py"),)))
 
 
+def declared_in(folder, files):
+    write(folder, {"dags/job.py": "", **files})
+    return declarations.find(Tree(folder))
+
+
 def test_a_requirements_file_pins_providers_on_airflow_2_only(tmp_path):
     shared = f"""
--c constraints-2.7.3.txt
+-c https://example.invalid/constraints-2.7.3.txt
 -e .
-apache-airflow[statsd]==2.7.3  # the old site
+apache-airflow[statsd,gcp]==2.7.3  # the old site
 {PROVIDER}google==10.1.0 \\
     --hash=sha256:00
 -r more/extra.txt
 """
-    write(
-        tmp_path,
-        {"shared.txt": shared, "more/extra.txt": "arrow==1.3\n-r ../shared.txt", "new.txt": "attrs>22"},
+    declared = declared_in(
+        tmp_path, {"requirements.txt": shared, "more/extra.txt": "arrow==1.3\n-r ../requirements.txt"}
     )
-    imported = [PROVIDER + name for name in ("google", "postgres", "smtp")]
-    files = [tmp_path / "shared.txt"]
+    imported = [PROVIDER + name for name in ("postgres", "smtp")]
 
-    assert set(requirements_for("2.11", imported, files, [])) == {
-        "apache-airflow[statsd]",
-        "arrow==1.3",
-        f"{PROVIDER}google==10.1.0",
-        f"{PROVIDER}postgres<6",
-        "pyarrow<18",
-        "setuptools<81",
-    }
-    assert set(requirements_for("3.3", imported, files, [tmp_path / "new.txt"])) == {
-        "apache-airflow[statsd]",
-        "arrow==1.3",
-        "attrs>22",
-        f"{PROVIDER}google",
-        f"{PROVIDER}postgres",
-    }
+    old = recipe_on_2(old_release(airflow_pins(declared)), declared, imported)
+    new = recipe_on_3("3.4", for_airflow_3(declared), imported, None)
+
+    assert (old.release, old.extras, old.wanted) == (
+        "2.7.3",
+        ("statsd",),
+        (f"{PROVIDER}google==10.1.0", "arrow==1.3"),
+    )
+    assert new.wanted == (f"{PROVIDER}google", "arrow==1.3")
+    assert new.providers == (f"{PROVIDER}google", f"{PROVIDER}postgres")
+    assert f"{PROVIDER}postgres<6" in recipe_on_2("2.11.2", declared, imported).wanted
+
+
+LOCK = (
+    '[[package]]\nname = "apache-airflow"\nversion = "2.8.1"\n[[package]]\nname = "Six"\nversion = "1.15.0"\n'
+)
+
+
+@pytest.mark.parametrize(
+    ("files", "release", "python"),
+    [
+        (
+            {"requirements.txt": "\ufeffapache-airflow~=2.9.0\r\nsix\r\n", ".python-version": "3.10.4\n"},
+            "2.9.3",
+            "3.10",
+        ),
+        (
+            {"requirements.in": "apache-airflow\nsix", "requirements.txt": "apache-airflow==2.6.3\nidna==3"},
+            "2.6.3",
+            None,
+        ),
+        (
+            {"requirements/prod.txt": "six\napache-airflow<2.10", "requirements/dev.txt": "pytest"},
+            "2.9.3",
+            None,
+        ),
+        (
+            {"requirements.txt": "six\napache-airflow", "Dockerfile": "FROM apache/airflow:2.9.1-python3.12"},
+            "2.11.2",
+            "3.12",
+        ),
+        ({".github/requirements.txt": "apache-airflow==2.10.2\nsix"}, "2.10.2", None),
+        (
+            {
+                "pyproject.toml": '[project]\nrequires-python = "==3.9.*"\n'
+                'dependencies = ["apache-airflow", "six"]',
+                "uv.lock": LOCK,
+            },
+            "2.8.1",
+            "3.9",
+        ),
+        (
+            {
+                "pyproject.toml": '[tool.poetry.dependencies]\npython = "~3.10"\nsix = "^1.15"\n'
+                'apache-airflow = {version = "^2.5"}',
+                "poetry.lock": LOCK,
+            },
+            "2.8.1",
+            "3.10",
+        ),
+        (
+            {
+                "Pipfile": '[dev-packages]\napache-airflow = "==2.5.3"\nsix = "*"\n'
+                '[requires]\npython_version = "3.9"'
+            },
+            "2.5.3",
+            "3.9",
+        ),
+        ({"setup.py": 'setup(install_requires=["six", "apache-airflow==2.2.5"])'}, None, None),
+    ],
+)
+def test_finds_what_the_project_declares(tmp_path, files, release, python):
+    declared = declared_in(tmp_path, files)
+
+    assert {each.name for each in declared.direct} == {"apache-airflow", "six"}
+    assert old_release(airflow_pins(declared)) == release
+    assert not python or recipe_on_2(release, declared, []).pythons[0] == python
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "again", "is_explained"),
+    [
+        ("load 10:00:01.5", "load 10:00:03.25", "load 10:00:07.1", True),
+        ("load 2024-03-04 10:00:01", "load 2024-03-05 10:00:03", "load 2024-03-04 10:00:07", False),
+        ("a/x1f3", "a/9bc2 --force", "a/77de", False),
+    ],
+)
+def test_a_changing_part_excuses_only_itself(before, after, again, is_explained):
+    between_sides, between_loads = (
+        Difference("rendered", before, after),
+        Difference("rendered", before, again),
+    )
+
+    assert explains(between_sides, between_loads, None) == is_explained
 
 
 def test_variables_are_read_as_airflow_exports_them(tmp_path):
@@ -143,7 +230,7 @@ def test_an_earlier_folder_takes_the_place_of_the_named_one(tmp_path, before, pl
     write(tmp_path / "project", {"dags/new.py": "new", "plugins/p.py": "current plugin"})
     write(tmp_path, {f"{before}/old.py": "old", "backup/plugins/p.py": "old plugin"})
     copy = tmp_path / "scratch/before/project"
-    copy_earlier_state(str(tmp_path / before), tmp_path / "project", Path("dags"), copy)
+    copy_earlier_state(str(tmp_path / before), tmp_path / "project", Path("dags"), copy, tmp_path / "project")
 
     assert contents(copy) == {"dags/old.py": "old", "plugins/p.py": plugin}
 
@@ -177,4 +264,4 @@ def test_a_removed_module_is_not_excused_as_a_missing_package(tmp_path, module, 
     write(tmp_path, {"dags/helpers.py": ""})
     error = f"Traceback (most recent call last):\n  File ...\nModuleNotFoundError: No module named '{module}'"
 
-    assert missing_package(error, Tree(tmp_path)) == (module if is_missing_package else None)
+    assert bool(missing_package(error, Tree(tmp_path), "3")) == is_missing_package

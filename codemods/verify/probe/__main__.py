@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import gc
+import importlib
 import json
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,14 +20,11 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # Whatever Airflow or a DAG prints goes to the log.
 
-    from . import compat, database, isolation, loading, running, snapshot, supervisor, warming
+    from . import compat, database, isolation, warming
 
-    jobs: dict[str, Any] = {"find": loading.find_dag_files, "load": snapshot.snapshot_file}
-    jobs["run"] = running.run_dag
-
-    def answer(job: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    def answer(job: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
         known = set(sys.modules)
-        result = jobs[job](**arguments)
+        result = job(**arguments)
         return {"result": result, "modules": warming.installed_modules_since(known)}
 
     isolation.adopt_orphans()
@@ -35,13 +34,11 @@ def main() -> None:
 
     for line in sys.stdin:
         request = json.loads(line)
-        if request["job"] == "run":
-            supervisor.prepare_api()
+        module, _, function = request["job"].partition(":")
+        job = getattr(importlib.import_module(module, __package__), function)
         database.reset(template)
         gc.freeze()
-        reply = isolation.call_in_fork(
-            partial(answer, request["job"], request["arguments"]), request["timeout"]
-        )
+        reply = isolation.call_in_fork(partial(answer, job, request["arguments"]), request["timeout"])
         modules = reply.pop("modules", [])
         print(json.dumps(reply), file=replies)
         warming.preload(modules)

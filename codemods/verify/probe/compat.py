@@ -8,6 +8,8 @@ from typing import Any
 
 import airflow
 
+from .values import class_names
+
 VERSION: str = airflow.__version__
 RELEASE = tuple(int(part) for part in VERSION.split(".")[:2])
 AIRFLOW_3 = RELEASE >= (3, 0)
@@ -21,11 +23,6 @@ serializer = _serialization.DagSerialization if RELEASE >= (3, 2) else _serializ
 
 def as_the_scheduler_sees(dag: Any) -> Any:
     return serializer.from_dict(serializer.to_dict(dag))
-
-
-def class_names(value: object) -> list[str]:
-    """The names of a class, or of an object's class, and of its bases. Names outlast module moves."""
-    return [base.__name__ for base in (value if isinstance(value, type) else type(value)).__mro__]
 
 
 def is_mapped(task: Any) -> bool:

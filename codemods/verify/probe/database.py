@@ -19,7 +19,6 @@ from sqlalchemy.engine import Engine
 from . import compat, isolation
 
 FILE = Path(os.environ["AIRFLOW_HOME"], "airflow.db")
-BUNDLE = "dags-folder"
 MIGRATION_SECONDS = 600
 
 
@@ -59,17 +58,3 @@ def reset(template: Path) -> None:
     for leftover in FILE.parent.glob(f"{FILE.name}*"):
         leftover.unlink()
     shutil.copyfile(template, FILE)
-
-
-def store(bag: Any) -> None:
-    """Record the bag's DAGs, as the DAG processor would."""
-    if not compat.AIRFLOW_3:
-        bag.sync_to_db()
-        return
-    from airflow.dag_processing.bundles.manager import DagBundlesManager
-
-    DagBundlesManager().sync_bundles_to_db()
-    if compat.RELEASE == (3, 0):
-        bag.sync_to_db(BUNDLE, None)
-    else:
-        compat.dagbag.sync_bag_to_db(bag, BUNDLE, None)

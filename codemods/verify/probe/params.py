@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .compat import class_names
+from .values import class_names
 
 
 def declared_params(params: Any) -> list[tuple[str, Any]]:

@@ -17,14 +17,15 @@ from typing import Any
 
 import jinja2
 
-from . import compat
+from . import compat, reads
 from .params import declared_params, has_default
 from .schedule import SampleRun
-from .values import describe_error, output_label, plain
+from .values import class_names, describe_error, output_label, plain, plain_field
 
 EARLIER_RUN_KEYS = [
     f"prev_{date}_success" for date in ("start_date", "end_date", "data_interval_start", "data_interval_end")
 ]
+ANY_TASK = "any task"
 OBJECT_LABELS = {"DagRun": "<dag_run>", "WithoutXComs": "<ti>", "DAG": "<dag>", "BaseOperator": "<task>"}
 
 
@@ -42,15 +43,24 @@ class Missing(jinja2.ChainableUndefined):
     def __iter__(self) -> Iterator[Any]:
         yield self
 
+    def __getattr__(self, name: str) -> Missing:
+        if name.startswith("_") or name in ("jinja_pass_arg", "template_fields", "resolve"):
+            raise AttributeError(name)
+        return Missing(name=f"{self._undefined_name}.{name}")
+
+    def __getitem__(self, key: Any) -> Missing:  # type: ignore[override]
+        return Missing(name=f"{self._undefined_name}.{key}")
+
     def __call__(self, *arguments: Any, **keywords: Any) -> Missing:  # type: ignore[override]
-        return self
+        given = [*map(str, plain(arguments)), *(f"{name}={plain(each)}" for name, each in keywords.items())]
+        return Missing(name=f"{self._undefined_name}({', '.join(given)})")
 
 
 class Supplied:
     """`var.value`, `var.json` or `conn`, for the names that the user supplied."""
 
-    def __init__(self, accessor: Any, prefix: str) -> None:
-        self._accessor, self._prefix = accessor, prefix
+    def __init__(self, accessor: Any, prefix: str, lookups: list[str]) -> None:
+        self._accessor, self._prefix, self._lookups = accessor, prefix, lookups
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -60,23 +70,31 @@ class Supplied:
     def get(self, name: str, *default: Any, **named_default: Any) -> Any:
         if f"{self._prefix}{str(name).upper()}" in os.environ:
             return getattr(self._accessor, name)
+        if default or named_default:  # Its name does not show in what is rendered.
+            self._lookups.append(str(name))
         return next(iter([*default, *named_default.values()]), Missing(name=name))
 
 
 class WithoutXComs:
     """A task instance whose upstream tasks have not run."""
 
-    def __init__(self, task_instance: Any) -> None:
+    def __init__(self, task_instance: Any, run: SampleRun) -> None:
         self._task_instance = task_instance
+        self.start_date = run.run_after
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._task_instance, name)
 
     def xcom_pull(
-        self, task_ids: Any = None, dag_id: Any = None, key: Any = "return_value", **_: Any
+        self, task_ids: Any = None, dag_id: Any = None, key: Any = "return_value", **options: Any
     ) -> Missing:
-        source = plain(task_ids) if key == "return_value" else key
-        return Missing(name=f"xcom {source}")
+        if task_ids is None:
+            task_ids = self._task_instance.task_id if compat.AIRFLOW_3 else ANY_TASK
+        owner = "" if dag_id in (None, self._task_instance.dag_id) else f" of {dag_id}"
+        given = "".join(
+            f", {name}={plain(each)}" for name, each in sorted(options.items()) if each is not None
+        )
+        return Missing(name=f"xcom {key} from {plain(task_ids)}{owner}{given}")
 
     def xcom_push(self, *arguments: Any, **keywords: Any) -> None:
         pass
@@ -84,19 +102,30 @@ class WithoutXComs:
 
 def render_task(task: Any, run: SampleRun, conf: dict[str, Any]) -> dict[str, Any]:
     """Each templated field's value, and the error of each that could not be rendered."""
-    values, errors = {}, {}
+    values, errors, defaults, supplied = {}, {}, {}, {}
+    lookups: list[str] = []
     templates = _templates(task)
     context = environment = None
     for field, template in templates.items():
-        try:
-            if not _is_constant(template):
-                if context is None:
-                    context, environment = _context(task, run, conf), _environment(task.dag)
-                template = task.render_template(_without_xcom_args(template), context, environment)
-            values[field] = _as_mapping(plain(template)) if field == "env_vars" else plain(template)
-        except Exception as error:
-            errors[field] = describe_error(error)
-    return {"rendered": values, "render_errors": errors, "defaulted": _defaulted(task)}
+        lookups.clear()
+        with reads.recorded() as names:
+            try:
+                if not _is_constant(template):
+                    if context is None:
+                        context, environment = _context(task, run, conf, lookups), _environment(task.dag)
+                    template = task.render_template(_without_xcom_args(template), context, environment)
+                values[field] = plain_field(field, template)
+            except Exception as error:
+                errors[field] = describe_error(error)
+        defaults.update({field: list(lookups)} if lookups else {})
+        supplied.update({field: sorted(names)} if names else {})
+    return {
+        "rendered": values,
+        "render_errors": errors,
+        "defaulted": _defaulted(task),
+        "lookups": defaults,
+        "supplied": supplied,
+    }
 
 
 def _defaulted(task: Any) -> list[str]:
@@ -106,13 +135,6 @@ def _defaulted(task: Any) -> list[str]:
     given = getattr(task, "_BaseOperator__init_kwargs", {})
     parameters = inspect.signature(type(task).__init__).parameters
     return [field for field in task.template_fields if field in parameters and field not in given]
-
-
-def _as_mapping(variables: Any) -> Any:
-    """Releases of the Kubernetes provider differ in when they turn a dict into a list of V1EnvVar."""
-    if isinstance(variables, list) and all(isinstance(each, dict) and "name" in each for each in variables):
-        return {each["name"]: each.get("value", each.get("value_from")) for each in variables}
-    return variables
 
 
 def _templates(task: Any) -> dict[str, Any]:
@@ -126,9 +148,9 @@ def _is_constant(template: Any) -> bool:
 
 
 def _without_xcom_args(value: Any) -> Any:
-    if "XComArg" in compat.class_names(value):
+    if "XComArg" in class_names(value):
         return output_label(value)
-    if "MappedArgument" in compat.class_names(value):
+    if "MappedArgument" in class_names(value):
         return f"<mapped {value._key}>"
     if type(value) is dict:
         return {key: _without_xcom_args(item) for key, item in value.items()}
@@ -150,11 +172,11 @@ def _environment(dag: Any) -> Any:
 
 def _label_airflow_objects(value: Any) -> Any:
     """`{{ dag_run }}` and its like print a debugging text that each release words anew."""
-    kind = next((name for name in compat.class_names(value) if name in OBJECT_LABELS), None)
+    kind = next((name for name in class_names(value) if name in OBJECT_LABELS), None)
     return OBJECT_LABELS[kind] if kind else value
 
 
-def _context(task: Any, run: SampleRun, conf: dict[str, Any]) -> Any:
+def _context(task: Any, run: SampleRun, conf: dict[str, Any], lookups: list[str]) -> Any:
     for name, param in (*declared_params(task.dag.params), *declared_params(task.params)):
         if name not in conf:  # A real trigger would have to give what has no valid default.
             param.schema = {}
@@ -162,9 +184,11 @@ def _context(task: Any, run: SampleRun, conf: dict[str, Any]) -> Any:
     # Airflow 3 names a scheduled run after another date. The id is opaque, so both sides get one.
     fields = {"dag_id": task.dag_id, "run_id": "sample_run", "run_type": run.run_type, "conf": conf}
     context = (_context_on_3 if compat.AIRFLOW_3 else _context_on_2)(task, run, fields)
-    context["ti"] = context["task_instance"] = WithoutXComs(context["ti"])
-    context["var"] = {kind: Supplied(accessor, "AIRFLOW_VAR_") for kind, accessor in context["var"].items()}
-    context["conn"] = Supplied(context["conn"], "AIRFLOW_CONN_")
+    context["ti"] = context["task_instance"] = WithoutXComs(context["ti"], run)
+    context["var"] = {
+        kind: Supplied(accessor, "AIRFLOW_VAR_", lookups) for kind, accessor in context["var"].items()
+    }
+    context["conn"] = Supplied(context["conn"], "AIRFLOW_CONN_", lookups)
     for key in EARLIER_RUN_KEYS:
         if key in context:
             context[key] = None

@@ -12,10 +12,13 @@ import pendulum
 from airflow.timetables.base import TimeRestriction
 
 from . import compat
-from .values import moment, plain
+from .values import class_names, moment, plain
 
-RUNS_COMPARED = 5
-OTHER_SEASON = timedelta(weeks=26)  # Time zones that agree in winter may differ in summer.
+YEAR = timedelta(days=366)
+FEWEST_RUNS = 5
+RUNS_IN_A_ROW = 400
+# After those, the year is looked at in these steps, which fall on another hour and minute each day.
+STEP = timedelta(hours=23, minutes=7)
 SAMPLE_DATE = pendulum.datetime(2024, 3, 4)
 EARLIEST_SAMPLE_YEAR = 1970
 
@@ -28,23 +31,23 @@ class SampleRun(NamedTuple):
 
 
 class Schedule:
-    def __init__(self, dag: Any) -> None:
-        scheduled = compat.as_the_scheduler_sees(dag)
+    def __init__(self, scheduled: Any, dag: Any) -> None:
+        """`scheduled` is the DAG as the scheduler sees it."""
         self._timetable = scheduled.timetable
         self._limits = scheduled._time_restriction
-        kinds = compat.class_names(self._timetable)
+        self._earliest = self._limits.earliest
+        if self._earliest and self._earliest.year < EARLIEST_SAMPLE_YEAR:  # `datetime.min` has no yesterday.
+            self._earliest = SAMPLE_DATE
+        kinds = class_names(self._timetable)
         self._continuous = "ContinuousTimetable" in kinds
         self._periodic = self._timetable.periodic and not self._continuous
         self._assets = _asset_condition(dag)
 
     def describe(self) -> dict[str, Any]:
         earliest = self._limits.earliest
-        runs = list(islice(self._runs_from(earliest), RUNS_COMPARED))
-        if self._periodic and earliest:
-            runs += islice(self._runs_from(earliest + OTHER_SEASON), 1)
         upcoming = self._periodic and self._next(None, self._limits)
         return {
-            "runs": [_describe_run(run) for run in runs],
+            "runs": [_describe_run(run) for run in self._year()],
             "next_run": _describe_run(upcoming) if upcoming else None,
             "start_date": plain(earliest),
             "end_date": plain(self._limits.latest),
@@ -53,11 +56,9 @@ class Schedule:
             "assets": self._assets,
         }
 
-    def sample(self, manual: bool = False) -> SampleRun:
+    def _dated_sample(self, manual: bool) -> SampleRun:
         """A run that the scheduler would make or, failing that or on request, a manual one."""
-        earliest = self._limits.earliest
-        if earliest and earliest.year < EARLIEST_SAMPLE_YEAR:  # As `datetime.min`, which has no yesterday.
-            earliest = SAMPLE_DATE
+        earliest = self._earliest
         runs = list(islice(self._runs_from(earliest), 2))
         if runs and not manual:
             # A timetable without intervals fires once more at the very start. Passing over that
@@ -68,13 +69,25 @@ class Schedule:
         date = pendulum.instance(min(date, self._limits.latest or date)).in_timezone("UTC")
         return SampleRun("manual", date, date, self._timetable.infer_manual_data_interval(run_after=date))
 
-    def sample_for_templates(self, manual: bool) -> SampleRun:
-        run = self.sample(manual)
+    def sample(self, manual: bool) -> SampleRun:
+        run = self._dated_sample(manual)
         if self._assets and run.run_type == "manual" and not manual:
             if compat.AIRFLOW_3:
                 return SampleRun("asset_triggered", run.run_after, None, (None, None))
             return run._replace(run_type="dataset_triggered")
         return run
+
+    def _year(self) -> Iterator[Any]:
+        earliest = self._earliest
+        for count, run in enumerate(self._runs_from(earliest), start=1):
+            if count > FEWEST_RUNS and run.run_after > earliest + YEAR:
+                return
+            yield run
+            if count == RUNS_IN_A_ROW:
+                moments = (earliest + STEP * step for step in range(YEAR // STEP))
+                for later in (each for each in moments if each > run.run_after):
+                    yield from islice(self._runs_from(later), 1)
+                return
 
     def _runs_from(self, earliest: Any) -> Iterator[Any]:
         """Catching up from a given date, so that the clock plays no part."""

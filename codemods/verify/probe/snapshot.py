@@ -2,72 +2,56 @@
 
 from __future__ import annotations
 
+import inspect
+import re
+import sys
+from datetime import datetime
 from typing import Any
 
-from . import compat
-from .loading import Location, load_files
+from . import compat, loading, project, reads
+from .code import Code
+from .origins import Origins
 from .params import declared_params, has_default
 from .rendering import render_task
 from .schedule import Schedule
-from .values import describe_error, plain, portable_text
+from .stand_ins import Plan, StandIns
+from .values import class_names, describe_error, parameters, plain, plain_field, portable_text
 
-DAG_SETTINGS = [
-    "max_active_runs",
-    "max_active_tasks",
-    "max_consecutive_failed_dag_runs",
-    "dagrun_timeout",
-    "fail_fast",
-    "is_paused_upon_creation",
-    "render_template_as_native_obj",
-    "on_success_callback",
-    "on_failure_callback",
-]
-TASK_SETTINGS = [
-    "retries",
-    "retry_delay",
-    "retry_exponential_backoff",
-    "max_retry_delay",
-    "pool",
-    "pool_slots",
-    "queue",
-    "priority_weight",
-    "max_active_tis_per_dag",
-    "max_active_tis_per_dagrun",
-    "execution_timeout",
-    "depends_on_past",
-    "wait_for_downstream",
-    "on_failure_fail_dagrun",
-    "do_xcom_push",
-    "multiple_outputs",
-    "email",
-    "inlets",
-    "outlets",
-    "on_success_callback",
-    "on_failure_callback",
-    "on_retry_callback",
-    "conn_id",
-    # Sensors.
-    "timeout",
-    "poke_interval",
-    "mode",
-    "soft_fail",
-    "execution_delta",
-]
-AIRFLOW_2_NAMES = {"fail_fast": "fail_stop"}
+# Arguments that are compared by their effect, or that only say where the object belongs.
+NOT_SETTINGS = {
+    *("self", "kwargs", "dag", "dag_id", "task_id", "task_group", "default_args", "params", "trigger_rule"),
+    *("schedule", "schedule_interval", "timetable", "catchup", "start_date", "end_date", "auto_register"),
+    *("is_setup", "is_teardown", "kwargs_to_upstream", "provide_context", "default_view", "orientation"),
+}
+COMMON_BASES = ("BaseOperator", "BaseSensorOperator")
+NAMES_ON_3 = {
+    "fail_stop": "fail_fast",
+    "concurrency": "max_active_tasks",
+    "task_concurrency": "max_active_tis_per_dag",
+}
+WEIGHT_STRATEGY = re.compile(r"<_(\w+)PriorityWeightStrategy>")
+JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 
 
-def snapshot_file(location: Location, file: str, conf: dict[str, Any] | None) -> dict[str, Any]:
-    bag = load_files(location, [file])
+def snapshot_file(
+    location: project.Location, file: str, conf: dict[str, Any] | None, stand_ins: Plan
+) -> dict[str, Any]:
+    loading.enter(location)
+    standing_in, origins = StandIns(stand_ins), Origins()
+    with reads.recorded() as supplied:
+        bag = loading.load_files(location, [file])
+    used = sorted(standing_in.used)
     errors = [portable_text(text).strip() for text in bag.import_errors.values()]
     dags = {}
     for dag in bag.dags.values():
         try:
-            schedule = Schedule(dag)
+            schedule = Schedule(compat.as_the_scheduler_sees(dag), dag)
         except Exception as error:  # The DAG processor, too, reports this as an import error.
-            errors.append(describe_error(error))
+            errors.append(describe_error(error.__cause__ or error))
         else:
-            dags[dag.dag_id] = _describe_dag(dag, schedule, conf)
+            dags[dag.dag_id] = _describe_dag(dag, schedule, conf, origins)
     warnings = {text for texts in getattr(bag, "captured_warnings", {}).values() for text in texts}
+    imported = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
     return {
         "dags": dags,
         "error": "\n".join(errors) or None,
@@ -76,57 +60,129 @@ def snapshot_file(location: Location, file: str, conf: dict[str, Any] | None) ->
             for text in warnings
             if text.startswith(location["root"]) and ("deprecat" in text.lower() or "RemovedIn" in text)
         ),
+        "sources": sorted(
+            {project.relative(each) for each in (file, *imported) if each and project.holds(each)}
+        ),
+        "supplied": sorted(supplied),
+        "stand_ins": used,
     }
 
 
-def _describe_dag(dag: Any, schedule: Schedule, conf: dict[str, Any] | None) -> dict[str, Any]:
-    params = _params(dag.params)
-    tasks = {task.task_id: _describe_task(task, params) for task in dag.tasks}
+def _describe_dag(
+    dag: Any, schedule: Schedule, conf: dict[str, Any] | None, origins: Origins
+) -> dict[str, Any]:
+    params, code = _params(dag.params), Code()
+    tasks = {task.task_id: _describe_task(task, params, code, origins) for task in dag.tasks}
+    arguments = _attributes(dag, type(dag))
+    arguments["utc_offsets"] = [
+        datetime(2024, month, 1, tzinfo=dag.timezone).strftime("%z") for month in (1, 7)
+    ]
+    described = {"settings": _settings(arguments), "code": code.reached_from(*arguments.values())}
     # Last, because rendering writes the conf into the params.
-    run = schedule.sample_for_templates(manual=bool(conf))
+    run = schedule.sample(manual=bool(conf))
     for task in dag.tasks:
         tasks[task.task_id].update(render_task(task, run, conf or {}))
-    settings = _settings(dag, DAG_SETTINGS)
-    return {"schedule": schedule.describe(), "settings": settings, "params": params, "tasks": tasks}
+    return {
+        **described,
+        "schedule": schedule.describe(),
+        "params": params,
+        "tasks": tasks,
+        "pieces": code.pieces,
+    }
 
 
-def _describe_task(task: Any, dag_params: dict[str, Any]) -> dict[str, Any]:
+def _describe_task(task: Any, dag_params: dict[str, Any], code: Code, origins: Origins) -> dict[str, Any]:
     mapped = compat.is_mapped(task)
-    settings = _settings(task, TASK_SETTINGS)
-    settings["expanded_over"] = _expanded_over(task) if mapped else None
+    kind = task.operator_class if mapped else type(task)
+    attributes = _attributes(task, kind)
+    common = parameters(next(base for base in kind.__mro__ if base.__name__ in COMMON_BASES))
+    if mapped:  # It spells out the defaults of BaseOperator, which each release has its own way.
+        given = {name: value for name, value in task.partial_kwargs.items() if name not in common}
+        attributes.update({name: value for name, value in task.partial_kwargs.items() if name in common})
+        given["python_callable"] = getattr(task, "python_callable", given.get("python_callable"))
+    else:
+        given = {**getattr(task, "_BaseOperator__init_kwargs", {}), **origins.assigned(task)}
+    attributes["task_display_name"] = attributes.get("task_display_name") or task.task_id
+    if not task.depends_on_past:
+        attributes.pop("ignore_first_depends_on_past", None)  # Its default changed, to no effect here.
+    group = task.get_closest_mapped_task_group()
+    expanded = [
+        task._get_specified_expand_input().value if mapped else None,
+        group and group._expand_input.value,
+    ]
     own_params = {
         name: param for name, param in _params(task.params).items() if param != dag_params.get(name)
     }
-    settings["params"] = {name: param["default"] for name, param in own_params.items()} or None
     return {
-        "classes": compat.class_names(task.operator_class if mapped else task),
+        "classes": class_names(kind),
         "upstream": sorted(task.upstream_task_ids),
         "trigger_rule": plain(task.trigger_rule),
         "role": next((role for role in ("setup", "teardown") if getattr(task, f"is_{role}", False)), "work"),
         "deferrable": getattr(task, "deferrable", False) is True,
-        "settings": settings,
+        "settings": {
+            **_settings(attributes),
+            "on_failure_fail_dagrun": getattr(task, "on_failure_fail_dagrun", False),
+            "expanded_over": plain(expanded[0]),
+            "group_expanded_over": plain(expanded[1]),
+            "params": {name: param["default"] for name, param in own_params.items()} or None,
+            "runs_from": plain(task.start_date),
+            "runs_until": plain(task.end_date),
+        },
+        "own_settings": [name for name in attributes if name not in common and name != "conn_id"],
+        "given": _settings(given),
+        "origin": origins.place(task),
+        "code": code.reached_from(kind, *given.values(), *attributes.values(), *expanded),
     }
 
 
-def _expanded_over(task: Any) -> Any:
-    return plain(task._get_specified_expand_input().value)
-
-
-def _settings(owner: Any, names: list[str]) -> dict[str, Any]:
-    """The settings that this DAG or task has, with each release's spelling of a value made one."""
-    given = getattr(owner, "partial_kwargs", {})
-    settings = {}
-    for name in names:
-        attribute = name if compat.AIRFLOW_3 else AIRFLOW_2_NAMES.get(name, name)
-        if attribute not in given and not hasattr(owner, attribute):
+def _attributes(owner: Any, kind: type) -> dict[str, Any]:
+    """What the object holds for each parameter of its class."""
+    found = {}
+    for name in parameters(kind):
+        try:
+            if (
+                name not in NOT_SETTINGS
+                and name[0] != "_"
+                and (name == "fail_stop" or name not in NAMES_ON_3)
+            ):
+                found[name] = getattr(owner, name)
+        except Exception:  # It is kept under another name, or is a property that needs a run.
             continue
-        value = plain(given[attribute] if attribute in given else getattr(owner, attribute))
+    return found
+
+
+def _settings(values: dict[str, Any]) -> dict[str, Any]:
+    """With each release's spelling of a name or a value made one."""
+    settings = {}
+    for name, value in values.items():
+        if (
+            name in NOT_SETTINGS
+            or name.startswith("_airflow")
+            or (name in NAMES_ON_3 and name != "fail_stop")
+        ):
+            continue
+        value = _without_jinja(plain_field(name, value))
         if name.endswith("_callback") and not isinstance(value, list):
             value = [value] if value else []
         elif name == "retry_exponential_backoff" and not isinstance(value, bool) and value in (0, 2):
             value = bool(value)  # From 3.2 it is the factor.
-        settings[name] = value
+        elif name == "weight_rule" and (built_in := WEIGHT_STRATEGY.fullmatch(str(value))):
+            value = built_in[1].lower()
+        elif name == "doc_md" and isinstance(value, str):
+            value = inspect.cleandoc(value).strip()  # As Airflow 3 does.
+        elif name == "tags":
+            value = sorted(set(value or ()))
+        settings[NAMES_ON_3.get(name, name)] = value
     return settings
+
+
+def _without_jinja(value: Any) -> Any:
+    """Templates are compared by what they render to."""
+    if isinstance(value, dict):
+        return {key: _without_jinja(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_jinja, value))
+    return JINJA.sub("{{ }}", value) if isinstance(value, str) and "{" in value else value
 
 
 def _params(params: Any) -> dict[str, Any]:

@@ -1,5 +1,4 @@
-# mypy: disable-error-code="import-not-found"
-"""Run one DAG with `dag.test()` and report how each task ended."""
+"""A job for the probe: run one DAG with `dag.test()`, for the cases that no real site would tell apart."""
 
 from __future__ import annotations
 
@@ -12,17 +11,17 @@ from datetime import timedelta
 from typing import Any
 
 import pendulum
-from airflow import settings
+from _verify_probe import compat, loading, outcomes, supervisor
+from _verify_probe.project import Location
+from _verify_probe.schedule import SampleRun, Schedule
+from _verify_probe.values import describe_error
 from airflow.models import DagRun
-from airflow.models import xcom as xcom_models
 from sqlalchemy import event
 
-from . import compat, database
-from .loading import Location, load_files
-from .schedule import SampleRun, Schedule
-from .values import describe_error, plain
-
+BUNDLE = "dags-folder"
 IDLE_SECONDS = 0.01
+
+supervisor.prepare_api()  # Once, since this is imported before the probe forks.
 
 
 def run_dag(
@@ -34,9 +33,10 @@ def run_dag(
     failing_task: str | None,
 ) -> dict[str, Any]:
     """`files` holds the DAG's own file, and those of the DAGs that it triggers."""
-    bag = load_files(location, files)
+    loading.enter(location)
+    bag = loading.load_files(location, files)
     dag = bag.dags[dag_id]
-    run = Schedule(dag).sample(manual)
+    run = Schedule(compat.as_the_scheduler_sees(dag), dag)._dated_sample(manual)
     if run.logical_date > pendulum.now():
         raise ValueError("its first run lies in the future")
     for task in dag.tasks:
@@ -55,7 +55,7 @@ def run_dag(
         if type(error).__name__ != "ParamValidationError":
             raise
         return {"state": "refused", "reason": describe_error(error)}
-    return _outcome(dag_run)
+    return outcomes.describe_run(dag_run)
 
 
 def _set(task: Any, name: str, value: Any) -> None:
@@ -68,9 +68,9 @@ def _set(task: Any, name: str, value: Any) -> None:
 def _store_without_later_parsing(bag: Any) -> None:
     """`dag.test()` parses every bundle again, so give it an empty one and store the DAGs here."""
     path, kind = tempfile.mkdtemp(dir=os.environ["AIRFLOW_HOME"]), "airflow.dag_processing.bundles.local"
-    bundle = {"name": database.BUNDLE, "classpath": f"{kind}.LocalDagBundle", "kwargs": {"path": path}}
+    bundle = {"name": BUNDLE, "classpath": f"{kind}.LocalDagBundle", "kwargs": {"path": path}}
     os.environ["AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST"] = json.dumps([bundle])
-    database.store(bag)
+    _store(bag)
 
 
 def _inject_failure(task: Any) -> None:
@@ -109,31 +109,15 @@ def _shorten_idle_waits(dag: Any) -> None:
     time.sleep = impatient_sleep  # type: ignore[assignment]
 
 
-def _outcome(dag_run: Any) -> dict[str, Any]:
-    session = settings.Session()
-    dag_run = session.merge(dag_run)
-    session.expire_all()
-    table = xcom_models.XComModel if compat.AIRFLOW_3 else xcom_models.BaseXCom
-    returned = session.query(table.task_id, table.map_index, table.value).filter_by(
-        dag_id=dag_run.dag_id, run_id=dag_run.run_id, key="return_value"
-    )
-    values = {(row.task_id, row.map_index): _returned_value(row) for row in returned}
-    instances = sorted(dag_run.get_task_instances(session=session), key=lambda ti: (ti.task_id, ti.map_index))
-    tasks = [
-        {
-            "task_id": instance.task_id,
-            "map_index": instance.map_index,
-            "state": plain(instance.state) or "none",
-            "value": values.get((instance.task_id, instance.map_index)),
-        }
-        for instance in instances
-    ]
-    return {"state": plain(dag_run.state), "tasks": tasks}
-
-
-def _returned_value(row: Any) -> Any:
+def _store(bag: Any) -> None:
+    """Record the bag's DAGs, as the DAG processor would."""
     if not compat.AIRFLOW_3:
-        return plain(xcom_models.BaseXCom.deserialize_value(row))
-    from airflow.utils.json import XComDecoder
+        bag.sync_to_db()
+        return
+    from airflow.dag_processing.bundles.manager import DagBundlesManager
 
-    return plain(json.loads(json.dumps(row.value), cls=XComDecoder))
+    DagBundlesManager().sync_bundles_to_db()
+    if compat.RELEASE == (3, 0):
+        bag.sync_to_db(BUNDLE, None)
+    else:
+        compat.dagbag.sync_bag_to_db(bag, BUNDLE, None)

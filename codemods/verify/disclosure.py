@@ -1,0 +1,74 @@
+"""Apply the mask to each part of a result, by what the code had read when it made that part."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from pydoc_data import topics
+
+from msgspec.structs import replace
+
+from codemods.airflow import table
+from codemods.verify.differences import Difference
+from codemods.verify.import_errors import Obstacle
+from codemods.verify.judge import Result
+from codemods.verify.layout import walk
+from codemods.verify.masking import CONF, Mask
+from codemods.verify.sides import DagKey, Side
+
+CODE_SUFFIXES = (".py", ".sql", ".hql", ".sh", ".bash", ".j2", ".jinja", ".jinja2")
+
+
+def public_words(roots: Sequence[Path]) -> set[str]:
+    """Those of the project's code and file names, of Airflow's names, of our messages and of Python's."""
+    texts = [*topics.topics.values(), (table.FOLDER / "names.tsv").read_text(encoding="utf-8")]
+    for root in (*roots, Path(__file__).parent):
+        for parent, folders, files in walk(root):
+            texts += [*folders, *files]
+            code = (parent / name for name in files if name.endswith(CODE_SUFFIXES))
+            texts += (file.read_text(encoding="utf-8", errors="replace") for file in code if file.is_file())
+    words = {word for text in texts for word in re.findall(r"\w+", text.lower())}
+    return words | {part for word in words for part in word.split("_")}
+
+
+def masked(result: Result, sides: Sequence[Side], mask: Mask) -> Result:
+    files = [side.files[result.path] for side in sides if result.path in side.files]
+    on_import = [name for file in files for name in file.supplied]
+    key = DagKey(result.path, result.dag_id or "")
+    dags = [side.dags[key] for side in sides if key in side.dags]
+
+    def in_templates(task_id: str | None = None, field: str | None = None) -> list[str]:
+        tasks = (task for dag in dags for name, task in dag.tasks.items() if task_id in (None, name))
+        read = (names for task in tasks for each, names in task.supplied.items() if field in (None, each))
+        return [CONF, *on_import, *(name for names in read for name in names)]
+
+    def of_difference(each: Difference) -> Difference:
+        sources = in_templates(each.task, each.field) if each.aspect == "rendered" else on_import
+        sources = sources if each.conf is None else mask.sources  # A task may read anything.
+        is_about_presence = each.aspect in ("edge", "dag")
+        within = (each.name or "").removeprefix(each.field)
+        return replace(
+            each,
+            before=each.before
+            if is_about_presence or each.before == "loads"
+            else mask.value(each.before, sources),
+            after=each.after if is_about_presence else mask.value(each.after, sources),
+            task=mask.value(each.task, on_import),
+            name=each.name
+            and mask.value(each.field, sources if each.aspect == "value" else on_import)
+            + mask.value(within, sources),
+            conf=each.conf and {name: f"<conf {name}>" for name in each.conf},
+        )
+
+    anywhere = mask.sources if result.was_run else in_templates() if dags else on_import
+    obstacle = result.unchecked
+    return replace(
+        result,
+        dag_id=mask.value(result.dag_id, on_import),
+        differences=list(map(of_difference, result.differences)),
+        unchecked=obstacle
+        and Obstacle(
+            mask.value(obstacle.cause, anywhere), mask.value(obstacle.remedy, on_import), obstacle.place
+        ),
+        notes=mask.value(result.notes, anywhere),
+        stand_ins=mask.value(result.stand_ins, on_import),
+    )
