@@ -13,9 +13,24 @@ NEIGHBOURS = frozenset(
 TASK_TYPES = frozenset({"task_type", "operator_name"})
 
 DAG, GROUP = "airflow.sdk.DAG", "airflow.sdk.TaskGroup"
+OPERATOR, SENSOR, HOOK = "airflow.sdk.BaseOperator", "airflow.sdk.BaseSensorOperator", "airflow.sdk.BaseHook"
+TASK_INSTANCE, DAG_RUN = "airflow.models.TaskInstance", "airflow.models.DagRun"
 DAG_POSITIONS = ("dag_id", "description", "schedule")
 
+# What a task is given in place of each database model.
+RUNNING = {TASK_INSTANCE: "ti", DAG_RUN: "dag_run", "airflow.sdk.Connection": "connection"}
+POLICIES = ("dag_policy", "task_policy", "task_instance_mutation_hook")  # Airflow runs them on every DAG
+_STATES = ("running", "success", "failed")
+# The functions that Airflow calls by name, and the kinds of their parameters.
+GIVEN_TO_HOOKS = {
+    "dag_policy": {"dag": DAG},
+    "task_policy": {"task": OPERATOR},
+    "task_instance_mutation_hook": {"task_instance": TASK_INSTANCE},
+    "get_link": {"operator": OPERATOR},
+    **{f"on_task_instance_{state}": {"task_instance": "ti"} for state in _STATES},
+    **{f"on_dag_run_{state}": {"dag_run": DAG_RUN} for state in _STATES},
+}
+
 RUN_NAME = re.compile(r"(\w*_)?(dag_?run|dr|run)")
-CONNECTION_METHODS = ("get_password", "get_extra", "set_password", "set_extra", "log_info", "debug_info")
 
 PYTHON = "airflow.providers.standard.operators.python."

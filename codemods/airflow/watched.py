@@ -3,19 +3,57 @@
 from typing import Literal
 
 # Packages, and built-in names, whose every use becomes a `Reference`.
-PACKAGES = frozenset({"airflow", "kubernetes", "datetime", "pendulum", "random", "sys", "uuid"})
+PACKAGES = frozenset(
+    {"airflow", "kubernetes", "datetime", "pendulum", "random", "sys", "uuid"}
+    | {"concurrent", "multiprocessing", "sqlalchemy"}
+)
 BUILTINS = ("exit", "quit", "SystemExit")
 
-# What an operator or hook may use of itself. Each use becomes a `Member`.
-MEMBERS = (
-    *("self.dag.", "self.skip.", "self.get_task_instances.", "self.priority_weight_total."),
-    *("self.log.setLevel.", "self.log.addHandler."),
+CALLBACKS = tuple(f"on_{event}_callback" for event in ("execute", "failure", "retry", "skipped", "success"))
+SENDERS = ("map", "imap", "imap_unordered", "starmap", "apply", "apply_async", "submit")  # of a pool
+# Members that are still there, but act differently. The uses of those that went are recorded too.
+MEMBERS = frozenset({*CALLBACKS, *SENDERS, "execute", "xcom_push"})
+EVENTS = "let_events"  # ends the names of the two accessors whose keys are recorded
+# Functions and methods, by their last name, whose arguments the model can be asked about.
+CALLS = frozenset(
+    {
+        "set",
+        "exit",
+        "quit",
+        "SystemExit",
+        "Metadata",
+        "execute",
+        "xcom_pull",
+        "xcom_push",
+        "Process",
+        *SENDERS,
+    }
 )
+# The groups of the airflow command that read its database.
+NEEDS_DATABASE = r"(?:backfill|connections|dags|db|jobs|pools|roles|tasks|users|variables)\b"
 
 
 # Words that read the same in Python, Jinja and shell scripts.
 Phrase = Literal[
-    "run_id", "AIRFLOW_CTX_EXECUTION_DATE", "trigger_dag", "dags trigger", "/dagRuns", "XCom.set"
+    "run_id",
+    "AIRFLOW_CTX_EXECUTION_DATE",
+    "trigger_dag",
+    "dags trigger",
+    "/dagRuns",
+    "XCom.set",
+    "airflow",
+    "airflow ",
+    "airflow_db",
+    "airflow.task",
+    "addHandler",
+    "__SQL_ALCHEMY_CONN",
+    "var.",
+    "smtp_host",
+    "SMTP_HOST",
+    "smtp_user",
+    "SMTP_USER",
+    "smtp_default",
+    "SMTP_DEFAULT",
 ]
 
 # What must follow each. The part of a run id before the separator is its type, which has not changed.
@@ -29,4 +67,22 @@ PHRASES: dict[Phrase, str] = {
     "dags trigger": r"\b",
     "/dagRuns": r"(?![/?\w])",
     "XCom.set": r"\(",
+    # The command: at the start of a string, and at the start of a line of a script.
+    "airflow": rf"""(?<=["']airflow)(?: +|["'],\s*["']){NEEDS_DATABASE}""",
+    "airflow ": rf"(?:(?<=\nairflow )|(?<=[ ;&|] airflow )|(?<=\Aairflow )){NEEDS_DATABASE}",
+    "airflow_db": r"""(?<=["']airflow_db)["']""",
+    "airflow.task": r"""["']\)""",
+    "addHandler": r"\(",
+    "__SQL_ALCHEMY_CONN": r"""["']""",
+    "var.": r"""(?:value|json)\.get\([^,()]*\)""",
+}
+# Those that are looked for in configuration files. Airflow's own template sets the host to localhost.
+_GIVEN = r"""["']? *[=:] *["']?(?!localhost)[\w$]"""
+SETTINGS: dict[Phrase, str] = {
+    "smtp_host": rf"(?<=\nsmtp_host){_GIVEN}",
+    "SMTP_HOST": rf"(?<=__SMTP_HOST){_GIVEN}",
+    "smtp_user": rf"(?<=\nsmtp_user){_GIVEN}",
+    "SMTP_USER": rf"(?<=__SMTP_USER){_GIVEN}",
+    "smtp_default": r"(?<!email_conn_id = smtp_default)\b",
+    "SMTP_DEFAULT": r"\b",
 }

@@ -5,8 +5,9 @@ from msgspec import field
 from codemods.core.findings import Problem
 from codemods.core.spans import Fact
 from codemods.facts.deployment import Deployment
+from codemods.facts.flows import Flows
 from codemods.facts.pipeline import Trace
-from codemods.facts.runtime import Access, Member, Supply, Template
+from codemods.facts.runtime import Access, Supply, Template
 from codemods.facts.syntax import Comment, Definition, Import, Located, Patch, Reference, Reflection, Strings
 
 
@@ -27,7 +28,7 @@ class FileFacts(Fact, frozen=True):
     is_test: bool = False
     deployment: Deployment | None = None
     ignore_lines: tuple[Located, ...] = ()  # of an .airflowignore
-    members: tuple[Member, ...] = ()
+    flows: Flows = field(default_factory=Flows)
     phrases: tuple[Located, ...] = ()
     reflections: tuple[Reflection, ...] = ()
     supplies: tuple[Supply, ...] = ()

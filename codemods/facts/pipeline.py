@@ -169,6 +169,7 @@ class Group(Fact, frozen=True):
     parent: int | None
     followed: bool  # something is wired after the group as a whole
     is_listed: bool  # the code goes through its tasks
+    is_bare: bool  # a `with` block in which nothing is called
     site: Site
     arguments: Keyed
 

@@ -2,7 +2,10 @@
 
 from typing import Literal
 
+from msgspec import field
+
 from codemods.core.spans import Fact, Span
+from codemods.facts.flows import Flows
 from codemods.facts.syntax import Call, Expr
 
 # Stands for text that Python fills in later. Between two of them is the variable that does so, or a number.
@@ -22,8 +25,8 @@ def variable_behind(text: str) -> str | None:
 
 # optional: tested, or followed by `or`, so the code allows for None.
 Ending = Literal["read", "write", "printed", "compared", "optional", "passed"]
-# current: `get_current_context()`. connection: the result of `get_connection(...)`.
-Origin = Literal["parameter", "current", "template", "connection", "unknown"]
+# current: `get_current_context()`.
+Origin = Literal["parameter", "current", "template", "unknown"]
 
 
 class Step(Fact, frozen=True):
@@ -118,6 +121,8 @@ class Template(Fact, frozen=True):
     includes: tuple[str, ...] = ()
     unparsed: tuple[str, ...] = ()  # watched names in text that Jinja cannot parse
     assigned: tuple[str, ...] = ()  # variables that the template sets itself
+    reads_interval: bool = False  # known even if it was spared the parser
+    flows: Flows = field(default_factory=Flows)
 
 
 class Supply(Fact, frozen=True):
@@ -126,12 +131,3 @@ class Supply(Fact, frozen=True):
     scope: str
     renders: bool  # as the variables of a Jinja template
     keys: tuple[str, ...]  # with "**" for any
-
-
-class Member(Fact, frozen=True):
-    """An attribute of `self`, or of the module's `dag`, that a function reads."""
-
-    dotted: str
-    span: Span
-    scope: str
-    arguments: int  # if it is called

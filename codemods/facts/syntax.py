@@ -22,7 +22,6 @@ class Expr(Fact, frozen=True):
 class Argument(Fact, frozen=True):
     keyword: str  # "" if positional, "*" or "**" if unpacked, "?" for a key that is not a plain string
     value: Expr
-    is_never_text: bool = False  # known only in the call of a reference
 
 
 class Call(Fact, frozen=True):
@@ -194,6 +193,7 @@ class Comment(Fact, frozen=True):
 class Strings(Fact, frozen=True):
     constants: dict[str, str] = {}  # noqa: RUF012  # by "NAME" or "Class.NAME"
     file_names: tuple[str, ...] = ()  # without their folders
+    fields: tuple[Located, ...] = ()  # removed context keys in braces, with the span of their string
 
 
 MUTATORS = frozenset(

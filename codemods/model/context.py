@@ -165,7 +165,7 @@ class Context:
                 if step.name in WATCHED_KEYS and is_key:
                     return Reading(path, access, None, Role("maybe"), step.name, step, steps[index + 1 :])
             return Reading(path, access, None, Role("maybe", "?"), access.root, None, steps)
-        if access.origin == "connection" or not (steps or template or access.root == "params"):
+        if not (steps or template or access.root == "params"):
             return None
         root = self.root_role(path, access)
         if root.certainty == "no":

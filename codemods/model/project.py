@@ -7,10 +7,11 @@ from typing import Any, NamedTuple, cast
 
 from codemods.airflow import TARGETS
 from codemods.airflow.moves import canonical
+from codemods.airflow.objects import POLICIES
 from codemods.airflow.watched import Phrase
 from codemods.core.grouping import _Item, grouped
 from codemods.core.settings import Settings
-from codemods.core.spans import Site, Symbol
+from codemods.core.spans import Site, Span, Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import Reference
 from codemods.files.discover import Tree
@@ -18,14 +19,14 @@ from codemods.model.context import Context
 from codemods.model.graph import DagNode, TaskNode, link
 from codemods.model.own_jinja import OwnJinja
 from codemods.model.pins import Pins
+from codemods.model.places import Places
 from codemods.model.shared_values import SharedValues
 from codemods.model.site import OldSite
 from codemods.model.sites import Sites
 from codemods.model.symbols import Symbols
-from codemods.model.usage import Usage
+from codemods.model.types import Typed, Types
+from codemods.model.usage import Usage, Users
 from codemods.read.python.locate import Locator
-
-_POLICIES = ("dag_policy", "task_policy", "task_instance_mutation_hook")  # Airflow runs them on every DAG
 
 
 class Mention(NamedTuple):
@@ -59,6 +60,8 @@ class Project:
         self.usage = Usage(files, self.symbols, self.dags, self.tasks, followed)
         own_jinja = OwnJinja(files, self.symbols, self.tasks, followed)
         self.context = Context(files, self.symbols, self.usage, self.tasks, own_jinja)
+        self.places = Places(files, self.symbols, self.usage, self.dags)
+        self.types = Types(files, self.symbols, self.context, self.places, self.dags)
 
     def shared(self, work_out: Callable[["Project"], _Item]) -> _Item:
         """What several rules work out from the project, worked out once."""
@@ -157,10 +160,21 @@ class Project:
         if names not in self._inspectors:
             found = self._inspectors[names] = {}
             for reading, index in self.context.reading_attributes(names):
-                is_policy = reading.access.scope.partition(".")[0] in _POLICIES
+                is_policy = reading.access.scope.partition(".")[0] in POLICIES
                 for dag in self.dags if is_policy else self.context.users(reading).possible_dags:
                     found.setdefault(dag, Site(reading.path, reading.rest[index].span))
         return self._inspectors[names]
+
+    def users_of(self, typed: Typed) -> Users:
+        if typed.template:
+            return self.usage.of_template(Site(typed.path, typed.template.span), typed.template.scope)
+        return self.usage.of_code(Symbol(typed.path, typed.use.scope))
+
+    def runs_with_airflow(self, path: str, line: int, column: int) -> bool:
+        """Whether code is seen to run among the packages that Airflow is installed with."""
+        symbol = self.symbols.around(Site(path, Span(line, column, line, column)))
+        is_shipped = self.is_isolated(path, symbol.key)
+        return bool(self.places.of(symbol) - {"script"}) and not is_shipped
 
     def where(self, site: Site, relative_to: str) -> str:
         """A site for a message about the file `relative_to`."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 from typing import NamedTuple
 
-from codemods.core.spans import Symbol
+from codemods.core.spans import Site, Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import ANYWHERE, Definition
 from codemods.read.python.locate import Locator
@@ -48,6 +48,10 @@ class Symbols:
         if found not in self._resolved:
             self._resolved[found] = self._member(*found, hops)
         return self._resolved[found]
+
+    def file_of(self, importer: str, module: str) -> str:
+        found = self._locator.find(importer, module) if module else None
+        return found[0] if found and not found[1] else ""
 
     def _member(self, path: str, dotted: str, hops: int) -> Symbol | None:
         name, dot, rest = dotted.partition(".")
@@ -104,6 +108,12 @@ class Symbols:
             if each.kind == "variable" and each.span.line <= line <= each.span.end_line:
                 return each.key
         return ""
+
+    def around(self, site: Site) -> Symbol:
+        """The innermost definition that holds a place in a Python file."""
+        holders = (each for each in self._files[site.path].definitions.values() if each.span.holds(site.span))
+        innermost = max(holders, key=lambda each: (each.span.start, each.kind != "module"), default=None)
+        return Symbol(site.path, innermost.key if innermost else "")
 
     def is_in_class(self, symbol: Symbol, base_endings: tuple[str, ...]) -> bool:
         """Whether it is, or is inside, a class with a base whose name has one of these endings."""

@@ -7,6 +7,7 @@ import os
 import re
 import tokenize
 
+from codemods.airflow.watched import PHRASES, SETTINGS
 from codemods.core.findings import Problem
 from codemods.core.positions import Positions
 from codemods.core.spans import Span
@@ -30,9 +31,9 @@ from codemods.read.jinja.templates import read_string_templates, read_template_f
 from codemods.read.phrases import read_phrases
 from codemods.read.python.accesses import AccessReader
 from codemods.read.python.definitions import read_definitions
+from codemods.read.python.flows import FlowReader
 from codemods.read.python.imports import read_imports, read_patches
 from codemods.read.python.locate import Locator
-from codemods.read.python.members import read_members
 from codemods.read.python.module import Module
 from codemods.read.python.reflection import named_in_yaml, read_reflections
 from codemods.read.python.strings import read_strings
@@ -113,7 +114,7 @@ class Reader:
             templates=tuple(read_string_templates(module).values()),
             traces=tuple(traces),
             deployment=read_python(module),
-            members=read_members(module),
+            flows=FlowReader(module).read(),
             phrases=read_phrases(module),
             comments=_comments(text) if _is_for_us(text) else (),
             strings=read_strings(module),
@@ -133,7 +134,7 @@ def _read_other(path: str, content_digest: str, text: str) -> FileFacts:
         strings=Strings(file_names=tuple(name for name in file_names if name.endswith(TEMPLATE_SUFFIXES))),
         digest=content_digest,
         templates=(template,) if template else (),
-        phrases=read_phrases(Positions(text)) if may_be_rendered else (),
+        phrases=read_phrases(Positions(text), PHRASES | SETTINGS if may_be_rendered else SETTINGS),
         deployment=read_deployment(path, text),
         ignore_lines=read_ignore_lines(path, text),
     )

@@ -5,23 +5,24 @@ these pass the context to, and in Jinja strings and template files. A variable t
 name stays. `execution_date` becomes `logical_date`; `yesterday_ds`, `tomorrow_ds` and the `next_` keys
 become expressions with the same value; `ti.dag_run` and `ti.get_dagrun()` become the context's `dag_run`;
 a run's printed `run_type` or `state` gets `.value`. What has no exact replacement, such as `prev_ds` or
-`dag_run.get_task_instances()`, is reported, and so are `task.params` and the variable
-`AIRFLOW_CTX_EXECUTION_DATE`.
+`dag_run.get_task_instances()`, is reported, and so are `task.params`, the variable
+`AIRFLOW_CTX_EXECUTION_DATE`, and the fields that `ti` lacks in a DAG's callback.
 """
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from codemods.airflow.attributes import GONE_FROM_DAG
 from codemods.airflow.context_keys import REMOVED_KEYS
 from codemods.core.edits import Edit, Replace
 from codemods.core.findings import Finding, Severity, finding
 from codemods.core.spans import Site, Span, Symbol
 from codemods.model.context import Reading
 from codemods.model.project import Project
+from codemods.model.types import Typed
 from codemods.model.usage import Users
-from codemods.rules.shared import attributes
+from codemods.rules.shared.lost_members import lost_members
 from codemods.rules.shared.removed_keys import (
     ADVICE,
     current_reader,
@@ -45,6 +46,7 @@ BashOperator(task_id="load", bash_command="load {{ macros.ds_add(ds, -1) }}")
 """
 DEPENDS_ON = ("schedule",)  # the values of the `next_` keys come from the intervals that it keeps
 
+_RUN = re.compile(r"(\w*_)?(dag_?run|dr)")
 _COMMON_WORDS = ("conf", "test_mode")
 # Attributes that were strings, and one way in which each now prints.
 _ENUMS = {
@@ -60,7 +62,7 @@ def find(project: Project) -> Iterator[Finding]:
     for reading in project.context.readings:
         if reading.key in REMOVED_KEYS and (reading.key_step or reading.template):
             yield from _key(project, reading)
-        elif reading.rest and (owner := attributes.owner_of(reading.key)):
+        elif reading.rest and (owner := _owner(reading.key)):
             yield from _attribute(project, reading, owner)
     # A variable that holds the run gives one reading for each of its uses.
     detours = {(each.path, each.detour[-1].span): each for each in project.context.readings if each.detour}
@@ -77,22 +79,53 @@ def find(project: Project) -> Iterator[Finding]:
         for key in sorted(words.intersection(REMOVED_KEYS).difference(_COMMON_WORDS)):
             message = f"This template cannot be parsed, and seems to use {key}, which is gone."
             yield finding(site, "breaks", f"{message} {ADVICE[key]}")
-    yield from _dag_attributes(project)
+    yield from project.shared(lost_members)["context"]
+    yield from _tags(project)
+    yield from _formatted_elsewhere(project)
     yield from _task_params(project)
 
 
-def _dag_attributes(project: Project) -> Iterator[Finding]:
-    """Those that are read as the file is imported, or later through the variable `dag`."""
-    uses = [use for dag in project.dags for use in dag.fact.attribute_uses]
+def _owner(name: str) -> str | None:
+    """Whether a context key or a variable's name stands for the task instance or the run."""
+    return "ti" if name in ("ti", "task_instance") else "dag_run" if _RUN.fullmatch(name) else None
+
+
+def _tags(project: Project) -> Iterator[Finding]:
+    uses = (use for dag in project.dags for use in dag.fact.attribute_uses)
     for site in (use.site for use in uses if (use.name, use.kind) == ("tags", "as a list")):
         yield finding(site, "breaks", "dag.tags is now a set. Use add or update, or pass tags=.")
-    reads = [(use.name, use.site) for use in uses if use.kind == "read" or use.name == "concurrency"]
-    for path in dict.fromkeys(dag.file for dag in project.dags):
-        members = (each for each in project.files[path].members if each.dotted.startswith("dag."))
-        reads += ((each.dotted.removeprefix("dag."), Site(path, each.span)) for each in members)
-    for name, site in reads:
-        if name in GONE_FROM_DAG and not project.files[site.path].is_test:
-            yield finding(site, "breaks", attributes.gone("dag", name))
+
+
+def _formatted_elsewhere(project: Project) -> Iterator[Finding]:
+    """Text that a task is given, or that its code holds, and that the code fills in from the context."""
+    for typed in project.types.uses:
+        arguments = typed.use.call.arguments if typed.use.name == "format" and typed.use.call else ()
+        unnamed = (each.value.span for each in arguments if each.keyword in ("", "**"))
+        if not any(
+            thing.form == "context" for span in unnamed for thing in project.types.at(typed.path, span)
+        ):
+            continue
+        for holder in _may_hold_the_text(project, typed):
+            for key, span in project.files[holder.path].strings.fields:
+                if holder.span.holds(span) and key not in (each.keyword for each in arguments):
+                    filler = project.where(typed.site, holder.path)
+                    message = f"The context no longer has {key}, and {filler} fills this in from it."
+                    yield finding(Site(holder.path, span), "breaks", f"{message} {ADVICE[key]}")
+
+
+def _may_hold_the_text(project: Project, typed: Typed) -> Iterator[Site]:
+    """The code around a call, the calls that make its tasks, and their files' variables."""
+    calls = [site for task in project.users_of(typed).tasks for site in task.route]
+    yield from calls
+    if outermost := typed.use.scope.partition(".")[0]:
+        yield Site(typed.path, project.files[typed.path].definitions[outermost].span)
+    for path in dict.fromkeys([typed.path, *(each.path for each in calls)]):
+        variables = (each for each in project.files[path].definitions.values() if each.kind == "variable")
+        yield from (Site(path, each.span) for each in variables if not _is_formatted(project, path, each.key))
+
+
+def _is_formatted(project: Project, path: str, variable: str) -> bool:
+    return any(f"{variable}.format" in each.calls for each in project.files[path].definitions.values())
 
 
 def _task_params(project: Project) -> Iterator[Finding]:
@@ -201,20 +234,12 @@ def _attribute(project: Project, reading: Reading, owner: str) -> Iterator[Findi
     if (step.kind != "attribute" and not reading.template) or project.files[reading.path].is_test:
         return
     site = Site(reading.path, step.span)
-    if step.name == "execution_date" and owner != "dag":
+    if step.name == "execution_date":
         message = f"{owner} has no execution_date on Airflow 3."
         edits = _logical_date(project, reading, owner)
         yield _finding(project, reading, site, "breaks", message, "Use the context's logical_date.", edits)
     elif (owner, step.name) in _ENUMS:
         yield from _enum(project, reading, owner)
-    elif attributes.is_gone(project, owner, step.name):
-        users, message = project.context.users(reading), attributes.gone(owner, step.name)
-        if _is_proven(reading, users):
-            yield finding(site, "breaks", message, *_own_dag_id(reading), dags=users.dag_names)
-        elif not reading.template and reading.root.key != "?" and (users.dags or reading.key_step):
-            yield finding(
-                site, "breaks", f"If this comes from a task's context: {message}", dags=users.dag_names
-            )
 
 
 def _detour(project: Project, reading: Reading) -> Finding:
@@ -230,15 +255,6 @@ def _detour(project: Project, reading: Reading) -> Finding:
         edits = [Replace(site.path, site.span, read("dag_run"))]
     message = f"ti has no {reading.detour[0].name} on Airflow 3."
     return _finding(project, reading, site, "breaks", message, "Take dag_run from the context.", edits)
-
-
-def _own_dag_id(reading: Reading) -> list[Edit]:
-    """`dag_run.dag.dag_id` is `dag_run.dag_id`."""
-    step, access = reading.rest[0], reading.access
-    is_id = [each.name for each in access.steps[-2:]] == ["dag", "dag_id"] and access.steps[-2] is step
-    if not (is_id and access.editable and step.name_span) or step.call:
-        return []
-    return [Replace(reading.path, step.name_span.through(access.end), ("dag_id",))]
 
 
 def _logical_date(project: Project, reading: Reading, owner: str) -> list[Edit]:

@@ -1,17 +1,17 @@
 """Report what your own operators, sensors and hooks can no longer count on.
 
 `post_execute` is called without the result. `self.skip` takes the task instance in place of the run and
-its date. `self.log` is no logger of the standard library, and `self.dag` has lost its database methods.
+its date, and a sensor no longer has it. From 3.1 `self.log` is no logger of the standard library, and
+`self.dag` has lost its database methods. Calling TriggerDagRunOperator's `execute` ends the task.
 """
 
 from collections.abc import Iterator
 
-from codemods.airflow.attributes import GONE_FROM_DAG
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site, Symbol
-from codemods.facts.runtime import Member
 from codemods.model.project import Project
-from codemods.rules.shared import attributes
+from codemods.model.types import Typed
+from codemods.rules.shared.lost_members import lost_members
 
 BEFORE = """
 class Gate(BaseOperator, SkipMixin):
@@ -20,18 +20,20 @@ class Gate(BaseOperator, SkipMixin):
 """
 
 _OPERATORS = ("Operator", "Sensor")
+_TRIGGER = "airflow.providers.standard.operators.trigger_dagrun.TriggerDagRunOperator"
+_ENDS_THE_TASK = (
+    "TriggerDagRunOperator.execute now ends the calling task, so nothing after its first call runs. "
+    "Make it a task of its own, with expand for several runs."
+)
 _NO_RESULT = "post_execute is no longer given the result. Keep it on self in execute, or pass post_execute=."
 
 
 def find(project: Project) -> Iterator[Finding]:
+    yield from project.shared(lost_members)["custom-operators"]
+    yield from _triggers_run_by_hand(project)
     for path, file in project.files.items():
         if file.is_test:
             continue
-        for member in file.members:
-            bases = (*_OPERATORS, "Hook") if member.dotted.startswith("self.log.") else _OPERATORS
-            message = _complaint(member)
-            if message and project.symbols.is_in_class(Symbol(path, member.scope), bases):
-                yield finding(Site(path, member.span), "breaks", message)
         for method in (each for key, each in file.definitions.items() if key.endswith(".post_execute")):
             result = next((each for each in method.parameters[2:] if each.kind == "positional"), None)
             is_needed = result and (result.uses or not result.default)
@@ -39,14 +41,15 @@ def find(project: Project) -> Iterator[Finding]:
                 yield finding(Site(path, result.span), "changes" if result.default else "breaks", _NO_RESULT)
 
 
-def _complaint(member: Member) -> str | None:
-    match member.dotted.split("."):
-        case ["self", "dag", name] if name in GONE_FROM_DAG:
-            return attributes.gone("dag", name)
-        case ["self", "skip"] if member.arguments > 2:
-            return 'skip no longer takes the run and its date. Write self.skip(context["ti"], tasks).'
-        case ["self", "log", name]:
-            return f"self.log has no {name} on Airflow 3. Use a logger from the logging module."
-        case ["self", "get_task_instances" | "priority_weight_total" as name, *_]:
-            return attributes.gone("An operator", name)
-    return None
+def _triggers_run_by_hand(project: Project) -> Iterator[Finding]:
+    for typed in project.types.uses_of(_TRIGGER, "execute"):
+        if typed.use.call and not project.files[typed.path].is_test and not _only_returns(project, typed):
+            yield finding(typed.site, "changes", _ENDS_THE_TASK, dags=project.users_of(typed).dag_names)
+
+
+def _only_returns(project: Project, typed: Typed) -> bool:
+    """Whether it is called once, as the last thing that a task's own function does."""
+    method, call = project.files[typed.path].definitions[typed.use.scope], typed.use.call
+    is_last = call is not None and call.span.end == method.span.end
+    is_entry = method.name == "execute" or Symbol(typed.path, method.key) in project.context.tasks_by_function
+    return is_last and is_entry and not typed.use.is_repeated

@@ -3,17 +3,18 @@
 Airflow 2 took an exit code of 0 for success, and Airflow 3 fails the task whatever the code. In a function
 that only serves as a plain Python task, the exit becomes `return`. It is reported in a helper, a branch or a
 sensor, and where a `with` or a handler could tell the two apart: a transaction rolls back on an exit, and
-commits on a return.
+commits on a return. So is a computed code that may be 0.
 """
 
 from collections.abc import Iterator
 
 from codemods.core.edits import Replace
-from codemods.core.findings import Finding, finding
+from codemods.core.findings import Finding, Severity, finding
 from codemods.core.spans import Site, Symbol
 from codemods.facts.syntax import Enclosure, Reference
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
+from codemods.model.things import NONE, UNKNOWN, ZERO
 
 BEFORE = """
 @task
@@ -35,12 +36,15 @@ _CATCHING = {"SystemExit", "BaseException"}
 
 def find(project: Project) -> Iterator[Finding]:
     for file, reference, dotted in project.references(*_EXITS):
-        if not (reference.statement and reference.scope and _is_success(reference, dotted)) or file.is_test:
+        if not (reference.statement and reference.scope) or file.is_test:
             continue
         symbol, site = Symbol(file.path, reference.scope), Site(file.path, reference.statement)
         users = project.usage.of_code(symbol)
         handler = next((each for each in reference.enclosures if each.catches(_CATCHING)), None)
         if (handler and not handler.raises) or all(task.is_isolated for task in users.tasks):
+            continue
+        if not _is_success(reference, dotted):
+            yield from _computed(project, site, reference, users.dag_names)
             continue
         own, function = project.context.tasks_by_function.get(symbol, []), file.definitions[symbol.key]
         is_only_a_task = {*own} == {*users.tasks} and _has_no_other_use(project, symbol, own)
@@ -54,6 +58,15 @@ def find(project: Project) -> Iterator[Finding]:
             )
         else:
             yield finding(site, "changes", f"{_MESSAGE} Return from the task instead.", dags=users.dag_names)
+
+
+def _computed(project: Project, site: Site, reference: Reference, dags: tuple[str, ...]) -> Iterator[Finding]:
+    for argument in reference.call.arguments[:1] if reference.call else ():
+        codes = project.types.at(site.path, argument.value.span)
+        if {ZERO, NONE} & codes or UNKNOWN in codes:
+            severity: Severity = "changes" if {ZERO, NONE} & codes else "modernize"
+            way_out = "Where this code is 0 or None, return from the task instead."
+            yield finding(site, severity, f"{_MESSAGE} {way_out}", dags=dags)
 
 
 def _is_success(reference: Reference, dotted: str) -> bool:

@@ -3,14 +3,16 @@
 With FAB views, menu items or Flask blueprints in a plugin, the API server does not start unless
 apache-airflow-providers-fab is installed, and then serves them under /pluginsv2. Once a project that pins
 Airflow 3 declares that provider, the finding is only advice. `executors` and `ti_deps` are ignored.
-An operator link whose `get_link` takes a date and no `ti_key` fails.
+An operator link whose `get_link` takes a date and no `ti_key` fails. Plugins and triggers can no longer
+import from the dags folder.
 """
 
+import os
 from collections.abc import Iterator
 
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
-from codemods.facts.syntax import Definition
+from codemods.facts.syntax import Definition, Reference
 from codemods.model.project import Project
 from codemods.rules.shared.installed import PROVIDER, Installed
 
@@ -35,6 +37,12 @@ _OLD_LINK = (
     "get_link is now given ti_key and no date, so this link fails. Write "
     "get_link(self, operator, *, ti_key), and read values with XCom.get_value(key=..., ti_key=ti_key)."
 )
+_NOT_ON_THE_PATH = (
+    "can no longer import from the dags folder. Move that module to the plugins folder or into an installed "
+    "package, or put the dags folder on PYTHONPATH."
+)
+_LINKS = "An operator's links are now worked out once, when its task ends, and earlier runs show none."
+_MUTATION = "task_instance_mutation_hook no longer runs in the task's own process, only in the scheduler."
 
 
 def find(project: Project) -> Iterator[Finding]:
@@ -52,6 +60,48 @@ def find(project: Project) -> Iterator[Finding]:
         for method in file.definitions.values() if reference.role == "base" else ():
             if _is_old_get_link(method) and file.definitions[method.parent].span.holds(reference.span):
                 yield finding(Site(file.path, method.span), "breaks", _OLD_LINK)
+    yield from _imports_from_dags(project)
+    yield from _triggers_in_dags(project)
+    if any(each.role == "base" for _, each, _ in project.references("airflow.sdk.BaseOperatorLink")):
+        project.notes[_LINKS] = None
+    if any("task_instance_mutation_hook" in file.definitions for file in project.files.values()):
+        project.notes[_MUTATION] = None
+
+
+def _folders(project: Project, path: str) -> list[str]:
+    return os.path.relpath(path, os.path.dirname(project.root)).split(os.sep)[:-1]
+
+
+def _is_in_dags(project: Project, path: str) -> bool:
+    return "dags" in _folders(project, path) and not project.files[path].is_test
+
+
+def _imports_from_dags(project: Project) -> Iterator[Finding]:
+    for path, file in project.files.items():
+        folders = _folders(project, path)
+        is_plugin = "plugins" in folders and "dags" not in folders and not file.is_test
+        if not (is_plugin and any(map(_is_loaded_by_servers, file.references))):
+            continue
+        for each in file.imports:
+            found = project.symbols.resolve(path, f"@{each.target}")
+            home = found.path if found else project.symbols.file_of(path, each.target)
+            if home in project.files and _is_in_dags(project, home) and "dags" not in each.target.split("."):
+                yield finding(Site(path, each.statement), "breaks", f"A plugin {_NOT_ON_THE_PATH}")
+                break
+
+
+def _is_loaded_by_servers(reference: Reference) -> bool:
+    return reference.role == "base" and reference.dotted.endswith(("AirflowPlugin", "Trigger", "Timetable"))
+
+
+def _triggers_in_dags(project: Project) -> Iterator[Finding]:
+    for path, file in project.files.items():
+        for each in (
+            file.definitions.values() if "triggers" in "".join(one.target for one in file.imports) else ()
+        ):
+            is_trigger = each.kind == "class" and any(base.endswith("Trigger") for base in each.bases)
+            if is_trigger and _is_in_dags(project, path) and f"{each.key}.serialize" in file.definitions:
+                yield finding(Site(path, each.span.start), "breaks", f"The triggerer {_NOT_ON_THE_PATH}")
 
 
 def _is_old_get_link(method: Definition) -> bool:

@@ -3,21 +3,25 @@
 On Airflow 3, a run started by an asset, or from the command line or REST API without a date, has no
 `logical_date`, `ds`, `ts` or data interval. `dag_run.logical_date or dag_run.run_after` is always there.
 Keys such as `prev_start_date_success` still exist, but are empty until the DAG has succeeded once in the
-new site's database. A scheduled run's id now holds the time that it starts, so a date that is cut out of
-`run_id` is reported. A `ds` or `ts` parameter that a function never reads is dropped.
+new site's database. They are now proxies, so `is None` becomes `not`. A run that is triggered for a date no
+longer gets that date's data interval. A scheduled run's id now holds the time that it starts, so a date that
+is cut out of `run_id` is reported. A `ds` or `ts` parameter that a function never reads is dropped.
 """
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from codemods.airflow.context_keys import DATE_KEYS, HISTORY_KEYS, REMOVED_KEYS
-from codemods.core.edits import DropItem, Edit
+from codemods.core.edits import DropItem, Edit, Quote, Replace
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site, Symbol
-from codemods.facts.pipeline import Made
+from codemods.facts.flows import IS_NONE, IS_NOT_NONE
+from codemods.facts.pipeline import Made, options_of
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
+from codemods.model.things import LAZY, NONE
 from codemods.model.usage import Users
+from codemods.rules.shared.checklist import note
 from codemods.rules.shared.removed_keys import can_edit_signature
 from codemods.rules.shared.timing import keeps_intervals, kinds_of
 
@@ -28,6 +32,8 @@ with DAG("restock", schedule=[orders]):
 
 _DATED = DATE_KEYS | {key for key in REMOVED_KEYS if key.endswith(("_ds", "_nodash", "execution_date"))}
 _OF_THE_RUN = ("logical_date", "execution_date", "data_interval_start", "data_interval_end")
+_INTERVAL = frozenset({"data_interval_start", "data_interval_end"})
+_FROM_THE_CLOCK = "now takes its data interval from the moment of triggering, not from that date."
 _FALLBACK = "dag_run.logical_date or dag_run.run_after, a plain datetime"
 
 
@@ -48,7 +54,7 @@ def find(project: Project) -> Iterator[Finding]:
         names = tuple(sorted({dag.name for dag in dags}))
         if key in HISTORY_KEYS and users.dags:
             message = f"{key} is None until the DAG has succeeded in the new site's database."
-            advice = "Carry the database over, or allow for None."
+            advice = "Carry the database over, or test it with `not`."
             yield finding(site, "changes", f"{message} {advice}", dags=users.dag_names)
         elif dags and edit:
             message = f"A run without a date has no {key} to pass, and the function never reads it."
@@ -65,6 +71,51 @@ def find(project: Project) -> Iterator[Finding]:
                     site, "changes", f"{message} Always give a date, or use {_FALLBACK}.", dags=names
                 )
     yield from _parsed_run_ids(project)
+    yield from _tests_for_none(project)
+    yield from _dated_triggers(project)
+
+
+def _tests_for_none(project: Project) -> Iterator[Finding]:
+    message = "A date from the history of runs is now a lazy proxy, which is never None itself."
+    for typed in (each for each in project.types.uses if each.use.name in (IS_NONE, IS_NOT_NONE)):
+        if LAZY not in typed.holders:
+            continue
+        use, edits = typed.use, list[Edit]()
+        if use.name_span and typed.holders <= {LAZY, NONE} and not typed.template:
+            date = Quote(use.name_span)
+            edits = [
+                Replace(typed.path, use.span, ("not ", date) if use.name == IS_NONE else ("bool(", date, ")"))
+            ]
+        way_out = "" if edits else " Test it with `not`."
+        yield finding(
+            typed.site, "changes", message + way_out, *edits, dags=project.users_of(typed).dag_names
+        )
+
+
+def _dated_triggers(project: Project) -> Iterator[Finding]:
+    readers = _interval_readers(project)
+    note(project, f"A run that is started by hand for a date {_FROM_THE_CLOCK}", readers)
+    for task in project.triggers:
+        date = task.given("logical_date") or task.given("execution_date")
+        targets = {dag.name for dag in readers if dag.fact.dag_id in options_of(task.value("trigger_dag_id"))}
+        if date and date.value is not None and targets and not project.files[task.file].is_test:
+            message = f"The run of {min(targets)} {_FROM_THE_CLOCK}"
+            message += " Pass the interval in conf, or use logical_date there."
+            yield finding(date.site_or(task.fact.site), "changes", message, dags=tuple(sorted(targets)))
+
+
+def _interval_readers(project: Project) -> dict[DagNode, None]:
+    found: dict[DagNode, None] = {}
+    for reading in project.context.readings:
+        if not _INTERVAL.isdisjoint((reading.key, *(step.name for step in reading.rest[:1]))):
+            found |= project.context.users(reading).dags
+    for path, function, parameter, _ in project.context.named_keys():
+        if parameter.name in _INTERVAL and parameter.uses:
+            found |= project.usage.of_code(Symbol(path, function.key)).dags
+    for path, file in project.files.items():
+        for template in (each for each in file.templates if each.reads_interval):
+            found |= project.usage.of_template(Site(path, template.span), template.scope).dags
+    return found
 
 
 def _parsed_run_ids(project: Project) -> Iterator[Finding]:
@@ -90,6 +141,8 @@ def _undated_starter(project: Project, dag: DagNode) -> Literal["asset", "trigge
 
 
 def _reads(project: Project) -> Iterator[_DateUse]:
+    tests = (each for each in project.types.uses if each.use.name in (IS_NONE, IS_NOT_NONE))
+    compared = {Site(each.path, each.use.name_span) for each in tests if each.use.name_span}
     for reading in project.context.readings:
         key, site, step, access = reading.key, reading.site, reading.key_step, reading.access
         if key == "dag_run" and reading.rest and reading.rest[0].name in _OF_THE_RUN:
@@ -103,6 +156,7 @@ def _reads(project: Project) -> Iterator[_DateUse]:
         has_default = step is not None and step.call is not None and len(step.call.arguments) > 1
         is_tested = (step.span if step else access.span) == access.end and access.ending == "optional"
         allows_for_none = has_default or (may_be_none and is_tested)
+        allows_for_none |= Site(reading.path, access.end) in compared
         if reading.is_certain and (step or reading.template) and not allows_for_none:
             yield _DateUse(site, key, project.context.users(reading))
 

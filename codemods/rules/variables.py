@@ -3,17 +3,19 @@
 `Variable.set` no longer turns its value into a string, so a number, date or list gets `str(...)`. A
 connection's `get_password()` and `get_extra()` become `password` and `extra`. Reported: `except KeyError`
 around `Variable.get`, since a missing Variable now raises AirflowRuntimeError whichever import is used;
-a connection's other removed methods; and `BaseHook.get_connections`.
+a connection's other removed members; `BaseHook.get_connections`; and a look-up in a task's child process.
 """
 
 from collections.abc import Iterator
 
-from codemods.airflow.objects import CONNECTION_METHODS
-from codemods.core.edits import Replace, Wrap
+from codemods.airflow.watched import SENDERS
+from codemods.core.edits import Wrap
 from codemods.core.findings import Finding, finding
-from codemods.core.spans import Site, Span
+from codemods.core.spans import Site, Span, Symbol
 from codemods.facts.syntax import Reference
 from codemods.model.project import Project
+from codemods.model.things import TEXT
+from codemods.rules.shared.lost_members import lost_members
 
 BEFORE = """
 Variable.set("trays", 12)
@@ -24,9 +26,16 @@ Variable.set("trays", str(12))
 password = BaseHook.get_connection("kiln").password
 """
 
+_LOOKUPS = ("airflow.sdk.Variable.get", "airflow.sdk.BaseHook.get_connection")
+_POOLS = ("multiprocessing.Pool", "multiprocessing.pool.Pool", "concurrent.futures.ProcessPoolExecutor")
+_NOT_SET = "In a template, var.value.get() without a default now renders NOTSET where it failed."
+
 
 def find(project: Project) -> Iterator[Finding]:
-    found = (*_missing_variables(project), *_stored_values(project), *_connections(project))
+    found = [*_missing_variables(project), *_stored_values(project), *_out_of_reach(project)]
+    found += project.shared(lost_members)["variables"]
+    if any(project.phrases("var.")):
+        project.notes[_NOT_SET] = None
     # Tests run outside a task, against the database.
     return (each for each in found if not project.files[each.path].is_test)
 
@@ -58,33 +67,55 @@ def _key_error_handler(reference: Reference) -> Span | None:
 
 
 def _stored_values(project: Project) -> Iterator[Finding]:
+    message = "Variable.set now refuses a value that is no string, where it stored its str()."
     for file, reference, _ in project.references("airflow.sdk.Variable.set"):
         call = reference.call
         if not call or call.unpacks or not (value := call.get("value", 1)):
             continue
-        as_json = call.get("serialize_json", 3)
-        if any(each.value is value and each.is_never_text for each in call.arguments) and (
-            as_json is None or as_json.constant is False
+        as_json, site = call.get("serialize_json", 3), Site(file.path, value.span)
+        if as_json and as_json.constant is not False:
+            continue
+        others = project.types.at(file.path, value.span) - {TEXT}
+        if any(each.form == "literal" or each.around for each in others):
+            yield finding(site, "breaks", message, Wrap(file.path, value.span, ("str(",), (")",)))
+        elif others:
+            yield finding(site, "modernize", f"{message} Wrap this in str() if it may be anything else.")
+
+
+def _out_of_reach(project: Project) -> Iterator[Finding]:
+    """Variables and connections come from the task's supervisor, which serves no other process."""
+    children = {each: site for site, each in _child_functions(project)}
+    for file, reference, dotted in project.references(*_LOOKUPS):
+        symbol, site = Symbol(file.path, reference.scope), Site(file.path, reference.span)
+        name, dags = ".".join(dotted.split(".")[-2:]), project.usage.of_code(symbol).dag_names
+        starts = (
+            [children[each] for each in project.symbols.above(symbol) if each in children] if children else []
+        )
+        is_in_coroutine = reference.call and file.definitions[reference.scope].suspends
+        if starts and project.places.is_in_worker(symbol):
+            start = project.where(min(starts), file.path)
+            message = f"{name} finds nothing in the child process that {start} starts."
+            yield finding(site, "breaks", f"{message} Read the value first, and pass it on.", dags=dags)
+        elif project.target == "3.0" and is_in_coroutine and project.places.of(symbol) == {"trigger"}:
+            message = f"On Airflow 3.0, {name} fails in a trigger's coroutine. Call it through sync_to_async."
+            yield finding(site, "breaks", message)
+
+
+def _child_functions(project: Project) -> Iterator[tuple[Site, Symbol]]:
+    """The functions that are started in another process, each with the place."""
+    starts = [
+        (file.path, reference.call.get("target"))
+        for file, reference, dotted in project.references("multiprocessing")
+        if reference.call and dotted.endswith(".Process")
+    ]
+    for typed in project.types.uses:
+        if (
+            typed.use.name in SENDERS
+            and typed.use.call
+            and any(each.kind in _POOLS for each in typed.holders)
         ):
-            message = "Variable.set now refuses a value that is no string, where it stored its str()."
-            yield finding(
-                Site(file.path, value.span), "breaks", message, Wrap(file.path, value.span, ("str(",), (")",))
-            )
-
-
-def _connections(project: Project) -> Iterator[Finding]:
-    for file, reference, _ in project.references("airflow.sdk.BaseHook.get_connections"):
-        message = "BaseHook.get_connections is gone. Use get_connection."
-        yield finding(Site(file.path, reference.span), "breaks", message)
-    for path, file in project.files.items():
-        for access in (each for each in file.accesses if each.origin == "connection" and each.links):
-            method, *rest = access.links
-            if method.name not in CONNECTION_METHODS or not method.name_span:
-                continue
-            site, message = Site(path, method.span), f"A connection has no {method.name} on Airflow 3."
-            verb, _, attribute = method.name.partition("_")
-            if verb == "get" and rest and rest[0].kind == "call":
-                edit = Replace(path, method.name_span.through(rest[0].span), (attribute,))
-                yield finding(site, "breaks", message, edit)
-            else:
-                yield finding(site, "breaks", f"{message} Use its attributes, such as password and extra.")
+            starts.append((typed.path, typed.use.call.get("func", 0)))
+    for path, function in starts:
+        for thing in project.types.at(path, function.span) if function else ():
+            if function and thing.form == "function" and thing.symbol:
+                yield Site(path, function.span), thing.symbol

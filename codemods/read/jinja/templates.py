@@ -5,17 +5,21 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection
 
+from codemods.airflow import members
 from codemods.airflow.context_keys import DATE_KEYS, OBJECT_KEYS, REMOVED_KEYS, WATCHED_KEYS
 from codemods.core.positions import Positions
 from codemods.core.spans import Span
+from codemods.facts.flows import Flows
 from codemods.facts.runtime import Access, Template
 from codemods.read.jinja.literals import Text, read_string, whole_string
 from codemods.read.jinja.string_uses import StringUses
 from codemods.read.python.accesses import AccessReader
+from codemods.read.python.flows import FlowReader
 from codemods.read.python.module import Module, Placed
 
 _JINJA = re.compile(r"\{[{%]")
-_TELLING_WORDS = (*sorted(REMOVED_KEYS | OBJECT_KEYS), r"prev_\w+")
+_LOST_MACRO = rf"macros(?:(?!\.)|\.(?:{'|'.join(members.lost_by('macros'))}))"
+_TELLING_WORDS = (*sorted(REMOVED_KEYS | OBJECT_KEYS), r"prev_\w+", "conn", r"\w+_events", _LOST_MACRO)
 _TAG_TEXT = r"(?:\{\{|\{%)(?:(?!\}\}|%\}).)*"
 _TELLING_TAG = re.compile(
     rf"{_TAG_TEXT}?\b(?:{'|'.join(_TELLING_WORDS)}|include|import|extends)\b", re.DOTALL
@@ -89,7 +93,9 @@ def _dates_only(positions: Positions, raw: str, span: Span, scope: str) -> Templ
     start = positions.offsets(span)[0]
     at = positions.span_between(start + match.start(1), start + match.end(1))
     access = Access(scope, scope, "template", match[1], at, (), "read", editable=False)
-    return Template(span, scope, (access,))
+    return Template(
+        span, scope, (access,), reads_interval=any("data_interval_" in tag for tag in _TAG.findall(raw))
+    )
 
 
 def _allows_for_no_date(text: str, key: str) -> bool:
@@ -118,7 +124,10 @@ def _read(
             for use in uses:
                 if not module.sets(use):
                     reader.follow("template", scope, use)
-    return Template(span, scope, reader.finish(), tuple(includes), (), tuple(module.root.bindings))
+    flows = Flows() if own == WATCHED_KEYS else FlowReader(module, module.quoting_at).read()
+    return Template(
+        span, scope, reader.finish(), tuple(includes), (), tuple(module.root.bindings), flows=flows
+    )
 
 
 class _TemplateModule(Module):

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from codemods.airflow.context_keys import DATE_KEYS, OBJECT_KEYS, REMOVED_KEYS
-from codemods.airflow.objects import CONNECTION_METHODS, NEIGHBOURS, RUN_NAME, TASK_LISTS, TASK_TYPES
+from codemods.airflow.objects import NEIGHBOURS, RUN_NAME, TASK_LISTS, TASK_TYPES
 from codemods.core.spans import Span
 from codemods.facts.runtime import Access, ConfUse, Ending, Origin, Passing, Step
 from codemods.facts.syntax import Argument, Call, Expr
@@ -31,7 +31,7 @@ _TELLING_ATTRIBUTES = {"conf", "execution_date", "xcom_pull", "xcom_push", "exte
 _TELLING_ATTRIBUTES |= TASK_LISTS | NEIGHBOURS | TASK_TYPES
 _TELLING_TEXT = re.compile(rf"\.(?:{'|'.join(_TELLING_ATTRIBUTES)})\b")
 _TELLING_KEYS = (REMOVED_KEYS - {"conf", "test_mode"}) | {"dag_run"}
-_TELLING_STEPS = {*OBJECT_KEYS, *REMOVED_KEYS, *DATE_KEYS, *_TELLING_ATTRIBUTES, *CONNECTION_METHODS}
+_TELLING_STEPS = {*OBJECT_KEYS, *REMOVED_KEYS, *DATE_KEYS, *_TELLING_ATTRIBUTES}
 _TELLING_STEPS |= {"update", "setdefault"}
 _FORMAT_FIELD = re.compile(r"(?<!\{)\{(\w+)")
 _PERCENT_FIELD = re.compile(r"%\((\w+)\)")
@@ -80,10 +80,6 @@ class AccessReader:
             for call in module.calls:
                 if not call.args and outside_name(module, call.func) == "airflow.sdk.get_current_context":
                     self.follow("current", module.scope_of(call).key, call)
-        if "get_connection" in module.text:
-            for call in module.calls:
-                if getattr(call.func, "attr", "") == "get_connection":
-                    self.follow("connection", module.scope_of(call).key, call)
         for base in sorted(bases, key=module.span):
             if base not in self._seen:
                 self.follow("unknown", module.scope_of(base).key, base)
@@ -263,8 +259,7 @@ class AccessReader:
         module, name = self._module, chain.root_name
         ending, passing, compared = self._ending(chain.end)
         is_telling = any(step.name in _TELLING_STEPS or step.name.startswith("prev_") for step in chain.steps)
-        is_handed_on = passing and chain.origin != "connection"
-        if not (self._in_template or is_handed_on or name in OBJECT_KEYS or is_telling):
+        if not (self._in_template or passing or name in OBJECT_KEYS or is_telling):
             return None
         span = module.span(chain.root)
         if self._quoting_at:
@@ -318,6 +313,8 @@ class AccessReader:
             return "printed", None, ()
         if type(parent) is not ast.Call:
             return "read", None, ()
+        if dotted_name(parent.func) == "bool":
+            return "optional", None, ()
         if dotted_name(parent.func) in (OUTPUT, "str", "|string"):
             return "printed", None, ()
         if self._in_template:

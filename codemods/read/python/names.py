@@ -43,7 +43,7 @@ def mentions_of(module: Module, scope: Scope, name: str) -> list[str]:
             found.append(module.scopes[binding].key)
         elif owner is module.root:
             found.append(name)
-        elif name in ("self", "cls") and (holder := _class_around(owner)):
+        elif name in ("self", "cls") and (holder := class_around(owner)):
             found.append(holder.key)
     return found
 
@@ -54,14 +54,14 @@ def mention(module: Module, node: ast.expr) -> str:
     if dotted is None:
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Call):
             receiver = node.value.func
-            owner = _class_around(module.scope_of(node)) if dotted_name(receiver) == "super" else None
+            owner = class_around(module.scope_of(node)) if dotted_name(receiver) == "super" else None
             if owner:
                 return f"{owner.key}.super.{node.attr}"
             return f"{made}.{node.attr}" if (made := mention(module, receiver)) else ""
         return ""
     name, dot, rest = dotted.partition(".")
     scope = module.scope_of(node)
-    if name in ("self", "cls") and (owner := _class_around(scope)):
+    if name in ("self", "cls") and (owner := class_around(scope)):
         return owner.key + dot + rest
     holder = scope.owner(name)
     if rest and holder and len(bindings := holder.bindings[name]) == 1:
@@ -82,7 +82,7 @@ def outside_name(module: Module, node: ast.expr) -> str:
     return canonical(found[1:]) if found.startswith("@") else ""
 
 
-def _class_around(scope: Scope) -> Scope | None:
+def class_around(scope: Scope) -> Scope | None:
     while scope.parent:
         scope = scope.parent
         if type(scope.node) is ast.ClassDef:

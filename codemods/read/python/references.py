@@ -5,14 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal
 
-from msgspec.structs import replace
-
 from codemods.airflow.watched import BUILTINS
-from codemods.facts.syntax import Call, OuterCall, Reference
+from codemods.facts.syntax import OuterCall, Reference
 from codemods.read.python.enclosures import enclosures_in
-from codemods.read.python.module import Module, parts_of
+from codemods.read.python.module import Module
 from codemods.read.python.names import outside_name
-from codemods.read.python.strings import is_never_text
 
 
 class References:
@@ -33,7 +30,7 @@ class References:
         role: Literal["call", "decorator", "base", "annotation", "other"] = "other"
         call = None
         if type(parent) is ast.Call and parent.func is last:
-            role, call, whole = "call", self._call(parent), parent
+            role, call, whole = "call", module.call(parent, depth=1), parent
         elif last in getattr(parent, "decorator_list", ()):
             role = "decorator"
         elif type(parent) is ast.ClassDef:
@@ -54,14 +51,6 @@ class References:
             outer_calls=tuple(self._calls_around(whole)),
             quote=module.quoting(last)[0],
         )
-
-    def _call(self, node: ast.Call) -> Call:
-        call = self._module.call(node, depth=1)
-        arguments = (
-            replace(each, is_never_text=True) if is_never_text(self._module, value) else each
-            for each, (_, value) in zip(call.arguments, parts_of(node), strict=True)
-        )
-        return replace(call, arguments=tuple(arguments))
 
     def _calls_around(self, node: ast.expr) -> Iterator[OuterCall]:
         for _, parent in self._module.ancestors(node):

@@ -1,18 +1,17 @@
-"""A file's named strings, and which of its values are surely no strings."""
+"""A file's named strings, and what its strings mention."""
 
 import ast
 import re
+from collections.abc import Iterator
 
-from codemods.facts.syntax import Strings
-from codemods.read.python.module import COMPREHENSIONS, Module, dotted_name, string_of
+from codemods.airflow.context_keys import REMOVED_KEYS
+from codemods.facts.syntax import Located, Strings
+from codemods.read.python.module import Module, string_of
 
 _LONGEST_KEY = 100
 _FILE_NAME = re.compile(r"""\.(?:sql|hql|sh|bash|j2|jinja2?|tpl|tmpl|html|json|ya?ml)(?=["'])""")
 _STEM = re.compile(r"[\w.-]*$")
-_NEVER_STRINGS = (ast.List, ast.Tuple, ast.Dict, ast.Set, ast.Compare, *COMPREHENSIONS)
-_BUILTINS_OF_NO_STRING = {"len", "int", "float", "bool", "sum", "round", "list", "dict", "set", "sorted"}
-_CLOCKS = {"now", "utcnow", "today", "time", "timestamp", "date", "datetime", "timedelta"}
-_MOMENT_KEYS = {"execution_date", "logical_date", "data_interval_start", "data_interval_end"}
+_FIELD = re.compile(rf"(?<![{{$])\{{({'|'.join(sorted(REMOVED_KEYS - {'conf', 'test_mode'}))})[}}.:!]")
 
 
 def read_strings(module: Module) -> Strings:
@@ -20,30 +19,16 @@ def read_strings(module: Module) -> Strings:
     ends = _FILE_NAME.finditer(text)
     stems = ((_STEM.search(text, max(end.start() - _LONGEST_KEY, 0), end.start()), end) for end in ends)
     names = {stem[0] + suffix[0] for stem, suffix in stems if stem}
-    return Strings(_constants(module), tuple(sorted(names)))
+    return Strings(_constants(module), tuple(sorted(names)), tuple(_format_fields(module)))
 
 
-def is_never_text(module: Module, node: ast.expr, followed: frozenset[str] = frozenset()) -> bool:
-    match node:
-        case ast.Constant(value):
-            return not isinstance(value, str)
-        case ast.UnaryOp() | ast.BinOp(op=ast.Sub() | ast.FloorDiv()):
-            return True
-        case ast.BinOp(left, ast.Add(), right):
-            return any(is_never_text(module, each, followed) for each in (left, right))
-        case ast.Call(function):
-            name = getattr(function, "attr", None) or dotted_name(function)
-            return name in _CLOCKS or dotted_name(function) in _BUILTINS_OF_NO_STRING
-        case ast.Subscript(ast.Name("context" | "kwargs"), key):
-            return string_of(key) in _MOMENT_KEYS
-        case ast.Name(name) if name not in followed and (owner := module.scope_of(node).owner(name)):
-            assignments = [module.parents[each] for each in owner.bindings[name]]
-            return all(
-                type(each) is ast.Assign and is_never_text(module, each.value, followed | {name})
-                for each in assignments
-                if type(each) is not ast.AugAssign
-            )
-    return isinstance(node, _NEVER_STRINGS)
+def _format_fields(module: Module) -> Iterator[Located]:
+    """Removed context keys in the strings that some other code may format."""
+    for node in module.jinja:
+        parent = module.parents[node]
+        is_used_here = isinstance(parent, ast.JoinedStr | ast.Attribute | ast.Expr)
+        for key in () if is_used_here else dict.fromkeys(_FIELD.findall(str(node.value))):
+            yield Located(key, module.span(node))
 
 
 def _constants(module: Module) -> dict[str, str]:

@@ -24,6 +24,7 @@ from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
 from codemods.rules.arguments import values
 from codemods.rules.shared.call_sites import renamed_members
+from codemods.rules.shared.checklist import note
 from codemods.rules.shared.era import Era, is_airflow2, statement_of
 from codemods.rules.shared.keywords import drop, editable, rename
 
@@ -42,7 +43,10 @@ _TRIGGER_RULE_MEMBERS = {old.upper(): new.upper() for old, new in _TRIGGER_RULES
 _STANDARD = "airflow.providers.standard."
 _RENAMED = {"execution_date": "logical_date", "skip_exit_code": "skip_on_exit_code"}
 _RENAMED |= dict.fromkeys(("use_task_execution_date", "use_task_execution_day"), "use_task_logical_date")
-_EMAIL_NOTE = "email_on_failure now needs the smtp provider and the connection smtp_default."
+_FIRST_RUN = (
+    "ignore_first_depends_on_past now defaults to False, so a task with depends_on_past that you add later "
+    "waits for an earlier run that it never had."
+)
 
 
 def find(project: Project) -> Iterator[Finding]:
@@ -71,9 +75,12 @@ def find(project: Project) -> Iterator[Finding]:
         yield from _trigger_rule(task.fact.arguments, task.fact.site, bool(members))
         yield from values.of_task(task.fact.arguments, task.fact.site)
     yield from values.of_groups(project)
-    senders = (task for task in project.tasks if "email" in task.defaults.entries or task.given("email"))
-    if any(task.value("email") and task.value("email_on_failure", True) for task in senders):
-        project.notes[_EMAIL_NOTE] = None
+    waiting = (task for task in project.tasks if task.value("depends_on_past") is True)
+    note(
+        project,
+        _FIRST_RUN,
+        (task.dag for task in waiting if task.value("ignore_first_depends_on_past") is None),
+    )
 
 
 def _dag(project: Project, dag: DagNode) -> Iterator[Finding]:

@@ -15,6 +15,10 @@ from codemods.rules.shared.keywords import drop, editable
 _OF_DAGS: dict[str, Code] = {"default_args": ("{}",), "owner_links": ("{}",), "dag_display_name": ()}
 _OF_GROUPS: dict[str, Code] = {"default_args": ("{}",), "tooltip": (literal(""),)}
 _OF_GROUPS |= dict.fromkeys(("dag", "ui_color", "ui_fgcolor"), ())
+_EMPTY_GROUP = (
+    "A group with no tasks now joins what comes before it to what comes after, where it kept them apart. "
+    "Remove it, or wire its neighbours as they should run."
+)
 
 
 def of_dag(project: Project, dag: DagNode) -> Iterator[Finding]:
@@ -28,9 +32,12 @@ def of_dag(project: Project, dag: DagNode) -> Iterator[Finding]:
 
 
 def of_groups(project: Project) -> Iterator[Finding]:
-    for trace in {id(task.trace): task.trace for task in project.tasks}.values():
-        for group in trace.groups:
+    for first in {id(task.trace): task for task in project.tasks}.values():
+        filled = {id(group) for task in first.siblings for group in task.groups_around(task.fact.group)}
+        for group in first.trace.groups:
             yield from _of_group(group)
+            if group.is_bare and group.followed and id(group) not in filled:
+                yield finding(group.site, "changes", _EMPTY_GROUP)
     for file, reference, dotted in project.references(GROUP):
         if dotted == GROUP and reference.call and reference.call.positional > 1:
             message = "TaskGroup's arguments have a new order. Give all but its id their keywords."
@@ -39,6 +46,9 @@ def of_groups(project: Project) -> Iterator[Finding]:
 
 def _of_group(group: Group) -> Iterator[Finding]:
     yield from _refused_nones("TaskGroup", group.arguments, group.site, _OF_GROUPS)
+    name = group.arguments.entries.get("group_id")
+    if name and isinstance(name.value, str) and {".", " "}.intersection(name.value):
+        yield finding(name.site_or(group.site), "breaks", "A group's id may no longer hold a dot or a space.")
     given = group.arguments.entries.get("parent_group")
     if given and given.value is None and group.parent is not None:
         message = "parent_group=None now takes the group out of the one around it, which changes task ids."

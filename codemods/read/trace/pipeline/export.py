@@ -100,8 +100,12 @@ class _Exporter:
 
     def _group(self, group: GroupState) -> facts.Group:
         parent, arguments = self._numbers.get(group.parent), self._table(group.arguments)
+        module, node = group.site
+        block = module.statement(node)
+        inside = (each for part in getattr(block, "body", ()) for each in ast.walk(part))
+        is_bare = type(block) is ast.With and not any(type(each) is ast.Call for each in inside)
         return facts.Group(
-            group.prefix, parent, group.followed, group.is_listed, self._site(group.site), arguments
+            group.prefix, parent, group.followed, group.is_listed, is_bare, self._site(group.site), arguments
         )
 
     def _carried_by(self, task: TaskState) -> tuple[dict[str, Any], Carried, Carried]:

@@ -2,10 +2,12 @@
 
 Without `task_ids`, Airflow 3 looks only at the calling task, so the id is added where exactly one task can
 push the key: a returned dict or a provider's operator may push any. `default=` is ignored unless
-`map_indexes` is given, so `map_indexes=-1` is added for a task that is not mapped. An operator's own
+`map_indexes` is given, and `include_prior_dates` gives every earlier value, so `map_indexes=-1` is added
+for a task that is not mapped. An operator's own
 `self.xcom_pull(context, ...)` and `xcom_push` go through the task instance. Reported: pulls from several
 tasks, which now hold None for each gap; from a mapped task, which give a bare value if it ran once; of a
-branch's return value, which is no longer stored; and `key=None`.
+branch's return value, which is no longer stored; `key=None` and `map_indexes=None`; and values that no
+longer pass, such as NaN.
 """
 
 from collections import defaultdict
@@ -17,12 +19,15 @@ from codemods.airflow.providers import DATABASES
 from codemods.core.edits import AddItem, Code, DropItem, Edit, Replace, literal
 from codemods.core.findings import Finding, Severity, finding
 from codemods.core.spans import Site
+from codemods.facts.flows import IN_LIST
 from codemods.facts.pipeline import is_known
 from codemods.facts.syntax import Call, Expr
 from codemods.model.context import Reading
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
+from codemods.model.things import NO_TEXT
 from codemods.model.usage import Users
+from codemods.rules.xcom import values
 
 BEFORE = """
 def weigh(ti):
@@ -91,6 +96,7 @@ def find(project: Project) -> Iterator[Finding]:
             yield xcom.finding("breaks", f"{xcom.name} no longer takes {keyword}. Drop it.")
         if xcom.name == "xcom_pull" and not xcom.call.unpacks:
             yield from _pull(project, xcom, pushes)
+    yield from values.find(project)
 
 
 def _calls(project: Project) -> list[_XComCall]:
@@ -140,27 +146,69 @@ def _pull(project: Project, xcom: _XComCall, pushes: _Pushes) -> Iterator[Findin
         sources = _only_pushers(name, dags, pushes) if xcom.users.complete else []
         is_sure = not any(each.dag and _has_unseen_pushers(project, xcom, each.dag, each) for each in sources)
         yield from _without_ids(xcom, sources, may_add=ids is None and is_sure)
-    elif ids.kind == "list":
-        if len(ids.parts) != 1:
+    elif ids.kind == "list" or _is_collection(project, xcom, ids):
+        only = _sources(project, xcom, ids.parts[0].value, dags) if len(ids.parts) == 1 else []
+        if len(ids.parts) != 1 or (
+            name == "return_value" and any(_may_return_nothing(project, each) for each in only)
+        ):
             message = (
                 "A pull from several tasks now holds None for each that has no value, where it left it out."
             )
             yield xcom.finding("changes", f"{message} Filter those out.")
-    elif not xcom.get("map_indexes"):
-        task_id = xcom.text(project, ids)
-        sources = [task for dag in dags for task in dag.tasks if task.fact.task_id == task_id]
-        yield from _from_one_task(xcom, sources, name)
+    elif name == "trigger_logical_date_iso":
+        message = "TriggerDagRunOperator no longer pushes trigger_logical_date_iso, so this is None."
+        yield xcom.finding("changes", f"{message} Give it a logical_date, and use that.")
+    elif not (indexes := xcom.get("map_indexes")):
+        yield from _from_one_task(xcom, _sources(project, xcom, ids, dags), name)
+    elif _is_none(indexes):
+        sources = _sources(project, xcom, ids, dags)
+        if not sources or any(task.is_expanded for task in sources):
+            message = (
+                "map_indexes=None now pulls as from a task that is not mapped, where it pulled every index."
+            )
+            yield xcom.finding("changes", f"{message} Pass the task's output as an argument instead.")
+
+
+def _is_collection(project: Project, xcom: _XComCall, ids: Expr) -> bool:
+    things = project.types.at(xcom.reading.path, ids.span)
+    is_of_the_graph = ids.kind == "name" and str(ids.constant).endswith("stream_task_ids")
+    return is_of_the_graph or any(each == NO_TEXT or each.around[:1] == (IN_LIST,) for each in things)
+
+
+def _sources(project: Project, xcom: _XComCall, expr: Expr, dags: list[DagNode]) -> list[TaskNode]:
+    """The tasks that an id names: as a string, or as the `task_id` of a variable."""
+    tasks, task_id = [task for dag in dags for task in dag.tasks], xcom.text(project, expr)
+    variable, _, attribute = str(expr.constant).partition(".")
+    if expr.kind == "name" and attribute == "task_id" and not xcom.reading.template:
+        file, scope = project.files[xcom.reading.path], xcom.reading.access.scope
+        while scope and variable not in file.definitions[scope].names:
+            scope = file.definitions[scope].parent
+        held = (task for task in tasks if task.fact.site.path == file.path)
+        return [
+            task
+            for task in held
+            if (task.fact.placement.scope, task.fact.placement.variable) == (scope, variable)
+        ]
+    return [task for task in tasks if task.fact.task_id == task_id]
+
+
+def _may_return_nothing(project: Project, task: TaskNode) -> bool:
+    function = task.fact.function
+    results = project.types.returned_by(function.symbol) if function else None
+    return results is not None and (not results or any(each.name == "none" for each in results))
 
 
 def _without_ids(xcom: _XComCall, sources: list[TaskNode], may_add: bool) -> Iterator[Finding]:
     if sources and set(sources) >= {*xcom.users.tasks, *xcom.users.callback_tasks}:
+        if not xcom.get("map_indexes"):
+            yield from _one_value(xcom, sources)
         return
     ids = {task.fact.task_id for task in sources}
     is_plain = len(ids) == 1 and all(map(is_known, ids)) and not any(task.is_expanded for task in sources)
     edits = []
     if is_plain and may_add:
         arguments: dict[str, Code] = {"task_ids": (literal(ids.pop(), xcom.reading.access.quote),)}
-        if _has_default(xcom) and not xcom.get("map_indexes"):
+        if (_has_default(xcom) or _looks_back(xcom)) and not xcom.get("map_indexes"):
             arguments["map_indexes"] = ("-1",)
         edits = _adding(xcom, arguments)
     message = "Without task_ids, xcom_pull now looks only at the calling task, so it returns None."
@@ -178,11 +226,27 @@ def _from_one_task(xcom: _XComCall, sources: list[TaskNode], key: str | None) ->
     elif key == "return_value" and any(task.is_branch or task.is_short_circuit for task in sources):
         message = "A task that skips others no longer stores its return value, so this is None."
         yield xcom.finding("changes", f'{message} Pull key="skipmixin_key", or push the value yourself.')
+    else:
+        yield from _one_value(xcom, sources)
+
+
+def _one_value(xcom: _XComCall, sources: list[TaskNode]) -> Iterator[Finding]:
+    """Only a pull that names a map index still gives the default, or the latest of the earlier values."""
+    if _looks_back(xcom):
+        message = "With include_prior_dates, xcom_pull now returns every earlier value, not the latest."
     elif _has_default(xcom):
         message = "xcom_pull now returns None, not its default, when there is no value."
-        edits = _adding(xcom, {"map_indexes": ("-1",)}) if sources and xcom.users.complete else []
-        advice = "" if edits else " Add map_indexes=-1 if the task is not mapped."
-        yield xcom.finding("changes", message + advice, *edits)
+    else:
+        return
+    is_plain = sources and xcom.users.complete and not any(task.is_expanded for task in sources)
+    edits = _adding(xcom, {"map_indexes": ("-1",)}) if is_plain else []
+    advice = "" if edits else " Add map_indexes=-1 if the task is not mapped."
+    yield xcom.finding("changes", message + advice, *edits)
+
+
+def _looks_back(xcom: _XComCall) -> bool:
+    given = xcom.get("include_prior_dates", 3)
+    return given is not None and (given.kind != "constant" or bool(given.constant))
 
 
 def _has_default(xcom: _XComCall) -> bool:

@@ -1,0 +1,142 @@
+"""What a value may be, and what each link of a chain makes of Airflow's own objects."""
+
+from typing import Literal, NamedTuple
+
+from codemods.airflow import members
+from codemods.airflow.context_keys import DATE_KEYS, HISTORY_KEYS
+from codemods.airflow.moves import canonical, is_operator
+from codemods.airflow.objects import DAG, HOOK, OPERATOR, SENSOR
+from codemods.core.spans import Symbol
+from codemods.facts.flows import CALL, EACH, ENTERED, IN_DICT, IN_LIST, INSTANCE, ITEM
+
+_PAIR, _ANY_ATTRIBUTE = "pair", "."
+
+
+class Thing(NamedTuple):
+    """One thing that a value may be.
+
+    rest: the `**` parameter of the function `symbol`. path: an imported name that is no known class.
+    """
+
+    form: Literal["object", "class", "function", "context", "rest", "path", "literal", "unknown"]
+    kind: str = ""  # as in `airflow/members.py`; for a path or a literal, which one
+    symbol: Symbol | None = None  # the project's own class or function
+    around: tuple[str, ...] = ()  # the calls and collections that it is still inside, outermost first
+    is_guess: bool = False  # only a name suggests it
+    is_inherited: bool = False  # seen through `super()`
+    commits: bool = False  # a connection from `engine.begin()`
+
+
+Things = frozenset[Thing]
+UNKNOWN = Thing("unknown")
+CONTEXT = Thing("context")
+TEXT, NO_TEXT = Thing("literal", "text"), Thing("literal", "other")
+NONE, ZERO, NAN = Thing("literal", "none"), Thing("literal", "zero"), Thing("literal", "nan")
+LAZY = Thing("literal", "lazy")  # a proxy that stands for a date or for None
+
+
+def _object(kind: str, *around: str) -> Thing:
+    return Thing("object", kind, around=around)
+
+
+IN_CONTEXT = {
+    **dict.fromkeys(DATE_KEYS | {"run_id"}, TEXT),
+    **dict.fromkeys(HISTORY_KEYS, LAZY),
+    **dict.fromkeys(("logical_date", "data_interval_start", "data_interval_end"), NO_TEXT),
+    **dict.fromkeys(("execution_date", "next_execution_date", "prev_execution_date"), NO_TEXT),
+    **dict.fromkeys(("ti", "task_instance"), _object("ti")),
+    **dict.fromkeys(("inlets", "outlets"), _object("airflow.sdk.Asset", IN_LIST)),
+    **dict.fromkeys(
+        ("triggering_dataset_events", "triggering_asset_events"),
+        _object("triggering_event", IN_DICT, IN_LIST),
+    ),
+    "dag_run": _object("dag_run"),
+    "dag": _object(DAG),
+    "task": _object(OPERATOR),
+    "macros": _object("macros"),
+    "conn": _object("connection", _ANY_ATTRIBUTE),
+    "inlet_events": _object("inlet_event", IN_DICT, IN_LIST),
+    "outlet_events": _object("outlet_event", IN_DICT),
+}
+_KEYS_OF_NO_OTHER_DICT = ("dag_run", "ti", "task_instance")
+_NAMED = {
+    "airflow.sdk.get_current_context": CONTEXT._replace(around=(CALL,)),
+    "airflow.sdk.Context": CONTEXT._replace(around=(INSTANCE,)),
+    **dict.fromkeys(("airflow.macros", "airflow.sdk.execution_time.macros"), _object("macros")),
+    "sqlalchemy.create_engine": _object("sqlalchemy.engine.Engine", CALL),
+    "sqlalchemy.engine.create_engine": _object("sqlalchemy.engine.Engine", CALL),
+    "sqlalchemy.orm.sessionmaker": _object("sqlalchemy.orm.Session", CALL, CALL),
+    "sqlalchemy.orm.session.Session": Thing("class", "sqlalchemy.orm.Session"),
+    "sqlalchemy.engine.base.Engine": Thing("class", "sqlalchemy.engine.Engine"),
+}
+_BY_ENDING = {"Operator": OPERATOR, "Sensor": SENSOR, "Hook": HOOK}
+
+
+def imported(dotted: str) -> Thing:
+    name = canonical(dotted)
+    if name in _NAMED:
+        return _NAMED[name]
+    if members.ancestry(name):
+        return Thing("class", name)
+    kind = kind_by_name(name) if name.startswith("airflow.") else None
+    return Thing("class", kind) if kind else Thing("path", name)
+
+
+def kind_by_name(dotted: str) -> str | None:
+    """For a class that the tables lack, the base that its name shows."""
+    kinds = (kind for ending, kind in _BY_ENDING.items() if dotted.endswith(ending))
+    return next(kinds, OPERATOR if is_operator(dotted) else None)
+
+
+def follow(thing: Thing, link: str) -> Thing:
+    """What a link gives, for anything but the project's own classes and functions."""
+    if link in (IN_LIST, IN_DICT):
+        return NO_TEXT if thing.form == "unknown" else thing._replace(around=(link, *thing.around))
+    if thing.around:
+        return _unwrapped(thing, link)
+    name = link[1:]
+    match thing.form:
+        case "context" if link[0] == ITEM:
+            found = IN_CONTEXT.get(name, UNKNOWN)
+            return (
+                found._replace(is_guess=thing.is_guess)
+                if found.form == "object" or not thing.is_guess
+                else UNKNOWN
+            )
+        case "unknown" if link[0] == ITEM and name in _KEYS_OF_NO_OTHER_DICT:
+            return IN_CONTEXT[name]._replace(is_guess=True)
+        case "unknown" if link == ".get_connection":
+            return _object("connection", CALL)._replace(is_guess=True)
+        case "path" if link[0] == ".":
+            return imported(thing.kind + link)
+        case "path" if link in (CALL, ENTERED):
+            return thing
+        case "class" if link in (CALL, INSTANCE):
+            return thing._replace(form="object")
+        case "class" if link == ".partial":
+            return _object("airflow.models.MappedOperator", CALL, _ANY_ATTRIBUTE, CALL)
+        case "object" if link == ENTERED:
+            return thing
+        case "object" | "class" if link[0] in (".", ITEM) and (held := members.held(thing.kind, name)):
+            return _held(held)._replace(is_guess=thing.is_guess, commits=name == "begin")
+    return UNKNOWN
+
+
+def _held(cell: str) -> Thing:
+    kind = cell.strip("()[]{}")
+    around = (CALL,) * cell.startswith("()") + (IN_DICT,) * cell.count("{}") + (IN_LIST,) * cell.count("[]")
+    return (CONTEXT if kind == "airflow.sdk.Context" else _object(kind))._replace(around=around)
+
+
+def _unwrapped(thing: Thing, link: str) -> Thing:
+    outer, *inner = thing.around
+    is_item = link[0] == ITEM
+    if outer == IN_DICT and link in (".values", ".items"):
+        return thing._replace(around=(CALL, IN_LIST, *[_PAIR] * (link == ".items"), *inner))
+    opens = {
+        IN_LIST: is_item or link == EACH,
+        IN_DICT: link == ITEM or (is_item and not thing.symbol and thing.form == "object"),
+        _PAIR: link == f"{ITEM}1",
+        _ANY_ATTRIBUTE: is_item or link[0] == ".",
+    }
+    return thing._replace(around=tuple(inner)) if opens.get(outer, link == outer) else follow(UNKNOWN, link)

@@ -1,0 +1,252 @@
+"""Where the value of an expression comes from, in a function or a template."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from codemods.airflow.watched import PACKAGES
+from codemods.facts.flows import CALL, EACH, ENTERED, IN_DICT, IN_LIST, INSTANCE, ITEM, Chain, Sources
+from codemods.read.python.locate import OUTSIDE
+from codemods.read.python.module import FUNCTIONS, Module, Scope, dotted_name, string_of
+from codemods.read.python.names import class_around, mention, mentions_of
+
+UNKNOWN: Sources = (Chain("unknown"),)
+_TEXT, _OTHER = (Chain("literal", "text"),), (Chain("literal", "other"),)
+_MOST_SOURCES, _MOST_LINKS, _MOST_BINDINGS, _DEEPEST = 8, 12, 40, 40
+_KEEP_THEIR_ITEMS = {"list", "sorted", "set", "tuple", "reversed", "iter", "|list", "|sort"}
+_TAKE_AN_ITEM = {"next", "|first", "|last"}
+_MAKE_TEXT = {"str", "repr", "json.dumps"}
+_TEXT_METHODS = {"format", "join", "strftime", "isoformat", "strip", "lower", "upper", "decode", "dumps"}
+_MAKE_NO_TEXT = {"len", "int", "float", "bool", "sum", "round", "dict"}
+_CLOCKS = {"now", "utcnow", "today", "time", "timestamp", "date", "datetime", "timedelta"}
+_LISTS = {"list", "List", "set", "Set", "Sequence", "Iterable", "Iterator", "Collection"}
+_DICTS = {"dict", "Dict", "Mapping"}
+
+
+def linked(sources: Sources, link: str) -> Sources:
+    return tuple(
+        [
+            Chain(each.root, each.name, each.scope, (*each.links, link))
+            if each.root != "literal" and len(each.links) < _MOST_LINKS
+            else UNKNOWN[0]
+            for each in sources
+        ]
+    )
+
+
+def either(chains: Iterable[Chain]) -> Sources:
+    found = tuple(dict.fromkeys(chains))
+    return found if len(found) <= _MOST_SOURCES else (*found[:_MOST_SOURCES], *UNKNOWN)
+
+
+def may_be_an_object(sources: Sources) -> bool:
+    return any(each.root != "literal" and (each.root != "unknown" or each.links) for each in sources)
+
+
+class ChainReader:
+    def __init__(self, module: Module, in_template: bool = False) -> None:
+        self._module, self._in_template = module, in_template
+        self._bound: dict[ast.AST, Sources] = {}
+        self._depth = 0
+
+    def of(self, node: ast.expr) -> Sources:
+        if self._depth > _DEEPEST:
+            return UNKNOWN
+        self._depth += 1
+        found = self._of(node)
+        self._depth -= 1
+        return found
+
+    def _all(self, nodes: Iterable[ast.expr]) -> Sources:
+        return either(chain for node in nodes for chain in self.of(node))
+
+    def _of(self, node: ast.expr) -> Sources:
+        match node:
+            case ast.Constant(value):
+                kind = "text" if type(value) is str else "none" if value is None else "other"
+                return (Chain("literal", "zero" if value == 0 else kind),)
+            case ast.Name():
+                return self._variable(node)
+            case ast.Attribute(holder, name):
+                is_nan = name.lower() == "nan"
+                return (Chain("literal", "nan"),) if is_nan else linked(self.of(holder), f".{name}")
+            case ast.Call():
+                return self._result(node)
+            case ast.Subscript(holder, key):
+                return linked(self.of(holder), ITEM + (string_of(key) or ""))
+            case ast.JoinedStr():
+                return _TEXT
+            case ast.BoolOp(_, values):
+                return self._all(values)
+            case ast.IfExp(_, body, otherwise):
+                return self._all((body, otherwise))
+            case ast.Await(value) | ast.NamedExpr(_, value):
+                return self.of(value)
+            case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+                return self._display(items, IN_LIST)
+            case ast.ListComp(item) | ast.SetComp(item) | ast.GeneratorExp(item):
+                return self._display([item], IN_LIST)
+            case ast.Dict(_, items):
+                return self._display(items, IN_DICT)
+            case ast.DictComp(_, item):
+                return self._display([item], IN_DICT)
+            case ast.Compare() | ast.UnaryOp() | ast.BinOp(op=ast.Sub() | ast.FloorDiv()):
+                return UNKNOWN if self._in_template else _OTHER
+            case ast.BinOp(left, ast.Add() | ast.Mod() as operator, right):
+                sides = (left, right) if type(operator) is ast.Add else (left,)
+                kinds = {each.name for each in self._all(sides) if each.root == "literal" and not each.links}
+                return _TEXT if "text" in kinds else _OTHER if kinds else UNKNOWN
+        return UNKNOWN
+
+    def _display(self, items: list[ast.expr], link: str) -> Sources:
+        inner = self._all(item for item in items[:_MOST_SOURCES] if type(item) is not ast.Constant)
+        nans = (each for each in inner if each.root == "literal" and each.name == "nan")
+        objects = linked(tuple(each for each in inner if each.root != "literal"), link)
+        return either((*objects, *nans)) or _OTHER
+
+    def _result(self, node: ast.Call) -> Sources:
+        callee, first = node.func, node.args[0] if node.args else None
+        name, method = dotted_name(callee), getattr(callee, "attr", None)
+        if name == "super" and (owner := class_around(self._module.scope_of(node))):
+            return (Chain("super", scope=owner.key),)
+        if name in _MAKE_TEXT or method in _TEXT_METHODS:
+            return _TEXT
+        if name == "float" and (string_of(first) or "").lower().lstrip("-") in ("nan", "inf"):
+            return (Chain("literal", "nan"),)
+        if name in _MAKE_NO_TEXT or (method or name) in _CLOCKS:
+            return _OTHER
+        if first and name in _KEEP_THEIR_ITEMS:
+            return linked(linked(self.of(first), EACH), IN_LIST)
+        if first and name in _TAKE_AN_ITEM:
+            return linked(self.of(first), EACH)
+        if first and len(node.args) > 1 and name in ("cast", "typing.cast"):
+            return self.of(node.args[1])
+        if first and len(node.args) > 1 and name == "getattr" and (attribute := string_of(node.args[1])):
+            return either((*linked(self.of(first), f".{attribute}"), *self._all(node.args[2:])))
+        if first and method in ("get", "pop") and isinstance(callee, ast.Attribute):
+            item = linked(self.of(callee.value), ITEM + (string_of(first) or ""))
+            return either((*item, *self._all(node.args[1:2])))
+        return linked(self.of(callee), CALL)
+
+    def _variable(self, node: ast.Name) -> Sources:
+        scope = self._module.scope_of(node)
+        owner = scope.owner(node.id)
+        if owner is None:
+            if self._in_template:
+                return (Chain("template", node.id),)
+            return either(map(_named, mentions_of(self._module, scope, node.id))) or UNKNOWN
+        bindings = owner.bindings[node.id]
+        if len(bindings) > _MOST_BINDINGS:
+            return UNKNOWN
+        if len(bindings) > 1 and owner is scope and not self._in_template:
+            bindings = self._reaching(node, bindings)
+        return self.of_bindings(owner, bindings)
+
+    def _reaching(self, use: ast.Name, bindings: list[ast.AST]) -> list[ast.AST]:
+        """Those that no later one has surely replaced by the time of `use`."""
+        module, place = self._module, (use.lineno, use.col_offset)
+        path = dict(module.ancestors(use))
+        loops = {each for each in path if isinstance(each, ast.For | ast.AsyncFor | ast.While)}
+        earlier: list[ast.AST] = []
+        later = []
+        for binding in sorted(bindings, key=lambda each: getattr(each, "lineno", 0)):
+            statement = module.statement(binding)
+            is_around = statement in path and not isinstance(statement, ast.Assign | ast.AugAssign)
+            if not is_around and (statement.end_lineno or 0, statement.end_col_offset or 0) > place:
+                is_foreign = type(binding) is ast.Name and module.scope_of(binding) is not module.scope_of(
+                    use
+                )
+                if is_foreign or any(each in loops for each, _ in module.ancestors(binding)):
+                    later.append(binding)
+            elif is_around or (type(statement) is ast.Assign and _shares_a_block(module, statement, path)):
+                earlier = [binding]
+            else:
+                earlier.append(binding)
+        return [*earlier, *later]
+
+    def of_bindings(self, owner: Scope, bindings: list[ast.AST]) -> Sources:
+        for binding in bindings:
+            if binding not in self._bound:
+                self._bound[binding] = UNKNOWN  # while it depends on itself
+                self._bound[binding] = self._binding(owner, binding)
+        if len(bindings) == 1:
+            return self._bound[bindings[0]] or UNKNOWN
+        return either(chain for binding in bindings for chain in self._bound[binding]) or UNKNOWN
+
+    def _binding(self, owner: Scope, binding: ast.AST) -> Sources:
+        module = self._module
+        if type(binding) is ast.arg:
+            holder = owner.parent if isinstance(owner.node, FUNCTIONS) else None
+            if binding.arg in ("self", "cls") and holder and type(holder.node) is ast.ClassDef:
+                return (Chain("self", scope=holder.key),)
+            return (Chain("parameter", binding.arg, owner.key),)
+        if type(binding) is ast.alias:
+            return either(
+                map(_named, mentions_of(module, owner, binding.asname or binding.name.split(".")[0]))
+            )
+        if binding in module.scopes:
+            return (Chain("name", module.scopes[binding].key),)
+        return self.stored_in(binding) if isinstance(binding, ast.expr) else UNKNOWN
+
+    def stored_in(self, target: ast.expr) -> Sources:
+        """What an assignment, a loop or a `with` gives to its target."""
+        parents = self._module.parents
+        match parent := parents[target]:
+            case ast.AnnAssign(_, annotation, value):
+                return either((*self.of_annotation(annotation), *(self.of(value) if value else ())))
+            case ast.Assign(_, value) | ast.NamedExpr(_, value):
+                return self.of(value)
+            case ast.AugAssign():
+                return ()
+            case (
+                ast.For(_, values) | ast.AsyncFor(_, values) | ast.Set([_, values, *_])
+            ):  # the last: in Jinja
+                return linked(self.of(values), EACH)
+            case ast.withitem(manager):
+                return linked(self.of(manager), ENTERED)
+            case ast.Tuple(names):
+                assignment = parents[parent]
+                items = getattr(getattr(assignment, "value", None), "elts", [])
+                if len(items) == len(names) and not any(type(each) is ast.Starred for each in names):
+                    return self.of(items[names.index(target)])
+                return linked(self.stored_in(parent), f"{ITEM}{names.index(target)}")
+        # A comprehension's first target has the comprehension itself for a parent.
+        generators = [parent] if type(parent) is ast.comprehension else getattr(parent, "generators", [])
+        return linked(self.of(generators[0].iter), EACH) if generators else UNKNOWN
+
+    def of_annotation(self, node: ast.expr) -> Sources:
+        return either(self._annotated(node, node))
+
+    def _annotated(self, node: ast.expr, whole: ast.expr) -> Iterator[Chain]:
+        match node:
+            case ast.BinOp(left, ast.BitOr(), right):
+                yield from (*self._annotated(left, whole), *self._annotated(right, whole))
+            case ast.Subscript(outer, inner):
+                generic = (dotted_name(outer) or "").rpartition(".")[2]
+                parts = inner.elts if type(inner) is ast.Tuple else [inner]
+                if generic in ("Optional", "Union"):
+                    yield from (chain for part in parts for chain in self._annotated(part, whole))
+                elif generic in _LISTS | _DICTS and (items := tuple(self._annotated(parts[-1], whole))):
+                    yield from linked(items, IN_LIST if generic in _LISTS else IN_DICT)
+            case ast.Constant(str(name)) if name.isidentifier():
+                meanings = mentions_of(self._module, self._module.scope_of(whole), name)
+                yield from (Chain("name", each, links=(INSTANCE,)) for each in meanings)
+            case ast.Name("str"):
+                yield _TEXT[0]
+            case ast.Name() | ast.Attribute() if (
+                found := _named(mention(self._module, node))
+            ).root == "name":
+                yield Chain("name", found.name, links=(INSTANCE,))
+
+
+def _named(meaning: str) -> Chain:
+    package = meaning[1:].partition(".")[0]
+    is_foreign = meaning.startswith("@") and package in OUTSIDE and package not in PACKAGES
+    return Chain("name", meaning) if meaning and not is_foreign else UNKNOWN[0]
+
+
+def _shares_a_block(module: Module, statement: ast.stmt, path: dict[ast.AST, ast.AST]) -> bool:
+    """Whether the path to a use runs through a later statement of this one's block."""
+    parent = module.parents[statement]
+    blocks = (getattr(parent, field, ()) for field in ("body", "orelse", "finalbody"))
+    on_path = next((child for child, outer in path.items() if outer is parent), None)
+    return any(statement in block and on_path in block for block in blocks)

@@ -1,0 +1,235 @@
+"""Reading the uses of members that may have changed, and how values get from one function to another."""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+
+from msgspec.structs import replace
+
+from codemods.airflow import members, watched
+from codemods.airflow.context_keys import HISTORY_KEYS
+from codemods.airflow.moves import canonical
+from codemods.core.spans import Span
+from codemods.facts.flows import (
+    CALL,
+    INSTANCE,
+    IS_NONE,
+    IS_NOT_NONE,
+    ITEM,
+    Chain,
+    Flows,
+    Handover,
+    MemberUse,
+    Passed,
+)
+from codemods.read.python.chains import ChainReader, either, may_be_an_object
+from codemods.read.python.conf import is_written
+from codemods.read.python.enclosures import enclosures_in
+from codemods.read.python.guards import is_none
+from codemods.read.python.module import (
+    COMPREHENSIONS,
+    Module,
+    dotted_name,
+    parameters_of,
+    parts_of,
+    string_of,
+)
+from codemods.read.python.names import outside_name
+
+_MADE_BY_DECORATOR = {"airflow.sdk.dag": "@airflow.sdk.DAG", "airflow.sdk.task": "@airflow.sdk.XComArg"}
+# Calls that are hardly ever of the project's own code.
+_OF_THE_LANGUAGE = {*dir(str), *dir(list), *dir(dict), *dir(builtins), "info", "debug", "warning", "error"}
+_OF_THE_LANGUAGE -= {members.CONSTRUCTOR}
+_LOOPS = (ast.For, ast.While, *COMPREHENSIONS)
+_BY_NAME = ("getattr", "hasattr", "setattr", "object")  # the last as in `patch.object`
+
+
+class FlowReader:
+    def __init__(self, module: Module, quoting_at: Callable[[Span], tuple[str, bool]] | None = None) -> None:
+        """`quoting_at` is for a template, and tells how a part of it can be edited."""
+        self._module, self._quoting_at = module, quoting_at
+        self._chains = ChainReader(module, in_template=quoting_at is not None)
+        self._enclosures = enclosures_in(module)
+        self._uses: list[MemberUse] = []
+        self._values: dict[str, list[Chain]] = defaultdict(list)
+        self._arguments: list[Passed] = []
+        self._tested_for: set[tuple[str, str]] = set()  # by `hasattr`, in each scope
+
+    def read(self) -> Flows:
+        module = self._module
+        reads_history = "_success" in module.text
+        handovers = tuple(filter(None, map(self._call, module.calls)))
+        for node in module.parents:
+            if type(node) is ast.Attribute:
+                self._attribute(node)
+            elif type(node) is ast.Subscript:
+                self._item(node)
+            elif type(node) is ast.Compare and reads_history:
+                self._comparison(node)
+            elif (type(node) is ast.Return or type(node) is ast.Yield) and node.value:
+                self._values[f"{module.scope_of(node).key}()"] += self._chains.of(node.value)
+        if not self._quoting_at:
+            self._definitions()
+        values = {key: either(chains) for key, chains in self._values.items()}
+        uses = tuple(sorted(self._uses, key=lambda use: use.span))
+        return Flows(uses, handovers, values, tuple(self._arguments))
+
+    def _attribute(self, node: ast.Attribute) -> None:
+        module, name = self._module, node.attr
+        if is_written(node) and type(node.value) is ast.Name and node.value.id == "self":
+            for owner in (each for each in self._chains.of(node.value) if each.root == "self"):
+                self._values[f"{owner.scope}.{name}"] += self._chains.stored_in(node)
+            return
+        if _is_telling(name, call := self._call_of(node)):
+            span = module.span(node)
+            self._use(node, node.value, name, replace(span.end, column=span.end_column - len(name)), call)
+
+    def _item(self, node: ast.Subscript) -> None:
+        name = string_of(node.slice) or ""
+        if self._quoting_at and _is_telling(name, None):  # Jinja falls back on the attribute
+            self._use(node, node.value, name, None, self._call_of(node))
+        elif watched.EVENTS in self._module.text:
+            holder = self._chains.of(node.value)
+            if any((each.name, *each.links)[-1].endswith(watched.EVENTS) for each in holder):
+                self._passed(node.slice)
+                self._use(node, node.value, ITEM, self._module.span(node.slice), None)
+
+    def _comparison(self, node: ast.Compare) -> None:
+        """The test of a date from the history of runs against None."""
+        if (
+            isinstance(node.ops[0], ast.Is | ast.IsNot)
+            and len(node.ops) == 1
+            and is_none(node.comparators[0])
+        ):
+            ends = ((each.name, *each.links)[-1].lstrip(ITEM) for each in self._chains.of(node.left))
+            if not HISTORY_KEYS.isdisjoint(ends):
+                name = IS_NONE if type(node.ops[0]) is ast.Is else IS_NOT_NONE
+                self._use(node, node.left, name, self._module.span(node.left), None)
+
+    def _passed(self, node: ast.expr) -> None:
+        module = self._module
+        self._arguments.append(Passed(module.expr(node), module.scope_of(node).key, self._chains.of(node)))
+
+    def _call_of(self, node: ast.expr) -> ast.Call | None:
+        parent = self._module.parents[node]
+        return parent if type(parent) is ast.Call and parent.func is node else None
+
+    def _use(
+        self, node: ast.expr, holder: ast.expr, name: str, name_span: Span | None, call: ast.Call | None
+    ) -> MemberUse | None:
+        module, sources = self._module, self._chains.of(holder)
+        if not (may_be_an_object(sources) or name in watched.MEMBERS):
+            return None
+        scope, span, parent = module.scope_of(node).key, module.span(node), module.parents[node]
+        quote, editable = self._quoting_at(span) if self._quoting_at else module.quoting(node)
+        is_caught = any(each.span and each.catches({"AttributeError"}) for each in self._enclosures(node))
+        is_guarded = is_caught or (scope, name) in self._tested_for
+        use = MemberUse(
+            sources,
+            name,
+            scope,
+            span,
+            name_span if editable else None,
+            module.call(call, depth=1) if call else None,
+            "write" if is_written(node) else "guarded" if is_guarded else "read",
+            (parent.attr, module.span(parent)) if type(parent) is ast.Attribute else None,
+            quote,
+            name in watched.MEMBERS and any(isinstance(each, _LOOPS) for each, _ in module.ancestors(node)),
+        )
+        self._uses.append(use)
+        return use
+
+    def _by_name(self, node: ast.Call, function: str, name: str) -> None:
+        if function == "hasattr":
+            self._tested_for.add((self._module.scope_of(node).key, name))
+        elif _is_telling(name, None) and (use := self._use(node, node.args[0], name, None, None)):
+            if function != "getattr":
+                self._uses[-1] = replace(use, how="write" if type(node.func) is ast.Name else "patched")
+            elif len(node.args) > 2:
+                self._uses[-1] = replace(use, how="with default")
+
+    def _call(self, node: ast.Call) -> Handover | None:
+        module, chains, callee = self._module, self._chains, node.func
+        last = getattr(callee, "attr", None) or getattr(callee, "id", "")
+        if last in _BY_NAME and len(node.args) > 1 and (name := string_of(node.args[1])):
+            self._by_name(node, last, name)
+            return None
+        parts = parts_of(node)
+        is_filled = last == "format_map" or (last == "format" and any(each == "**" for each, _ in parts))
+        if is_filled and isinstance(callee, ast.Attribute) and type(callee.value) is not ast.Constant:
+            self._use(callee, callee.value, "format", None, node)
+        for _, value in parts if is_filled or last in watched.CALLS else ():
+            self._passed(value)
+        is_of_self = getattr(getattr(callee, "value", None), "id", "") == "self"
+        if not (parts or last[:1].isupper()) or (last in _OF_THE_LANGUAGE and not is_of_self):
+            return None
+        sources = chains.of(callee)
+        if last[:1].isupper() and any(_may_have_changed(each, node) for each in sources):
+            self._use(callee, callee, members.CONSTRUCTOR, None, node)
+        if not any(map(_may_be_own, sources)):
+            return None
+        found = (
+            (keyword or position, chains.of(value))
+            for position, (keyword, value) in enumerate(parts)
+            if type(value) is not ast.Constant
+        )
+        arguments = tuple(pair for pair in found if may_be_an_object(pair[1]))
+        return Handover(sources, module.scope_of(node).key, arguments) if arguments else None
+
+    def _definitions(self) -> None:
+        module, chains = self._module, self._chains
+        for node, scope in module.scopes.items():
+            if scope is module.root or type(node) is ast.ClassDef:
+                for name, bindings in scope.bindings.items():
+                    if type(bindings[0]) is ast.Name:
+                        self._values[f"{scope.key}.{name}".lstrip(".")] += chains.of_bindings(
+                            scope, bindings[-2:]
+                        )
+            elif type(node) is ast.Lambda:
+                self._values[f"{scope.key}()"] += chains.of(node.body)
+            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                self._function(node, scope.key)
+
+    def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef, key: str) -> None:
+        chains, values = self._chains, self._values
+        for parameter in parameters_of(node):
+            if parameter.annotation and (annotated := chains.of_annotation(parameter.annotation)):
+                values[f"{key}({parameter.arg})"] += annotated
+        if node.returns and (annotated := chains.of_annotation(node.returns)):
+            values[f"{key}()"] += annotated
+        for decorator in (getattr(each, "func", each) for each in node.decorator_list):
+            if (dotted_name(decorator) or "").endswith("property"):
+                values[key] = values.pop(f"{key}()", [])
+            made_by = ".".join(outside_name(self._module, decorator).split(".")[:3])
+            if made := _MADE_BY_DECORATOR.get(made_by):
+                values[f"{key}(body)()"] = values.pop(f"{key}()", [])
+                values[f"{key}()"] = [Chain("name", made, links=(INSTANCE,))]
+
+
+def _is_telling(name: str, call: ast.Call | None) -> bool:
+    keywords = None if name in watched.MEMBERS else members.telling_keywords(name)
+    if keywords is None or not (keywords and call):
+        return keywords is None
+    return "*" in keywords or any(each.arg in keywords for each in call.keywords)
+
+
+def _may_have_changed(callee: Chain, call: ast.Call) -> bool:
+    """Whether it is a class whose constructor may now take this call differently."""
+    if callee.root != "name" or CALL in callee.links:
+        return False
+    if not callee.name.startswith(("@airflow", "@sqlalchemy")):
+        return bool(call.args) or any(each.arg in _lost_keywords() for each in call.keywords)
+    return bool(members.changes(canonical(callee.name[1:] + "".join(callee.links)), members.CONSTRUCTOR))
+
+
+@cache
+def _lost_keywords() -> frozenset[str]:
+    return frozenset(each.parameter for each in members.all_changes() if each.member == members.CONSTRUCTOR)
+
+
+def _may_be_own(callee: Chain) -> bool:
+    if callee.root == "name":
+        return callee.name[1:].partition(".")[0] not in watched.PACKAGES or callee.name[0] != "@"
+    return callee.root not in ("literal", "unknown") and (callee.root != "template" or not callee.links)

@@ -1,0 +1,90 @@
+"""Report the alerts that Airflow 3 sends differently, or not at all.
+
+From 3.2, `email_on_failure` sends through the connection smtp_default and not the `[smtp]` options. That
+blocks where the repository sets a mail server and shows no such connection, and is on the checklist
+otherwise. `send_email` no longer reads `[smtp] smtp_user`. An operator's callbacks are now lists, so
+calling one fails. A task that skips itself no longer runs its `on_success_callback`, and a handler on the
+`airflow.task` logger gets nothing.
+"""
+
+from collections.abc import Iterator
+
+from codemods.airflow.objects import OPERATOR
+from codemods.airflow.watched import CALLBACKS
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site, Symbol
+from codemods.model.graph import TaskNode
+from codemods.model.project import Project
+from codemods.rules.shared.checklist import note
+
+BEFORE = """
+@task(on_failure_callback=print)
+def warn(**context):
+    context["task"].on_failure_callback(context)
+"""
+
+_EMAIL = "email_on_failure now needs the smtp provider and the connection smtp_default."
+_SKIPPED = "A task that skips itself no longer runs on_success_callback. Give it on_skipped_callback too."
+
+
+def find(project: Project) -> Iterator[Finding]:
+    tasks = [task for task in project.tasks if not project.files[task.file].is_test]
+    yield from _email(project, tasks)
+    note(project, _SKIPPED, (task.dag for task in _skipping_with_callback(project, tasks)))
+    for typed in project.types.uses_of(OPERATOR, *CALLBACKS):
+        if typed.use.call and not any(project.types.definer(each, typed.use.name) for each in typed.objects):
+            message = f"An operator's {typed.use.name} is now a list. Call each function in it."
+            yield finding(typed.site, "breaks", message, dags=project.users_of(typed).dag_names)
+    with_handlers = {site.path for site in project.phrases("addHandler")}
+    for site in (each for each in project.phrases("airflow.task") if each.path in with_handlers):
+        message = (
+            "A handler on the airflow.task logger no longer gets a task's log. Use a logger of your own."
+        )
+        yield finding(site, "changes", message)
+
+
+def _email(project: Project, tasks: list[TaskNode]) -> Iterator[Finding]:
+    addressed = (task for task in tasks if "email" in task.defaults.entries or task.given("email"))
+    senders = [task for task in addressed if task.value("email") and task.value("email_on_failure", True)]
+    has_connection = any(project.phrases("smtp_default")) or any(project.phrases("SMTP_DEFAULT"))
+    login = next((site for phrase in ("smtp_user", "SMTP_USER") for site in project.phrases(phrase)), None)
+    calls = [
+        Site(file.path, use.span)
+        for file, use, _ in project.references("airflow.utils.email.send_email")
+        if not file.is_test
+    ]
+    if login and calls and not has_connection:
+        message = f"send_email no longer logs in with smtp_user, which {project.where(login, '')} sets."
+        yield finding(min(calls), "changes", f"{message} Put the login in the connection smtp_default.")
+    if not senders or has_connection or project.target in ("3.0", "3.1"):
+        return
+    server = next((site for phrase in ("smtp_host", "SMTP_HOST") for site in project.phrases(phrase)), None)
+    if not (server and project.reaches("3.2")):
+        note(project, _EMAIL, (task.dag for task in senders))
+        return
+    first = min(
+        (task.given("email") or task.defaults.entries["email"]).site_or(task.fact.site) for task in senders
+    )
+    message = (
+        f"{_EMAIL} It ignores the mail server that {project.where(server, '')} sets, so no mail is sent."
+    )
+    dags = tuple(sorted({name for task in senders for name in task.dag_names}))
+    yield finding(first, "changes", f"{message} Define AIRFLOW_CONN_SMTP_DEFAULT.", dags=dags)
+
+
+def _skipping_with_callback(project: Project, tasks: list[TaskNode]) -> Iterator[TaskNode]:
+    raisers = project.references(
+        "airflow.sdk.exceptions.AirflowSkipException", "airflow.exceptions.AirflowSkipException"
+    )
+    skipping = {
+        task for file, use, _ in raisers for task in project.usage.of_code(Symbol(file.path, use.scope)).tasks
+    }
+    for task in tasks:
+        given = task.fact.arguments.entries.keys() | task.defaults.entries.keys()
+        is_told = "on_success_callback" in given and "on_skipped_callback" not in given
+        if (
+            is_told
+            and task.value("on_success_callback")
+            and (task in skipping or task.value("soft_fail") is True)
+        ):
+            yield task

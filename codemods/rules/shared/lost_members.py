@@ -1,0 +1,241 @@
+"""The uses of members and parameters that the target lacks, as findings for the rules that own them."""
+
+from collections import defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+from codemods.airflow import members
+from codemods.airflow.members import CONSTRUCTOR, Change
+from codemods.airflow.objects import DAG, GROUP, HOOK, OPERATOR
+from codemods.core.findings import Finding, Severity, finding
+from codemods.core.spans import Site, Symbol
+from codemods.facts.flows import ITEM
+from codemods.facts.syntax import Call
+from codemods.model.places import Place
+from codemods.model.project import Project
+from codemods.model.things import Thing
+from codemods.model.types import Typed
+from codemods.rules.shared import ways_out
+from codemods.rules.shared.equivalents import edits_for, successor
+from codemods.rules.shared.queries import closed_queries
+
+# The imports and arguments rules speak for these.
+_CLASSES_OF_OTHERS = ("airflow.sdk.TriggerRule", "airflow.sdk.WeightRule")
+_CONSTRUCTORS_OF_OTHERS = {DAG, GROUP, "airflow.sdk.Asset", "airflow.sdk.Metadata"}
+_CONSTRUCTORS_OF_OTHERS |= {"airflow.sdk.AssetOrTimeSchedule"}
+_SKIP_MIXIN = "airflow.sdk.SkipMixin"
+_MODELS = ("airflow.models.", "airflow.sdk.BaseXCom")
+_CALLED = {
+    "callback_ti": "In a DAG's callback, ti",
+    "connection": "A connection",
+    "log": "self.log",
+    DAG: "dag",
+    OPERATOR: "An operator",
+    "airflow.sdk.BaseSensorOperator": "A sensor",
+    "airflow.models.MappedOperator": "A mapped task",
+    "airflow.sdk.BaseXCom": "XCom",
+    **dict.fromkeys(("inlet_event", "outlet_event", "triggering_event"), "An asset's event"),
+}
+_IN_A_TASK: frozenset[Place] = frozenset({"task"})
+_MOCKED = "A test that stands in for this object must follow."
+
+
+class _Loss(NamedTuple):
+    thing: Thing
+    change: Change
+    outcome: str
+
+
+def lost_members(project: Project) -> dict[str, list[Finding]]:
+    """By the name of the rule."""
+    found: dict[str, list[Finding]] = defaultdict(list)
+    taken, defaults_told = _of_other_rules(project), set()
+    for typed in project.types.uses:
+        if typed.site in taken or typed.use.how == "guarded" or not _is_run(project, typed):
+            continue
+        for loss in next(filter(None, (_losses(project, typed, each) for each in typed.objects)), []):
+            if "default" not in loss.outcome or loss.change not in defaults_told:
+                defaults_told.add(loss.change)
+                found[_rule(project, typed, loss)].append(_finding(project, typed, loss))
+    return found
+
+
+def _of_other_rules(project: Project) -> set[Site]:
+    """The context rule has the ways from `ti` to its run and its date, and the xcom rule has its calls."""
+    taken: set[Site] = set()
+    for reading in (each for each in project.context.readings if not project.files[each.path].is_test):
+        is_context_object = reading.key in ("ti", "task_instance", "dag_run")
+        dates = [step for step in reading.rest[:1] if step.name == "execution_date" and is_context_object]
+        xcoms = [
+            method
+            for method, step in pairwise(reading.rest)
+            if method.name in ("xcom_pull", "xcom_push") and (call := step.call)
+            if call.get("session")
+            or call.get("execution_date")
+            or (reading.access.root, method) == ("self", reading.rest[0])
+        ]
+        taken.update(Site(reading.path, step.span) for step in (*reading.detour[:1], *dates, *xcoms))
+    for file, reference, dotted in project.references("airflow.models"):
+        if "execution_date" in dotted.split(".") and not file.is_test:
+            taken.update(Site(file.path, span) for span in reference.spans)
+    return taken
+
+
+def _is_run(project: Project, typed: Typed) -> bool:
+    """Text that no task is seen to render may be for another Jinja, with variables of its own."""
+    users = project.users_of(typed) if typed.template else None
+    return not users or bool(users.tasks or users.dags)
+
+
+def _losses(project: Project, typed: Typed, thing: Thing) -> list[_Loss]:
+    use, kind = typed.use, thing.kind
+    is_keyed = any(link.startswith(ITEM) for chain in use.holder for link in chain.links)
+    if thing.is_guess and not (
+        is_keyed or thing.symbol or kind == "connection" or project.users_of(typed).dags
+    ):
+        return []
+    if project.types.definer(thing, use.name) or _is_of_another_rule(project, typed, thing):
+        return []
+    if use.name in ("skip", "skip_all_except") and thing.symbol:
+        kind = (
+            _SKIP_MIXIN
+            if any(each.kind == _SKIP_MIXIN for each in project.types.lineage(thing.symbol)[1])
+            else kind
+        )
+    if kind == "ti" and members.changes("callback_ti", use.name) and project.users_of(typed).callback_dags:
+        in_callback = [each for each in members.changes("callback_ti", use.name) if each.on(project.target)]
+        kind = "callback_ti" if any(each.owner == "callback_ti" for each in in_callback) else kind
+    changes = [(each, each.on(project.target)) for each in members.changes(kind, use.name)]
+    thing = thing._replace(kind=kind)
+    if gone := [
+        _Loss(thing, change, outcome) for change, outcome in changes if outcome and not change.parameter
+    ]:
+        is_harmless = use.how == "write" and (project.files[typed.path].is_test or thing.symbol)
+        return [] if is_harmless else gone
+    met = [
+        _Loss(thing, change, word) for change, outcome in changes if (word := _met(use.call, change, outcome))
+    ]
+    # Once one argument is out of place, the others' places say nothing more.
+    by_position = [each for each in met if each.outcome == "moved"]
+    if by_position:
+        return [min(by_position, key=lambda each: each.change.position or 0)]
+    refused = [each for each in met if each.outcome in ("gone", "ignored")]
+    with_edits = [each for each in refused if edits_for(project, typed, each.change)]
+    # One finding is enough to have a person look at the call.
+    return with_edits + [each for each in refused or met if each not in with_edits][:1]
+
+
+def _is_of_another_rule(project: Project, typed: Typed, thing: Thing) -> bool:
+    kind, is_test = thing.kind, project.files[typed.path].is_test
+    if kind in _CLASSES_OF_OTHERS or (typed.use.name == CONSTRUCTOR and kind in _CONSTRUCTORS_OF_OTHERS):
+        return True
+    if is_test:
+        # On 3.0 a test keeps the old classes, which still have the database's methods.
+        return (
+            project.target == "3.0" and kind in (DAG, OPERATOR) and typed.use.name in _KEPT_FOR_TESTS_ON_3_0
+        )
+    scope = Symbol(typed.path, typed.use.scope)
+    return kind.startswith(_MODELS) and scope in project.shared(_scopes_that_query)
+
+
+_KEPT_FOR_TESTS_ON_3_0 = ("create_dagrun", "clear", "get_dagrun", "get_last_dagrun", "get_task_instances")
+
+
+def _scopes_that_query(project: Project) -> set[Symbol]:
+    queries = project.shared(closed_queries)
+    return {symbol for each in queries for symbol in (each.owner, Symbol(each.site.path, each.scope))}
+
+
+def _met(call: Call | None, change: Change, outcome: str) -> str:
+    """Which part of what became of a parameter this call meets."""
+    if not (call and outcome):
+        return ""
+    if change.position is not None and change.position < call.positional:
+        return "moved" if outcome.startswith("moved") else ""
+    outcome = outcome.removeprefix("moved").strip()
+    if call.index(change.parameter) is not None:
+        return outcome if outcome in ("gone", "ignored") else ""
+    return outcome if outcome.startswith(("needed", "default")) and not call.unpacks else ""
+
+
+def _rule(project: Project, typed: Typed, loss: _Loss) -> str:
+    kind, ancestry = loss.thing.kind, members.ancestry(loss.thing.kind)
+    if kind.startswith("sqlalchemy."):
+        return "sqlalchemy"
+    if project.files[typed.path].is_test:
+        return "members"
+    if kind == "connection" or (HOOK in ancestry and typed.use.name == "get_connections"):
+        return "variables"
+    is_of_core = kind in ("log", DAG, _SKIP_MIXIN) or (
+        OPERATOR in ancestry and "providers" not in loss.change.owner
+    )
+    if is_of_core and any(each.root in ("self", "super") for each in typed.use.holder):
+        return "custom-operators"
+    return "context" if kind in ("ti", "callback_ti", "dag_run", DAG) else "members"
+
+
+def _finding(project: Project, typed: Typed, loss: _Loss) -> Finding:
+    use, change = typed.use, loss.change
+    severity, message = _what_happens(project, typed, loss)
+    edits = edits_for(project, typed, change) if loss.outcome in ("gone", "ignored") else []
+    if loss.thing.is_guess:
+        message = (
+            f"If this comes from {'a hook' if loss.thing.kind == 'connection' else 'Airflow'}: {message}"
+        )
+    symbol = Symbol(typed.path, use.scope)
+    is_mocked = edits and not typed.template and project.symbols.is_tested(symbol)
+    argument = use.call.get(change.parameter, change.position) if use.call and change.parameter else None
+    return finding(
+        Site(typed.path, argument.span) if argument else typed.site,
+        severity,
+        message if edits else f"{message} {_way_out(project, typed, loss)}",
+        *edits,
+        differs=_MOCKED if is_mocked else "",
+        dags=project.users_of(typed).dag_names,
+    )
+
+
+def _what_happens(project: Project, typed: Typed, loss: _Loss) -> tuple[Severity, str]:
+    use, (thing, change, outcome) = typed.use, loss
+    kind = change.owner if change.owner in _CALLED and not change.parameter else thing.kind
+    last = kind.rpartition(".")[2]
+    when = "in its provider's newest release" if "providers" in change.owner else change.when(project.target)
+    if kind.startswith("sqlalchemy."):
+        when = "in SQLAlchemy 2, which Airflow now brings"
+    if not change.parameter:
+        owner = _CALLED.get(kind, last)
+        if outcome == "empty":
+            return "changes", f"{owner}.{use.name} is None {when}."
+        is_silent = use.how == "with default" or (use.how == "write" and kind not in ("ti", "dag_run"))
+        return "changes" if is_silent else "breaks", f"{owner} has no {use.name} {when}."
+    callee = last if use.name == CONSTRUCTOR else f"{use.name}()"
+    match outcome.split(" ", 1):
+        case ["gone"]:
+            return "breaks", f"{callee} takes no {change.parameter} {when}."
+        case ["ignored"]:
+            return "changes", f"{callee} ignores {change.parameter} {when}."
+        case ["needed"]:
+            return "breaks", f"{callee} needs {change.parameter} {when}."
+        case ["default", values]:
+            old, new = values.split(" -> ")
+            return (
+                "modernize",
+                f"The default of {callee}'s {change.parameter} is {new} {when}, where it was {old}.",
+            )
+    return "breaks", f"{callee} does not take {change.parameter} in this position {when}."
+
+
+def _way_out(project: Project, typed: Typed, loss: _Loss) -> str:
+    change, new = loss.change, successor(loss.change)
+    places = _IN_A_TASK if typed.template else project.places.of(Symbol(typed.path, typed.use.scope))
+    if change.member == "skip" and change.parameter:
+        return 'Write self.skip(context["ti"], tasks).'
+    if loss.outcome.startswith("default"):
+        return "Give the old value wherever it matters."
+    if new:
+        return f"Use {'dag.' * (change.owner == DAG and not change.parameter)}{new.new}{'' if project.reaches(new.since) else ' once on Airflow 3'}."
+    if not change.parameter or change.parameter in ("include_examples", "delegate_to"):
+        return ways_out.for_member(project, loss.thing.kind, change.parameter or change.member, places)
+    fallback = {"moved": "Give the arguments by keyword.", "needed": "Give it."}
+    told = ways_out.for_call(loss.thing.kind, change.member, places)
+    return told or fallback.get(loss.outcome, "Check what it did, and remove it.")

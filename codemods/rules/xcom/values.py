@@ -1,0 +1,65 @@
+"""The values that no longer get from one task to the next as they did."""
+
+from collections.abc import Iterator
+
+from codemods.core.findings import Finding, finding
+from codemods.core.spans import Site
+from codemods.facts.flows import Chain
+from codemods.facts.pipeline import Keyed, Listed, Output, Value
+from codemods.model.graph import TaskNode
+from codemods.model.project import Project
+from codemods.model.things import NAN, NONE
+
+_LAZY_ON = ("3.2", "3.3")  # the versions with two faults in how a mapped task's results are handed over
+_NO_NAN = "XCom no longer takes NaN or infinity, so the task fails. Give None instead."
+_OF_A_BRANCH = "A task that skips others no longer stores its return value, so this task is given None."
+
+
+def find(project: Project) -> Iterator[Finding]:
+    for task in (each for each in project.tasks if not project.files[each.file].is_test):
+        function = task.fact.function
+        results = project.types.returned_by(function.symbol) if function else ()
+        if Chain("literal", "nan") in results:
+            yield finding(task.fact.site, "breaks", _NO_NAN, dags=task.dag_names)
+        for parameter, source in _inputs(project, task):
+            is_returned = function and Chain("parameter", parameter, function.key) in results
+            yield from _handed_over(project, task, source, bool(is_returned))
+    for typed in project.types.uses_of("ti", "xcom_push"):
+        value = typed.use.call.get("value", 1) if typed.use.call else None
+        things = project.types.at(typed.path, value.span) if value else frozenset()
+        if NAN in things:
+            yield finding(typed.site, "breaks", _NO_NAN)
+        elif NONE in things and project.target == "3.0":
+            yield finding(typed.site, "breaks", "Airflow 3.0 fails on pushing None. Push only other values.")
+
+
+def _inputs(project: Project, task: TaskNode) -> Iterator[tuple[str, TaskNode]]:
+    """The tasks whose results its function is given, each with the parameter."""
+    callee = task.fact.function
+    function = callee and project.symbols.definition(callee.symbol)
+    if not (callee and function) or task.fact.mapped:
+        return
+    given: dict[str, Value] = {}
+    if isinstance(arguments := task.value("op_args"), Listed):
+        names = (each.name for each in function.parameters[callee.bound :])
+        given.update(zip(names, arguments.items, strict=False))
+    if isinstance(keywords := task.value("op_kwargs"), Keyed):
+        given.update((name, each.value) for name, each in keywords.entries.items())
+    yield from ((name, task.siblings[each.task]) for name, each in given.items() if isinstance(each, Output))
+
+
+def _handed_over(project: Project, task: TaskNode, source: TaskNode, is_returned: bool) -> Iterator[Finding]:
+    site: Site = task.fact.site
+    if source.is_branch:
+        message = f"{_OF_A_BRANCH} Work the choice out in a task of its own."
+        yield finding(site, "changes", message, dags=task.dag_names)
+    if project.target not in _LAZY_ON or not source.is_expanded or task.is_expanded:
+        return
+    if not source.fact.mapped:
+        message = f"On Airflow {project.target}, a mapped group that ran once gives a bare value, not a list."
+        yield finding(site, "changes", f"{message} Allow for that, or go to 3.4.", dags=task.dag_names)
+    if is_returned:
+        message = (
+            f"On Airflow {project.target}, a task fails if it returns a mapped task's results as they are."
+        )
+        yield finding(site, "breaks", f"{message} Return list(...) of them.", dags=task.dag_names)
