@@ -36,7 +36,7 @@ class MemberUse(Fact, frozen=True):
     span: Span  # of the holder and the name
     name_span: Span | None  # None where no other name can be written
     call: Call | None = None
-    how: Literal["read", "write", "with default", "guarded", "patched"] = "read"
+    how: Literal["read", "write", "with default", "guarded", "patched", "condition"] = "read"
     then: tuple[str, Span] | None = None  # the attribute that is read off it, and that whole expression
     quote: str = ""  # the quote to write here, if it is inside a string
     is_repeated: bool = False  # in a loop; known for the names in `watched.MEMBERS`

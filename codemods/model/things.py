@@ -25,6 +25,7 @@ class Thing(NamedTuple):
     is_guess: bool = False  # only a name suggests it
     is_inherited: bool = False  # seen through `super()`
     commits: bool = False  # a connection from `engine.begin()`
+    hidden: frozenset[str] = frozenset()  # keys of a context that may hold the task's own arguments
 
 
 Things = frozenset[Thing]
@@ -96,7 +97,7 @@ def follow(thing: Thing, link: str) -> Thing:
         return _unwrapped(thing, link)
     name = link[1:]
     match thing.form:
-        case "context" if link[0] == ITEM:
+        case "context" if link[0] == ITEM and name not in thing.hidden:
             found = IN_CONTEXT.get(name, UNKNOWN)
             return (
                 found._replace(is_guess=thing.is_guess)

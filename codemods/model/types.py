@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from codemods.airflow import members
 from codemods.airflow.moves import canonical
-from codemods.airflow.objects import DAG, GIVEN_TO_HOOKS, RUNNING
+from codemods.airflow.objects import DAG, GIVEN_TO_HOOKS, RUNNING, TASK_INSTANCE
 from codemods.core.spans import Site, Span, Symbol
 from codemods.facts.file import FileFacts
 from codemods.facts.flows import CALL, ITEM, Chain, Flows, Handover, MemberUse, Passed, Sources
@@ -233,7 +233,11 @@ class Types:
             yield Thing("object", kind)
             return
         role = self._context.role(function, name)
-        from_context = IN_CONTEXT.get(role.key, UNKNOWN) if role.key else CONTEXT
+        from_context = (
+            IN_CONTEXT.get(role.key, UNKNOWN)
+            if role.key
+            else CONTEXT._replace(hidden=role.shadowed | role.doubted)
+        )
         if role.certainty == "yes" and not file.is_test:
             yield from_context
             return
@@ -256,7 +260,9 @@ class Types:
         """Code names the database models, but a task is given other objects in their place."""
         found = set(self._value(function.path, f"{function.key}({name})") - _NOT_KNOWN)
         if any(each.kind in RUNNING for each in found) and self._places.is_in_worker(function):
-            return {each._replace(kind=RUNNING.get(each.kind, each.kind)) for each in found}
+            found = {each._replace(kind=RUNNING.get(each.kind, each.kind)) for each in found}
+            # It may be given a row too, which has no task.
+            return found | {Thing("path", TASK_INSTANCE) for each in found if each.kind == "ti"}
         return found
 
     def _fixture(self, path: str, name: str) -> Symbol | None:

@@ -98,8 +98,12 @@ def _tags(project: Project) -> Iterator[Finding]:
 
 def _formatted_elsewhere(project: Project) -> Iterator[Finding]:
     """Text that a task is given, or that its code holds, and that the code fills in from the context."""
-    for typed in project.types.uses:
-        arguments = typed.use.call.arguments if typed.use.name == "format" and typed.use.call else ()
+    seen = {
+        each.site for each in project.context.readings if each.key_step and each.key_step.kind == "implied"
+    }
+    for typed in (each for each in project.types.uses if each.use.name == "format"):
+        call = typed.use.call
+        arguments = call.arguments if call and Site(typed.path, call.span) not in seen else ()
         unnamed = (each.value.span for each in arguments if each.keyword in ("", "**"))
         if not any(
             thing.form == "context" for span in unnamed for thing in project.types.at(typed.path, span)

@@ -7,6 +7,7 @@ place: a DAG's callback is served less than a task. Tests, web views, timetables
 reaches keep their access and are not reported.
 """
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -109,8 +110,12 @@ def _commands(project: Project) -> Iterator[Finding]:
 def _runners(project: Project, site: Site) -> Users | None:
     """Who runs a command in a script, or in a function that can start one."""
     if not site.path.endswith(".py"):
-        users = project.usage.of_template(site, "")
-        return users if any(task.kind == "BashOperator" for task in users.tasks) else None
+        users, shells = Users(), (task for task in project.tasks if task.kind == "BashOperator")
+        users.tasks = [
+            task for task in shells if any(site.path.endswith(os.sep + each) for each in task.fact.files)
+        ]
+        users.dags = dict.fromkeys(task.dag for task in users.tasks if task.dag)
+        return users
     symbol = project.symbols.around(site)
     users = project.usage.of_code(symbol)
     can_start = any(

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from codemods.airflow.context_keys import DATE_KEYS, HISTORY_KEYS, REMOVED_KEYS
-from codemods.core.edits import DropItem, Edit, Quote, Replace
+from codemods.core.edits import Code, DropItem, Edit, Quote, Replace
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site, Symbol
 from codemods.facts.flows import IS_NONE, IS_NOT_NONE
@@ -83,9 +83,8 @@ def _tests_for_none(project: Project) -> Iterator[Finding]:
         use, edits = typed.use, list[Edit]()
         if use.name_span and typed.holders <= {LAZY, NONE} and not typed.template:
             date = Quote(use.name_span)
-            edits = [
-                Replace(typed.path, use.span, ("not ", date) if use.name == IS_NONE else ("bool(", date, ")"))
-            ]
+            is_set: Code = (date,) if use.how == "condition" else ("bool(", date, ")")
+            edits = [Replace(typed.path, use.span, ("not ", date) if use.name == IS_NONE else is_set)]
         way_out = "" if edits else " Test it with `not`."
         yield finding(
             typed.site, "changes", message + way_out, *edits, dags=project.users_of(typed).dag_names
@@ -140,9 +139,20 @@ def _undated_starter(project: Project, dag: DagNode) -> Literal["asset", "trigge
     return "trigger" if kinds == {"none"} else ""
 
 
-def _reads(project: Project) -> Iterator[_DateUse]:
+def _compared_with_none(project: Project) -> set[Site]:
     tests = (each for each in project.types.uses if each.use.name in (IS_NONE, IS_NOT_NONE))
-    compared = {Site(each.path, each.use.name_span) for each in tests if each.use.name_span}
+    return {Site(each.path, each.use.name_span) for each in tests if each.use.name_span}
+
+
+def _reads(project: Project) -> Iterator[_DateUse]:
+    compared = project.shared(_compared_with_none)
+    # One test of a variable that holds such a date stands for all its uses.
+    guarded = {
+        each.site
+        for each in project.context.readings
+        if each.key in HISTORY_KEYS and not each.rest
+        if each.access.ending == "optional" or Site(each.path, each.access.end) in compared
+    }
     for reading in project.context.readings:
         key, site, step, access = reading.key, reading.site, reading.key_step, reading.access
         if key == "dag_run" and reading.rest and reading.rest[0].name in _OF_THE_RUN:
@@ -156,17 +166,22 @@ def _reads(project: Project) -> Iterator[_DateUse]:
         has_default = step is not None and step.call is not None and len(step.call.arguments) > 1
         is_tested = (step.span if step else access.span) == access.end and access.ending == "optional"
         allows_for_none = has_default or (may_be_none and is_tested)
-        allows_for_none |= Site(reading.path, access.end) in compared
+        allows_for_none |= site in guarded
         if reading.is_certain and (step or reading.template) and not allows_for_none:
             yield _DateUse(site, key, project.context.users(reading))
 
 
 def _parameters(project: Project) -> Iterator[_DateUse]:
+    compared = project.shared(_compared_with_none)
     for path, function, parameter, role in project.context.named_keys():
         name, symbol = parameter.name, Symbol(path, function.key)
         is_needed = parameter.uses or not parameter.default
         if role.certainty != "yes" or not is_needed or not (name in _DATED or name in HISTORY_KEYS):
             continue
+        if name in HISTORY_KEYS:
+            tested = {each.span for each in project.files[path].accesses if each.ending == "optional"}
+            if any(use in tested or Site(path, use) in compared for use in parameter.uses):
+                continue
         if name in REMOVED_KEYS and not parameter.uses:
             continue  # the context rule drops it
         edit = None

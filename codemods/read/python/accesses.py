@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from codemods.airflow.context_keys import DATE_KEYS, OBJECT_KEYS, REMOVED_KEYS
+from codemods.airflow.context_keys import DATE_KEYS, HISTORY_KEYS, OBJECT_KEYS, REMOVED_KEYS
 from codemods.airflow.objects import NEIGHBOURS, RUN_NAME, TASK_LISTS, TASK_TYPES
 from codemods.core.spans import Span
 from codemods.facts.runtime import Access, ConfUse, Ending, Origin, Passing, Step
@@ -25,6 +25,7 @@ from codemods.read.python.module import (
 from codemods.read.python.names import mention, outside_name
 
 _RUN_GETTERS = ("get_dagrun", "get_dag_run")
+_FOLLOWED = OBJECT_KEYS | HISTORY_KEYS  # as parameters
 _OBJECTS = {*OBJECT_KEYS, *_RUN_GETTERS}
 # Worth a look even on a value whose origin is not known.
 _TELLING_ATTRIBUTES = {"conf", "execution_date", "xcom_pull", "xcom_push", "external_trigger", "params"}
@@ -72,7 +73,7 @@ class AccessReader:
             for parameter in parameters_of(node) if isinstance(node, FUNCTIONS) else ():
                 name, uses = parameter.arg, scope.uses.get(parameter.arg, ())
                 is_rest = isinstance(node, FUNCTIONS) and parameter is node.args.kwarg
-                may_be_context = is_rest or name in OBJECT_KEYS or name.endswith(("context", "ctx", "kwargs"))
+                may_be_context = is_rest or name in _FOLLOWED or name.endswith(("context", "ctx", "kwargs"))
                 if name not in ("self", "cls") and (may_be_context or any(use in bases for use in uses)):
                     for use in uses:
                         self.follow("parameter", scope.key, use)
@@ -118,7 +119,7 @@ class AccessReader:
         module, node, thing = self._module, chain.end, chain.thing
         # Past the context and its objects, only a method call on the value is of interest.
         is_holder = thing in (_CONF, chain.root_name) or thing in _OBJECTS or chain.origin == "unknown"
-        if is_holder and (alias := self._alias(node)):
+        if (is_holder or thing in HISTORY_KEYS) and (alias := self._alias(node)):
             statement, uses = alias
             unseen = (use for use in uses if use not in self._seen)
             return [chain.extended(use, Step("alias", use.id, module.span(use), statement)) for use in unseen]
@@ -259,7 +260,7 @@ class AccessReader:
         module, name = self._module, chain.root_name
         ending, passing, compared = self._ending(chain.end)
         is_telling = any(step.name in _TELLING_STEPS or step.name.startswith("prev_") for step in chain.steps)
-        if not (self._in_template or passing or name in OBJECT_KEYS or is_telling):
+        if not (self._in_template or passing or name in _FOLLOWED or is_telling):
             return None
         span = module.span(chain.root)
         if self._quoting_at:

@@ -15,9 +15,10 @@ _MOST_SOURCES, _MOST_LINKS, _MOST_BINDINGS, _DEEPEST = 8, 12, 40, 40
 _KEEP_THEIR_ITEMS = {"list", "sorted", "set", "tuple", "reversed", "iter", "|list", "|sort"}
 _TAKE_AN_ITEM = {"next", "|first", "|last"}
 _MAKE_TEXT = {"str", "repr", "json.dumps"}
-_TEXT_METHODS = {"format", "join", "strftime", "isoformat", "strip", "lower", "upper", "decode", "dumps"}
+_TEXT_METHODS = {"format", "strftime", "isoformat", "strip", "decode", "dumps"}
 _MAKE_NO_TEXT = {"len", "int", "float", "bool", "sum", "round", "dict"}
 _CLOCKS = {"now", "utcnow", "today", "time", "timestamp", "date", "datetime", "timedelta"}
+_INERT = ((), (IN_LIST,), (IN_DICT,))
 _LISTS = {"list", "List", "set", "Set", "Sequence", "Iterable", "Iterator", "Collection"}
 _DICTS = {"dict", "Dict", "Mapping"}
 
@@ -39,7 +40,10 @@ def either(chains: Iterable[Chain]) -> Sources:
 
 
 def may_be_an_object(sources: Sources) -> bool:
-    return any(each.root != "literal" and (each.root != "unknown" or each.links) for each in sources)
+    return any(
+        each.root != "literal" and (each.root != "unknown" or each.links[-1:] not in _INERT)
+        for each in sources
+    )
 
 
 class ChainReader:
@@ -100,8 +104,9 @@ class ChainReader:
     def _display(self, items: list[ast.expr], link: str) -> Sources:
         inner = self._all(item for item in items[:_MOST_SOURCES] if type(item) is not ast.Constant)
         nans = (each for each in inner if each.root == "literal" and each.name == "nan")
-        objects = linked(tuple(each for each in inner if each.root != "literal"), link)
-        return either((*objects, *nans)) or _OTHER
+        # Other items may be added later.
+        objects = linked((*(each for each in inner if each.root != "literal"), *UNKNOWN), link)
+        return either((*objects, *nans)) if inner else _OTHER
 
     def _result(self, node: ast.Call) -> Sources:
         callee, first = node.func, node.args[0] if node.args else None
@@ -109,6 +114,9 @@ class ChainReader:
         if name == "super" and (owner := class_around(self._module.scope_of(node))):
             return (Chain("super", scope=owner.key),)
         if name in _MAKE_TEXT or method in _TEXT_METHODS:
+            return _TEXT
+        is_of_text = isinstance(callee, ast.Attribute) and method in ("join", "replace", "lower", "upper")
+        if is_of_text and self.of(getattr(callee, "value", callee)) == _TEXT:
             return _TEXT
         if name == "float" and (string_of(first) or "").lower().lstrip("-") in ("nan", "inf"):
             return (Chain("literal", "nan"),)
@@ -135,27 +143,24 @@ class ChainReader:
                 return (Chain("template", node.id),)
             return either(map(_named, mentions_of(self._module, scope, node.id))) or UNKNOWN
         bindings = owner.bindings[node.id]
-        if len(bindings) > _MOST_BINDINGS:
-            return UNKNOWN
-        if len(bindings) > 1 and owner is scope and not self._in_template:
+        if 1 < len(bindings) <= _MOST_BINDINGS and owner is scope and not self._in_template:
             bindings = self._reaching(node, bindings)
         return self.of_bindings(owner, bindings)
 
     def _reaching(self, use: ast.Name, bindings: list[ast.AST]) -> list[ast.AST]:
         """Those that no later one has surely replaced by the time of `use`."""
-        module, place = self._module, (use.lineno, use.col_offset)
+        module, scope, place = self._module, self._module.scope_of(use), (use.lineno, use.col_offset)
         path = dict(module.ancestors(use))
         loops = {each for each in path if isinstance(each, ast.For | ast.AsyncFor | ast.While)}
         earlier: list[ast.AST] = []
-        later = []
+        later: list[ast.AST] = []
         for binding in sorted(bindings, key=lambda each: getattr(each, "lineno", 0)):
             statement = module.statement(binding)
             is_around = statement in path and not isinstance(statement, ast.Assign | ast.AugAssign)
-            if not is_around and (statement.end_lineno or 0, statement.end_col_offset or 0) > place:
-                is_foreign = type(binding) is ast.Name and module.scope_of(binding) is not module.scope_of(
-                    use
-                )
-                if is_foreign or any(each in loops for each, _ in module.ancestors(binding)):
+            if type(binding) is ast.Name and module.scope_of(binding) is not scope:
+                later.append(binding)  # another function may make it at any time
+            elif not is_around and (statement.end_lineno or 0, statement.end_col_offset or 0) > place:
+                if any(each in loops for each, _ in module.ancestors(binding)):
                     later.append(binding)
             elif is_around or (type(statement) is ast.Assign and _shares_a_block(module, statement, path)):
                 earlier = [binding]
@@ -164,6 +169,8 @@ class ChainReader:
         return [*earlier, *later]
 
     def of_bindings(self, owner: Scope, bindings: list[ast.AST]) -> Sources:
+        if len(bindings) > _MOST_BINDINGS:
+            return UNKNOWN
         for binding in bindings:
             if binding not in self._bound:
                 self._bound[binding] = UNKNOWN  # while it depends on itself

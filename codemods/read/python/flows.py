@@ -106,7 +106,12 @@ class FlowReader:
             ends = ((each.name, *each.links)[-1].lstrip(ITEM) for each in self._chains.of(node.left))
             if not HISTORY_KEYS.isdisjoint(ends):
                 name = IS_NONE if type(node.ops[0]) is ast.Is else IS_NOT_NONE
-                self._use(node, node.left, name, self._module.span(node.left), None)
+                is_tight = isinstance(node.left, ast.Name | ast.Subscript | ast.Call)
+                use = self._use(
+                    node, node.left, name, self._module.span(node.left) if is_tight else None, None
+                )
+                if use and getattr(self._module.parents[node], "test", None) is node:
+                    self._uses[-1] = replace(use, how="condition")
 
     def _passed(self, node: ast.expr) -> None:
         module = self._module
@@ -120,7 +125,7 @@ class FlowReader:
         self, node: ast.expr, holder: ast.expr, name: str, name_span: Span | None, call: ast.Call | None
     ) -> MemberUse | None:
         module, sources = self._module, self._chains.of(holder)
-        if not (may_be_an_object(sources) or name in watched.MEMBERS):
+        if not (may_be_an_object(sources) or name == "format"):
             return None
         scope, span, parent = module.scope_of(node).key, module.span(node), module.parents[node]
         quote, editable = self._quoting_at(span) if self._quoting_at else module.quoting(node)
@@ -184,9 +189,7 @@ class FlowReader:
             if scope is module.root or type(node) is ast.ClassDef:
                 for name, bindings in scope.bindings.items():
                     if type(bindings[0]) is ast.Name:
-                        self._values[f"{scope.key}.{name}".lstrip(".")] += chains.of_bindings(
-                            scope, bindings[-2:]
-                        )
+                        self._values[f"{scope.key}.{name}".lstrip(".")] += chains.of_bindings(scope, bindings)
             elif type(node) is ast.Lambda:
                 self._values[f"{scope.key}()"] += chains.of(node.body)
             elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):

@@ -39,6 +39,11 @@ def of_groups(project: Project) -> Iterator[Finding]:
             if group.is_bare and group.followed and id(group) not in filled:
                 yield finding(group.site, "changes", _EMPTY_GROUP)
     for file, reference, dotted in project.references(GROUP):
+        name = reference.call.get("group_id", 0) if dotted == GROUP and reference.call else None
+        if name and name.kind == "constant" and {".", " "}.intersection(str(name.constant)):
+            yield finding(
+                Site(file.path, name.span), "breaks", "A group's id may no longer hold a dot or a space."
+            )
         if dotted == GROUP and reference.call and reference.call.positional > 1:
             message = "TaskGroup's arguments have a new order. Give all but its id their keywords."
             yield finding(Site(file.path, reference.call.span), "breaks", message)
@@ -46,9 +51,6 @@ def of_groups(project: Project) -> Iterator[Finding]:
 
 def _of_group(group: Group) -> Iterator[Finding]:
     yield from _refused_nones("TaskGroup", group.arguments, group.site, _OF_GROUPS)
-    name = group.arguments.entries.get("group_id")
-    if name and isinstance(name.value, str) and {".", " "}.intersection(name.value):
-        yield finding(name.site_or(group.site), "breaks", "A group's id may no longer hold a dot or a space.")
     given = group.arguments.entries.get("parent_group")
     if given and given.value is None and group.parent is not None:
         message = "parent_group=None now takes the group out of the one around it, which changes task ids."

@@ -113,11 +113,7 @@ def _keyword(project: Project, typed: Typed, change: Change) -> list[Edit]:
     is_idle = value.constant is _IDLE.get(
         change.parameter, None if change.parameter in _IDLE_IF_NONE else ...
     )
-    if (
-        value.kind == "constant"
-        and is_idle
-        and (project.reaches("3.0") or change.parameter != "include_examples")
-    ):
+    if value.kind == "constant" and is_idle:
         return [DropItem(typed.path, call.span, index, value.span)]
     if new and project.reaches(new.since) and not call.unpacks and call.index(new.new) is None:
         is_by_position = change.parameter in _OLD_CONNECTION_IDS and call.positional

@@ -36,6 +36,7 @@ _CALLED = {
     "airflow.sdk.BaseXCom": "XCom",
     **dict.fromkeys(("inlet_event", "outlet_event", "triggering_event"), "An asset's event"),
 }
+_KEPT_FOR_TESTS_ON_3_0 = ("create_dagrun", "clear", "get_dagrun", "get_last_dagrun", "get_task_instances")
 _IN_A_TASK: frozenset[Place] = frozenset({"task"})
 _MOCKED = "A test that stands in for this object must follow."
 
@@ -84,7 +85,8 @@ def _of_other_rules(project: Project) -> set[Site]:
 def _is_run(project: Project, typed: Typed) -> bool:
     """Text that no task is seen to render may be for another Jinja, with variables of its own."""
     users = project.users_of(typed) if typed.template else None
-    return not users or bool(users.tasks or users.dags)
+    is_inherited = users and any(each.name in users.inherited for each in typed.use.holder)
+    return not users or (bool(users.tasks or users.dags) and not is_inherited)
 
 
 def _losses(project: Project, typed: Typed, thing: Thing) -> list[_Loss]:
@@ -94,7 +96,9 @@ def _losses(project: Project, typed: Typed, thing: Thing) -> list[_Loss]:
         is_keyed or thing.symbol or kind == "connection" or project.users_of(typed).dags
     ):
         return []
-    if project.types.definer(thing, use.name) or _is_of_another_rule(project, typed, thing):
+    if definer := project.types.definer(thing, use.name):
+        return _passed_on(project, typed, thing, definer)
+    if _is_of_another_rule(project, typed, thing):
         return []
     if use.name in ("skip", "skip_all_except") and thing.symbol:
         kind = (
@@ -125,6 +129,19 @@ def _losses(project: Project, typed: Typed, thing: Thing) -> list[_Loss]:
     return with_edits + [each for each in refused or met if each not in with_edits][:1]
 
 
+def _passed_on(project: Project, typed: Typed, thing: Thing, cls: Symbol) -> list[_Loss]:
+    """The keywords that a subclass's own constructor leaves to its `**`."""
+    own, call = project.symbols.definition(Symbol(cls.path, f"{cls.key}.{CONSTRUCTOR}")), typed.use.call
+    if typed.use.name != CONSTRUCTOR or not (
+        own and call and own.parameters and own.parameters[-1].kind == "**"
+    ):
+        return []
+    changes = () if thing.kind in _CONSTRUCTORS_OF_OTHERS else members.changes(thing.kind, CONSTRUCTOR)
+    given = (each for each in changes if call.get(each.parameter) and not own.parameter(each.parameter))
+    outcomes = ((each, each.on(project.target).removeprefix("moved ")) for each in given)
+    return [_Loss(thing, *pair) for pair in outcomes if pair[1] in ("gone", "ignored")][:1]
+
+
 def _is_of_another_rule(project: Project, typed: Typed, thing: Thing) -> bool:
     kind, is_test = thing.kind, project.files[typed.path].is_test
     if kind in _CLASSES_OF_OTHERS or (typed.use.name == CONSTRUCTOR and kind in _CONSTRUCTORS_OF_OTHERS):
@@ -136,9 +153,6 @@ def _is_of_another_rule(project: Project, typed: Typed, thing: Thing) -> bool:
         )
     scope = Symbol(typed.path, typed.use.scope)
     return kind.startswith(_MODELS) and scope in project.shared(_scopes_that_query)
-
-
-_KEPT_FOR_TESTS_ON_3_0 = ("create_dagrun", "clear", "get_dagrun", "get_last_dagrun", "get_task_instances")
 
 
 def _scopes_that_query(project: Project) -> set[Symbol]:
@@ -233,7 +247,8 @@ def _way_out(project: Project, typed: Typed, loss: _Loss) -> str:
     if loss.outcome.startswith("default"):
         return "Give the old value wherever it matters."
     if new:
-        return f"Use {'dag.' * (change.owner == DAG and not change.parameter)}{new.new}{'' if project.reaches(new.since) else ' once on Airflow 3'}."
+        holder = "dag." if change.owner == DAG and not change.parameter else ""
+        return f"Use {holder}{new.new}{'' if project.reaches(new.since) else ' once on Airflow 3'}."
     if not change.parameter or change.parameter in ("include_examples", "delegate_to"):
         return ways_out.for_member(project, loss.thing.kind, change.parameter or change.member, places)
     fallback = {"moved": "Give the arguments by keyword.", "needed": "Give it."}
