@@ -67,7 +67,9 @@ def main(count: int, seed: int) -> None:
     ):
         old, new = (Path(scratch).resolve() / name for name in ("old", "new"))
         gather_dags(old)
-        migration = migrate(shutil.copytree(old, new), Settings(), {"catchup_by_default": True})
+        migration = migrate(
+            shutil.copytree(old, new), Settings(), {"catchup_by_default": True, "assume_airflow2": True}
+        )
         sides = side_by_side(Side(airflow2, Tree(old)).load, Side(airflow3, Tree(new)).load)
         by_file = grouped(Judge(*sides, migration).results(), lambda result: result.path)
         files = [path for path, results in by_file.items() if {each.verdict for each in results} <= PASSING]

@@ -101,7 +101,7 @@ def _compare_tasks(task_id: str, before: Task, after: Task) -> Iterator[Differen
         yield Difference("rendered", error, after.rendered[field], task_id, field)
     for field in sorted(before.lookups.keys() & after.lookups.keys()):
         old, new = before.lookups[field], after.lookups[field]
-        yield from compare("setting", old, new, task_id, f"variables of {field}")
+        yield from compare("setting", old, new, task_id, f"keys and variables in {field}")
 
 
 def _compare_arguments(task_id: str, before: Task, after: Task, ignored: set[str]) -> Iterator[Difference]:
@@ -115,10 +115,14 @@ def _compare_arguments(task_id: str, before: Task, after: Task, ignored: set[str
         old, new = before.given.get(name), after.given.get(name)
         if name in ignored:
             continue
-        if name in before.given and name in after.given:
+        if name in before.assigned and name not in (*after.assigned, *after.settings):
+            yield Difference("setting", old, ABSENT, task_id, name)
+        elif name in before.given and name in after.given:
             yield from compare_values("setting", old, new, task_id, name)
         elif name in before.settings and name in after.settings:
             yield from compare_values("setting", before.settings[name], after.settings[name], task_id, name)
+        elif name in (*before.as_default, *after.as_default):
+            continue
         elif old not in EMPTY and not _is_renamed(old, before, after):
             yield Difference("setting", old, ABSENT, task_id, name)
         elif new not in EMPTY and not _is_renamed(new, after, before):

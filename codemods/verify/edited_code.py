@@ -34,7 +34,7 @@ class Reached(NamedTuple):
 class EditedCode:
     old_root: Path
     new_root: Path
-    migration: Migration | None
+    migration: Migration
     _known: dict[tuple[Piece, Piece], Edits] = field(default_factory=dict)
 
     def of(self, before: Dag, after: Dag) -> list[Reached]:
@@ -59,9 +59,7 @@ class EditedCode:
         old = [each.text for node in nodes_of(self.old_root, before) for each in statements(node)]
         new = [each.text for node in nodes_of(self.new_root, after) for each in statements(node)]
         fixed = self._as_fixed(before, old)
-        findings = (
-            [each for each in self.migration.findings if each.path == before.path] if self.migration else []
-        )
+        findings = [each for each in self.migration.findings if each.path == before.path]
         within = [[each for each in findings if each.line in statement.lines] for statement in fixed]
         is_open = [any(not each.fixable for each in found) for found in within]
         had_to_change = [is_open[n] or statement.text not in old for n, statement in enumerate(fixed)]
@@ -82,8 +80,6 @@ class EditedCode:
 
     def _as_fixed(self, piece: Piece, old: list[str]) -> list[Statement]:
         """Of the functions of that name in what `fix` wrote, the one that is most like it."""
-        if not self.migration:
-            return [Statement(text, range(0)) for text in old]
         all_before, all_fixed = namesakes(self.old_root, piece), namesakes(self.migration.root, piece)
         if len(all_before) == len(all_fixed):
             own = nodes_of(self.old_root, piece)

@@ -46,11 +46,26 @@ def on_airflow_2(error: str, project: Tree) -> Obstacle:
         return Obstacle(f"{match[1]} cannot be imported", remedy, _place(error))
     if remedy := next((advice for pattern, advice in REMEDIES.items() if pattern.search(error)), ""):
         return Obstacle(_exception(error), remedy, _place(error))
-    if call := _failed_call(error):
-        remedy = f"if that call needs your network, pass --stand-in {call}"
-    elif "stand_in_" in error or "Placeholder" in error:
+    if re.search("stand_in_|Placeholder", _exception(error)):
         remedy = "a stand-in did not suit, so supply the real value"
+    elif call := _failed_call(error):
+        remedy = f"if that call needs your network, pass --stand-in {call}"
     return Obstacle(f"already fails on Airflow 2: {_exception(error)}", remedy, _place(error))
+
+
+def on_airflow_3(error: str, project: Tree) -> Obstacle | None:
+    """If the fault lies with what is installed, and not with the DAG."""
+    last = "".join(frame[0] for frame in FRAME.findall(_last_traceback(error))[-1:])
+    library = (match := LIBRARY.fullmatch(last)) and match[1].partition("/")[0]
+    if (
+        library
+        and library != "airflow"
+        and _exception(error).startswith("ImportError")
+        and "airflow" not in _exception(error).partition("(")[0]
+    ):
+        cause = f"{library} does not import beside Airflow 3: {_exception(error)}"
+        return Obstacle(cause, "choose other versions with --airflow3-requirements", _place(error))
+    return missing_package(error, project, "3")
 
 
 def missing_package(error: str, project: Tree, major: str) -> Obstacle | None:

@@ -1,19 +1,21 @@
 """Tell whether a difference is one that `fix` reported for that place, and has the shape that it makes."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from codemods.core.settings import Settings
 from codemods.verify.differences import Difference
-from codemods.verify.migration import Reported
+from codemods.verify.migration import Migration, Reported
 from codemods.verify.old_reads import keeps_old_default
 from codemods.verify.snapshots import Dag, Param, RunOutcome
 
 LEAF_NAME = "work_done"
 RUNS_IN_A_ROW = 400
+TEXT_RULES = ("clients", "commands", "config")
+WORD = re.compile(r"[^\W_]+")
 DATE_PARTS = re.compile(r"\d+")
 ANY_TASK = "any task"  # Where an XCom that is pulled with no task comes from on Airflow 2.
 
@@ -23,7 +25,7 @@ class Intent:
     before: Dag
     after: Dag
     old_root: Path
-    settings: Settings
+    migration: Migration
     rewrites: list[Reported]  # Those that `fix` made for this DAG.
 
     def rule_for(self, difference: Difference) -> str | None:
@@ -33,10 +35,12 @@ class Intent:
             return "params" if self._is_declared_key(difference.name or "", difference.after) else None
         if difference.aspect == "operator" or (difference.name, difference.before) == ("doc_md", None):
             return self._decorating_rule(difference.task)  # A decorator takes the function's docstring.
-        if self.settings.schedules == "airflow3" and self._follows_from_new_schedule(difference):
+        if self.migration.settings.schedules == "airflow3" and self._follows_from_new_schedule(difference):
             return "schedule"
         if difference.aspect == "rendered" and self._names_the_source(difference):
             return "xcom"
+        if difference.aspect in ("setting", "rendered", "code") and (rule := self._text_rule(difference)):
+            return rule
         if difference.aspect == "setting" and difference.task:
             return self._argument_rule(difference)
         return None
@@ -73,9 +77,18 @@ class Intent:
             # With a setup, a teardown's own rule no longer runs it whenever it ran.
             and new.trigger_rule
             == ("all_done" if self.after.setups_of(task_id) else "all_done_setup_success")
-            and new.settings["on_failure_fail_dagrun"] == (self.settings.teardown_failure == "fail")
+            and new.settings["on_failure_fail_dagrun"] == (self.migration.settings.teardown_failure == "fail")
             and self._was_told(task_id)
+            and self._has_its_leaf(task_id)
         }
+
+    def _has_its_leaf(self, teardown: str) -> bool:
+        """If `fix` said that a leaf would keep failed work from being hidden."""
+        told = [each for each in self._by("teardown") if each.names(teardown.rpartition(".")[2])]
+        if not told or not all(LEAF_NAME in each.message for each in told):
+            return True
+        leaves = (task for name, task in self.after.tasks.items() if name not in self.before.tasks)
+        return any(not self._ancestors(teardown).isdisjoint(leaf.upstream) for leaf in leaves)
 
     @cached_property
     def _new_pairs(self) -> set[tuple[str, str]]:
@@ -136,7 +149,9 @@ class Intent:
         return (
             bool(told)
             and param.required == any(each.names("refused") for each in told)
-            and (not param.schema or (self.settings.typed_params and param.schema.keys() == {"type"}))
+            and (
+                not param.schema or (self.migration.settings.typed_params and param.schema.keys() == {"type"})
+            )
             and keeps_old_default(self.old_root, self.before, key, param)
         )
 
@@ -165,6 +180,17 @@ class Intent:
         match = re.fullmatch(pattern, str(difference.after).replace(", map_indexes=-1", ""))
         others = self.before.tasks.keys() - {difference.task}
         return bool(match and self._by("xcom") and others.issuperset(match.groups()))
+
+    def _text_rule(self, difference: Difference) -> str | None:
+        """For a link, a command or an option's name within a string, if `fix` wrote each new word."""
+        told = [each for each in self.rewrites if each.rule in TEXT_RULES]
+        if not told or not isinstance(difference.before, str) or not isinstance(difference.after, str):
+            return None
+        old, new = (Counter(WORD.findall(each)) for each in (difference.before, difference.after))
+        written = {each: set(WORD.findall(self.migration.line_of(each))) for each in told}
+        fitting = [each for each, words in written.items() if words & (new - old).keys()]
+        words = set().union(*(written[each] for each in fitting))
+        return fitting[0].rule if fitting and words.issuperset(new - old) else None
 
     def _argument_rule(self, difference: Difference) -> str | None:
         """For an argument that `fix` took away, or gave another name or form."""

@@ -102,8 +102,12 @@ class Judge:
         return sorted(results, key=lambda result: (result.path, result.dag_id or ""))
 
     @cached_property
+    def _migration(self) -> Migration:
+        return self.migration or Migration(self.before.tree.root, Settings(), [])
+
+    @cached_property
     def _code(self) -> EditedCode:
-        return EditedCode(self.before.tree.root, self.after.tree.root, self.migration)
+        return EditedCode(self.before.tree.root, self.after.tree.root, self._migration)
 
     @cached_property
     def _dag_ids(self) -> set[str]:
@@ -120,9 +124,10 @@ class Judge:
     def _compare(self, old_key: DagKey, new_key: DagKey) -> _Pair:
         old, new = self.before.dags[old_key], self.after.dags[new_key]
         sources = set(self.before.files[old_key.path].sources)
-        told = self.migration.about(old_key.dag_id, sources, self._dag_ids) if self.migration else []
-        settings = self.migration.settings if self.migration else Settings()
-        intent = Intent(old, new, self.before.tree.root, settings, [each for each in told if each.fixable])
+        told = self._migration.about(old_key.dag_id, sources, self._dag_ids)
+        intent = Intent(
+            old, new, self.before.tree.root, self._migration, [each for each in told if each.fixable]
+        )
         result = Result(*old_key, [replace(d, rule=intent.rule_for(d)) for d in compare_dags(old, new)])
         if result.verdict == "different":
             self._set_aside_unsteady(result, old_key, new_key)
@@ -193,7 +198,7 @@ class Judge:
         file = self.after.files.get(key.path)
         if not file or not file.error:
             return Result(*key, [Difference("dag", "present", "absent")])
-        if missing := import_errors.missing_package(file.error, self.before.tree, "3"):
+        if missing := import_errors.on_airflow_3(file.error, self.before.tree):
             return Result(*key, unchecked=missing)
         return Result(*key, [Difference("import", "loads", summary(file.error))])
 

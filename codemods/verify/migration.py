@@ -22,7 +22,7 @@ class Reported(msgspec.Struct, frozen=True):
     severity: str
     message: str
     fixable: bool
-    dags: list[str]
+    dags: tuple[str, ...]
 
     def names(self, name: str) -> bool:
         return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.message))
@@ -37,6 +37,10 @@ class Migration(msgspec.Struct, frozen=True):
     settings: Settings
     findings: list[Reported]
     complaint: str = ""  # About any file that it could not handle.
+
+    def line_of(self, finding: Reported) -> str:
+        lines = (self.root / finding.path).read_text(encoding="utf-8", errors="replace").split("\n")
+        return "".join(lines[finding.line - 1 : finding.line])
 
     def about(self, dag_id: str, sources: Set[str], all_dag_ids: Set[str]) -> list[Reported]:
         """Those that name the DAG, or lie in a file that it imports and name no other DAG."""

@@ -90,6 +90,14 @@ class Resolver:
         return output.read_text(encoding="utf-8").splitlines()
 
     def _give_way(self, asked: list[Requirement], complaint: str) -> bool:
+        fetched = [each for each in asked if each.url and _host(each.url) in complaint]
+        unreachable = [line for line in self.other_lines if _host(line) in complaint]
+        if fetched or unreachable:
+            self.other_lines = [line for line in self.other_lines if fetched or line != unreachable[0]]
+            self.left_out[name_of(fetched[0]) if fetched else _host(unreachable[0])] = "it cannot be fetched"
+            return True
+        if "Failed to fetch" in complaint:  # The index is down, which is no fault of any package.
+            return False
         if (unbuilt := _unbuilt(complaint)) and unbuilt not in self._as_wheels:
             self._as_wheels.append(unbuilt)
             return True
@@ -107,11 +115,6 @@ class Resolver:
         if unbuilt := next((each for each in self._as_wheels if each in words), None):
             self._as_wheels.remove(unbuilt)
             self.left_out[unbuilt] = "it does not build here"
-        elif fetched := [each for each in asked if each.url and _host(each.url) in complaint]:
-            self.left_out[name_of(fetched[0])] = "it cannot be fetched"
-        elif unreachable := [line for line in self.other_lines if _host(line) in complaint]:
-            self.other_lines.remove(unreachable[0])
-            self.left_out[_host(unreachable[0])] = "it cannot be fetched"
         elif blamed:
             is_unknown = "not found in the package registry" in " ".join(complaint.split())
             self.left_out[name_of(blamed[0])] = "no index has it" if is_unknown else "no release of it fits"

@@ -29,12 +29,16 @@ class Task(Struct, frozen=True):
     settings: dict[str, Any]  # What it holds for each parameter of its class.
     own_settings: list[str]  # Those that not every operator, or every sensor, has.
     given: dict[str, Any]  # The arguments that it was made with, and what the project assigned to it.
+    as_default: list[str]  # Those that it was given their default for.
+    assigned: list[str]
     origin: str  # The line that made it.
     code: Code
     rendered: dict[str, Any]
     render_errors: dict[str, str]
     defaulted: list[str]  # Templated fields that were left to the operator.
-    lookups: dict[str, list[str]]  # For a field, the variables that it rendered with their defaults.
+    lookups: dict[
+        str, list[str]
+    ]  # For a field, the keys that it names, and the variables that it gives defaults.
     supplied: dict[str, list[str]]  # For a field, the supplied variables and connections that it read.
 
     @property

@@ -26,3 +26,6 @@ def stand_in_for_what_is_missing(before: Side, after: Side) -> None:
                     pending.append(pool.submit(on_3, path, loaded.stand_ins))
         for each in pending:
             each.result()
+    if everything := sorted({name for file in before.files.values() for name in file.stand_ins}):
+        for path in [path for path, file in after.files.items() if file.error and path not in before.files]:
+            on_3(path, everything)

@@ -66,8 +66,8 @@ class Code:
 
 
 def _is_behaviour(name: str) -> bool:
-    """What a constructor did is seen in the object that it made."""
-    return name == "__call__" or not name.startswith(("__", "_abc", "_BaseOperator"))
+    """What a constructor did is seen in the object that it made, and what is templated as it renders."""
+    return name == "__call__" or not name.startswith(("__", "_abc", "_BaseOperator", "template_"))
 
 
 def _code_in(value: Any, depth: int = 0) -> Iterator[Any]:

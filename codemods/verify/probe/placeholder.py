@@ -16,11 +16,19 @@ from typing import Any
 from . import project
 from .values import plain
 
+USUAL_VALUES = {"schedule|cron": "0 0 * * *", "(^|_)date$": "2024-03-04"}
+
 
 def placeholder(*parts: object) -> Placeholder:
     """Its text says how it was reached, and may be part of a task's or a DAG's id."""
     text = re.sub(r"\W+", "_", "_".join(map(str, parts)), flags=re.ASCII)
     return Placeholder(text if len(text) < 80 else f"{text[:70]}_{zlib.crc32(text.encode()):x}")
+
+
+def value_of(name: str) -> Placeholder:
+    """For a variable. Airflow would refuse any other text as a schedule or a date."""
+    usual = (value for pattern, value in USUAL_VALUES.items() if re.search(pattern, name, re.IGNORECASE))
+    return Placeholder(next(usual, placeholder("stand_in", name)))
 
 
 class Placeholder(str):

@@ -11,6 +11,7 @@ import contextlib
 import copy
 import inspect
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from typing import Any
@@ -20,11 +21,13 @@ import jinja2
 from . import compat, reads
 from .params import declared_params, has_default
 from .schedule import SampleRun
-from .values import class_names, describe_error, output_label, plain, plain_field
+from .values import JINJA, class_names, describe_error, output_label, plain, plain_field
 
 EARLIER_RUN_KEYS = [
     f"prev_{date}_success" for date in ("start_date", "end_date", "data_interval_start", "data_interval_end")
 ]
+# The keys of the conf and the params that a template names. One that has a default does not show.
+KEYS = re.compile(r"""(?:dag_run\.conf|\bparams)(?:(?:\.get\(|\[)\s*\\?['"]([\w-]+)|\.(\w+)\b(?!\())""")
 ANY_TASK = "any task"
 OBJECT_LABELS = {"DagRun": "<dag_run>", "WithoutXComs": "<ti>", "DAG": "<dag>", "BaseOperator": "<task>"}
 
@@ -107,7 +110,9 @@ def render_task(task: Any, run: SampleRun, conf: dict[str, Any]) -> dict[str, An
     templates = _templates(task)
     context = environment = None
     for field, template in templates.items():
-        lookups.clear()
+        lookups[:] = sorted(
+            {"".join(match) for match in KEYS.findall(" ".join(JINJA.findall(str(plain(template)))))}
+        )
         with reads.recorded() as names:
             try:
                 if not _is_constant(template):
@@ -166,6 +171,7 @@ def _environment(dag: Any) -> Any:
     environment = dag.get_template_env()
     if environment.undefined is jinja2.StrictUndefined:
         environment.undefined = Missing
+    environment.policies["json.dumps_kwargs"] = {**environment.policies["json.dumps_kwargs"], "default": str}
     environment.finalize = environment.finalize or _label_airflow_objects
     return environment
 

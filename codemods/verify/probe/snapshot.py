@@ -15,7 +15,7 @@ from .params import declared_params, has_default
 from .rendering import render_task
 from .schedule import Schedule
 from .stand_ins import Plan, StandIns
-from .values import class_names, describe_error, parameters, plain, plain_field, portable_text
+from .values import JINJA, class_names, describe_error, parameters, plain, plain_field, portable_text
 
 # Arguments that are compared by their effect, or that only say where the object belongs.
 NOT_SETTINGS = {
@@ -30,7 +30,6 @@ NAMES_ON_3 = {
     "task_concurrency": "max_active_tis_per_dag",
 }
 WEIGHT_STRATEGY = re.compile(r"<_(\w+)PriorityWeightStrategy>")
-JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 
 
 def snapshot_file(
@@ -93,7 +92,7 @@ def _describe_dag(
 
 def _describe_task(task: Any, dag_params: dict[str, Any], code: Code, origins: Origins) -> dict[str, Any]:
     mapped = compat.is_mapped(task)
-    kind = task.operator_class if mapped else type(task)
+    kind: type = task.operator_class if mapped else type(task)
     attributes = _attributes(task, kind)
     common = parameters(next(base for base in kind.__mro__ if base.__name__ in COMMON_BASES))
     if mapped:  # It spells out the defaults of BaseOperator, which each release has its own way.
@@ -125,11 +124,15 @@ def _describe_task(task: Any, dag_params: dict[str, Any], code: Code, origins: O
             "expanded_over": plain(expanded[0]),
             "group_expanded_over": plain(expanded[1]),
             "params": {name: param["default"] for name, param in own_params.items()} or None,
-            "runs_from": plain(task.start_date),
-            "runs_until": plain(task.end_date),
+            "runs_from": plain(max(filter(None, (task.start_date, task.dag.start_date)), default=None)),
+            "runs_until": plain(min(filter(None, (task.end_date, task.dag.end_date)), default=None)),
         },
-        "own_settings": [name for name in attributes if name not in common and name != "conn_id"],
+        "own_settings": [
+            name for name in attributes if name not in common and (name != "conn_id" or not attributes[name])
+        ],
         "given": _settings(given),
+        "as_default": [name for name, value in given.items() if value is parameters(kind).get(name, ...)],
+        "assigned": list(origins.assigned(task)),
         "origin": origins.place(task),
         "code": code.reached_from(kind, *given.values(), *attributes.values(), *expanded),
     }

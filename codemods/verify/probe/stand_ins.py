@@ -15,7 +15,7 @@ from types import FrameType, ModuleType
 from typing import Any, TypedDict
 
 from . import project, reads
-from .placeholder import Placeholder, PlaceholderModule, placeholder
+from .placeholder import Placeholder, PlaceholderModule, placeholder, value_of
 
 VARIABLE_MODULES = ("airflow.models.variable", "airflow.sdk.definitions.variable")
 VARIABLE_SERVERS = (*VARIABLE_MODULES, "airflow.api_fastapi")  # They only pass a request on.
@@ -145,7 +145,7 @@ class StandIns:
                 is_missing = isinstance(error, KeyError) or "VARIABLE_NOT_FOUND" in str(error)
                 is_outermost = not str(asker.f_globals.get("__name__")).startswith(VARIABLE_SERVERS)
                 if is_missing and is_outermost and self._takes(f"variable {key}", asker):
-                    return placeholder("stand_in", key)
+                    return value_of(key)
                 raise
 
         return getter
@@ -165,7 +165,7 @@ class StandIns:
                 elif asker.f_locals.get("default") is None and asker.f_code.co_name != "__contains__":
                     asker = _past_lookups(asker)
                     if project.runs_in(asker) and self._takes(f"environment variable {name}", asker):
-                        return placeholder("stand_in", name)
+                        return value_of(name)
                 raise
 
         os._Environ.__getitem__ = item  # type: ignore[method-assign, assignment]

@@ -23,6 +23,7 @@ MAX_DEPTH = 25
 MAX_OBJECT_DEPTH = 3
 ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 DAG_MODULE = re.compile(r"unusual_prefix_[0-9a-f]+_")
+JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 CLASS = "<class>"  # The key that marks a mapping as an object's attributes.
 OWN_SETTINGS = ("AIRFLOW_", "_AIRFLOW", "PYTHON", "OBJC_")
 # What they hold is compared elsewhere, or is Airflow's own state.
