@@ -1,5 +1,6 @@
 """Real Airflow judges the corpus: each case before on Airflow 2, and after on Airflow 3."""
 
+import re
 import shutil
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -295,3 +296,60 @@ def test_migrating_in_two_steps_gives_the_same_dags(court, case):
 
     assert_none([f"{r.dag_id}: {describe(d)}" for r in results for d in r.differences])
     assert results and all(result.verdict == "same" for result in results)
+
+
+# What `dag.test()` hides: the database, callbacks, the triggerer, triggered runs and manual runs' intervals.
+SITE_SIGNS = re.compile(
+    r"[sS]ession|DagRun\b|get_task_instance|_callback|defer|Async|TriggerDagRun|data_interval|sys\.exit"
+    r"|Variable\.set"
+)
+ON_A_SITE = [
+    case
+    for case in LOADABLE
+    if case.judge == "run"
+    and not (case.env or case.requirements or case.options)
+    and any(SITE_SIGNS.search(file.read_text()) for file in case.after.rglob("*.py"))
+]
+
+
+@pytest.fixture(scope="module")
+def site_results(court):
+    """The cases share a pair of sites, but for those whose DAGs or modules would clash."""
+    batches = []
+    for case in ON_A_SITE:
+        before = court.hearing(case).sides[0]
+        names = {*(key.dag_id for key in before.dags), *(each.name for each in case.before.iterdir())}
+        batch = next((each for each in batches if each[0].isdisjoint(names)), None)
+        batches += [] if batch else [batch := (set(), [])]
+        batch[0].update(names)
+        batch[1].append(case)
+    results = {}
+    for number, (_, cases) in enumerate(batches):
+        results |= run_together(court, cases, court.scratch / f"site-{number}")
+    return results
+
+
+def run_together(court, cases, scratch):
+    sides, hearings = [], [court.hearing(case) for case in cases]
+    with ExitStack() as stack:
+        for version, part in ((OLD, "before"), (NEW, "after")):
+            for case in cases:
+                shutil.copytree(getattr(case, part), scratch / part / "dags", dirs_exist_ok=True)
+            airflow = stack.enter_context(closing(AirflowProcess(airflow_python(version), run_seconds=240)))
+            sides.append(Side(airflow, Tree(scratch / part / "dags")))
+        side_by_side(sides[0].load, sides[1].load)
+        owners = {key.dag_id: hearing for hearing in hearings for key in hearing.sides[0].dags}
+        migrations = [hearing.migrated(NEW) for hearing in hearings]
+        told = Migration(
+            sides[1].tree.root, Settings(), [each for one in migrations for each in one.findings]
+        )
+        results = Judge(*sides, told).results(
+            lambda dag_id, *_: [(Trigger(owners[dag_id].case.confs[0]),) * 2]
+        )
+    return {each.case.name: [one for one in results if owners.get(one.dag_id) is each] for each in hearings}
+
+
+@for_each(ON_A_SITE)
+def test_does_on_a_real_site_what_it_did_on_one_of_airflow_2(court, site_results, case):
+    assert site_results[case.name]
+    assert_none(court.hearing(case).faults(site_results[case.name], rendered=True))

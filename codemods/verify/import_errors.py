@@ -55,14 +55,10 @@ def on_airflow_2(error: str, project: Tree) -> Obstacle:
 
 def on_airflow_3(error: str, project: Tree) -> Obstacle | None:
     """If the fault lies with what is installed, and not with the DAG."""
-    last = "".join(frame[0] for frame in FRAME.findall(_last_traceback(error))[-1:])
-    library = (match := LIBRARY.fullmatch(last)) and match[1].partition("/")[0]
-    if (
-        library
-        and library != "airflow"
-        and _exception(error).startswith("ImportError")
-        and "airflow" not in _exception(error).partition("(")[0]
-    ):
+    frames = _beyond_the_project(error)
+    library = (match := LIBRARY.fullmatch(frames[-1][0]) if frames else None) and match[1].partition("/")[0]
+    is_importing = bool(frames) and frames[0][2] == "<module>"
+    if is_importing and library and library != "airflow" and not MISSING_MODULE.match(_exception(error)):
         cause = f"{library} does not import beside Airflow 3: {_exception(error)}"
         return Obstacle(cause, "choose other versions with --airflow3-requirements", _place(error))
     return missing_package(error, project, "3")
@@ -102,16 +98,23 @@ def _place(error: str) -> str:
     return ":".join(next(reversed(PROJECT_FRAME.findall(error)), ()))
 
 
-def _failed_call(error: str) -> str | None:
-    """The library's function that the project called last, unless that is one of Airflow's core."""
+def _beyond_the_project(error: str) -> list[tuple[str, str, str, str]]:
+    """The frames after the project's last: file, line, function and code."""
     frames = FRAME.findall(_last_traceback(error))
     own = [index for index, frame in enumerate(frames) if frame[0].startswith("<project>")]
-    for file, _, function, _ in frames[own[-1] + 1 :] if own else ():
+    return frames[own[-1] + 1 :] if own else []
+
+
+def _failed_call(error: str) -> str | None:
+    """The library's function that the project called last, unless that is one of Airflow's core."""
+    for file, _, function, _ in _beyond_the_project(error):
         module = ".".join(PurePath(match[1]).parts) if (match := LIBRARY.fullmatch(file)) else ""
         if not function.isidentifier() or (module.startswith("airflow.") and ".hooks." not in module):
             return None
         if module and function == "__init__":
-            called = re.search(r"\b([A-Z]\w*)\(", frames[own[-1]][3])
+            called = re.search(
+                r"\b([A-Z]\w*)\(", error.rpartition('File "<project>')[2].partition("File ")[0]
+            )
             return f"{module}.{called[1]}" if called else None
         if module and "wrap" not in function and function != "inner":
             return f"{module}.{function}"

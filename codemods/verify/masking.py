@@ -23,6 +23,7 @@ SENSITIVE = re.compile(
 SHORTEST = 5  # Anything shorter would be found in ordinary text.
 DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:[+-]\d\d:\d\d)?)?|20\d{6}(?:T\d{6})?"
 TOKEN = re.compile(rf"(?P<date>(?<!\w)(?:{DATE})(?!\w))|(?P<spelt>(?:\b\w\b\W+){{3,}}\w\b)|\w+")
+EXCEPTION = re.compile(r"(?:[A-Z][a-z]+)+(?:Error|Exception)")
 WORD = re.compile(r"[^\W_]+")
 HOLDS_TIMES = re.compile(r"(19|20)\d\d\W?\d\d\W?\d\d|^@\w+$|^(\S+ ){4}\S+$")
 CONF = "conf"
@@ -124,7 +125,8 @@ class Mask:
             if token["date"] or token["spelt"]:
                 hidden = [token] * bool(token["spelt"] or hides_dates)
             else:
-                is_public = token[0].lower() in self._public and token[0].lower() not in words
+                is_known = token[0].lower() in self._public or EXCEPTION.fullmatch(token[0])
+                is_public = is_known and token[0].lower() not in words
                 parts = [] if is_public else WORD.finditer(text, *token.span())
                 hidden = [
                     each for each in parts if each[0].lower() in words or each[0].lower() not in self._public

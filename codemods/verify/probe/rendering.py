@@ -118,7 +118,7 @@ def render_task(task: Any, run: SampleRun, conf: dict[str, Any]) -> dict[str, An
                 if not _is_constant(template):
                     if context is None:
                         context, environment = _context(task, run, conf, lookups), _environment(task.dag)
-                    template = task.render_template(_without_xcom_args(template), context, environment)
+                    template = _render(task, _without_xcom_args(template), context, environment)
                 values[field] = plain_field(field, template)
             except Exception as error:
                 errors[field] = describe_error(error)
@@ -131,6 +131,19 @@ def render_task(task: Any, run: SampleRun, conf: dict[str, Any]) -> dict[str, An
         "lookups": defaults,
         "supplied": supplied,
     }
+
+
+def _render(task: Any, template: Any, context: Any, environment: Any) -> Any:
+    """Item by item, so that one which does not render hides no other."""
+    if type(template) is not dict:
+        return task.render_template(template, context, environment)
+    rendered = {}
+    for key, item in template.items():
+        try:
+            rendered[key] = _render(task, item, context, environment)
+        except Exception as error:
+            rendered[key] = f"<{type(error).__name__} in {JINJA.sub('{{ }}', str(plain(item)))}>"
+    return rendered
 
 
 def _defaulted(task: Any) -> list[str]:
