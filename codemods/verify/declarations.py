@@ -119,7 +119,7 @@ def _read_file(file: Path, declared: Declared) -> None:
     elif file.suffix == ".lock":
         packages = msgspec.toml.decode(text).get("package", [])
         _lock(declared, (f"{each['name']}=={each['version']}" for each in packages if "version" in each))
-    elif file.suffix == ".toml" or file.name == "Pipfile":
+    elif file.suffix.lower() == ".toml" or file.name == "Pipfile":
         lines = _from_toml(msgspec.toml.decode(text), declared)
     elif file.name == "setup.cfg":
         (parser := configparser.RawConfigParser(strict=False)).read_string(text)

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
 from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
@@ -11,6 +12,7 @@ from codemods.airflow import RELEASES, TARGETS
 from codemods.airflow.moves import provider_packages
 from codemods.verify.declarations import Declared, name_of
 from codemods.verify.environments import (
+    OWN_PYTHON,
     REQUIREMENTS,
     Environment,
     Recipe,
@@ -68,7 +70,9 @@ def recipe_on_3(target: str, declared: Declared, imported: Iterable[str], old: E
         versions |= {name: old.versions[name] for name in map(name_of, wanted) if name in old.versions}
         versions = {name: version for name, version in versions.items() if name not in tested}
     preferred = (f"{name}=={version}" for name, version in versions.items() if not name.startswith(AIRFLOW))
-    return _recipe(RELEASES[target].version, declared, extras, providers - settled, wanted, preferred)
+    recipe = _recipe(RELEASES[target].version, declared, extras, providers - settled, wanted, preferred)
+    near = old.python_version if old else OWN_PYTHON
+    return replace(recipe, pythons=pythons_for(recipe.release, _declared_pythons(declared), near))
 
 
 def for_airflow_3(declared: Declared) -> Declared:

@@ -13,7 +13,7 @@ from codemods.verify.import_errors import Obstacle
 from codemods.verify.judge import Result
 from codemods.verify.layout import walk
 from codemods.verify.masking import CONF, Mask
-from codemods.verify.sides import DagKey, Side
+from codemods.verify.sides import Side
 
 CODE_SUFFIXES = (".py", ".sql", ".hql", ".sh", ".bash", ".j2", ".jinja", ".jinja2")
 
@@ -33,17 +33,20 @@ def public_words(roots: Sequence[Path]) -> set[str]:
 def masked(result: Result, sides: Sequence[Side], mask: Mask) -> Result:
     files = [side.files[result.path] for side in sides if result.path in side.files]
     on_import = [name for file in files for name in file.supplied]
-    key = DagKey(result.path, result.dag_id or "")
-    dags = [side.dags[key] for side in sides if key in side.dags]
-
-    def in_templates(task_id: str | None = None, field: str | None = None) -> list[str]:
-        tasks = (task for dag in dags for name, task in dag.tasks.items() if task_id in (None, name))
-        read = (names for task in tasks for each, names in task.supplied.items() if field in (None, each))
-        return [CONF, *on_import, *(name for names in read for name in names)]
+    # One template's macro may keep what it read for the next, in any DAG of the file.
+    tasks = [(name, task) for file in files for dag in file.dags.values() for name, task in dag.tasks.items()]
+    in_templates = [
+        *on_import,
+        *(name for _, task in tasks for names in task.supplied.values() for name in names),
+        CONF,
+    ]
 
     def of_difference(each: Difference) -> Difference:
-        sources = in_templates(each.task, each.field) if each.aspect == "rendered" else on_import
-        sources = sources if each.conf is None else mask.sources  # A task may read anything.
+        sources = on_import
+        if each.aspect == "rendered":
+            own = (task.supplied.get(each.field, ()) for name, task in tasks if name == each.task)
+            sources = [*(name for names in own for name in names), *in_templates]
+        sources = sources if each.conf is None else [*sources, *mask.sources]  # A task may read anything.
         is_about_presence = each.aspect in ("edge", "dag")
         within = (each.name or "").removeprefix(each.field)
         return replace(
@@ -59,7 +62,7 @@ def masked(result: Result, sides: Sequence[Side], mask: Mask) -> Result:
             conf=each.conf and {name: f"<conf {name}>" for name in each.conf},
         )
 
-    anywhere = mask.sources if result.was_run else in_templates() if dags else on_import
+    anywhere = mask.sources if result.was_run else in_templates if result.dag_id else on_import
     obstacle = result.unchecked
     return replace(
         result,

@@ -66,12 +66,13 @@ def known_releases() -> dict[str, tuple[str, ...]]:
     return dict(sorted(found.items(), key=lambda item: Version(item[0])))
 
 
-def pythons_for(release: str, declared: Sequence[str] = ()) -> tuple[str, ...]:
-    """The declared ones, then our own, then the rest from the newest."""
-    supported = known_releases()[release]
-    own_if_declared = [OWN_PYTHON] * (OWN_PYTHON in declared)
-    order = dict.fromkeys([*own_if_declared, *declared, OWN_PYTHON, *reversed(supported)])
-    return tuple(each for each in order if each in supported)
+def pythons_for(release: str, declared: Sequence[str] = (), near: str = OWN_PYTHON) -> tuple[str, ...]:
+    """Those that it supports: the declared ones first, and each lot from the nearest."""
+
+    def distance(python: str) -> int:
+        return abs(Version(python).minor - Version(near).minor)
+
+    return tuple(sorted(known_releases()[release], key=lambda each: (each not in declared, distance(each))))
 
 
 def pins_of(target: str, suffix: str = "txt") -> list[str]:

@@ -61,12 +61,16 @@ class Tree:
 
     @cache  # noqa: B019
     def module_files(self) -> dict[str, Path]:
-        """For each name that some file or folder could be imported by, the first such."""
+        """For each name that a file or folder outside any package could be imported by, the first such."""
         found: dict[str, Path] = {}
         for parent, _, files in walk(self.root):
             modules = [parent.relative_to(self.root) / name for name in files if name.endswith(".py")]
             for path in (*modules, *(folder for module in modules[:1] for folder in module.parents)):
-                found.setdefault(path.stem, path)
+                is_in_package = (
+                    self.root / path.parent / "__init__.py"
+                ).exists() and path.parent.name != "dags"
+                if not (is_in_package and path.parent.parts) and "dags" not in path.parent.parts[:-1]:
+                    found.setdefault(path.stem, path)
         return found
 
     def walk_deployed(self) -> Iterator[tuple[Path, list[str], list[str]]]:

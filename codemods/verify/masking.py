@@ -60,10 +60,12 @@ class Mask:
         return self._public_words()
 
     def value(self, value: Any, sources: Sequence[str] = ()) -> Any:
-        """`sources` are those that the code read on its way to the value."""
+        """`sources` are those that the code had read when it made the value, the likeliest first."""
         match value:
             case str():
-                return self._text(value, tuple(sorted(self._parts.keys() & set(sources))))
+                return self._text(
+                    value, tuple(each for each in dict.fromkeys(sources) if each in self._parts)
+                )
             case list():
                 return [self.value(each, sources) for each in value]
             case dict():
@@ -155,7 +157,7 @@ def _name(source: str) -> str:
 
 
 def _from(sources: Sequence[str]) -> str:
-    return f"from {' or '.join(map(_name, sources))}" if len(sources) <= 3 else "from a supplied value"
+    return f"from {_name(sources[0])}" + " or another" * (len(sources) > 1)
 
 
 def _forms(text: str) -> set[str]:

@@ -97,9 +97,10 @@ def _alone(result: Result, shown_path: ShownPath) -> Iterator[str]:
 
 
 def _together(group: Sequence[Result], shown_path: ShownPath) -> Iterator[str]:
-    first, count = group[0], len({result.path for result in group})
+    first, dags = group[0], [result.dag_id is not None for result in group]
+    kind = "DAGs" if all(dags) else "DAGs and files" if any(dags) else "files"
     cause = first.unchecked.cause if first.unchecked else describe(first.differences[0])
-    yield f"{_styled(first, '', group)}: {count} {'file' if count == 1 else 'files'}, for one cause"
+    yield f"{_styled(first, '', group)}: {len(group)} {kind}, for one cause"
     places = (result.unchecked.place if result.unchecked else "" for result in group)
     subjects = [
         _subject(each, shown_path) + (at and f" (at {at})") for each, at in zip(group, places, strict=True)

@@ -1,11 +1,25 @@
 """Load once more, with stand-ins, the files that fail on Airflow 2 for want of something."""
 
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from codemods.airflow.moves import lookup
+from codemods.verify.airflow_process import StandIns
 from codemods.verify.sides import Side
+
+
+def with_new_paths(named: Mapping[str, str], target: str) -> StandIns:
+    """A part of Airflow that is named by its old path is also stood in for at its new one."""
+    moves = ((lookup(name, target), name, value) for name, value in named.items())
+    return StandIns(
+        {
+            **named,
+            **{move.new + name[len(move.old) :]: value for move, name, value in moves if move and move.new},
+        }
+    )
 
 
 def stand_in_for_what_is_missing(before: Side, after: Side) -> None:

@@ -11,7 +11,7 @@ import click
 
 from codemods.files.roots import catch_all_folders
 from codemods.verify import copies, deployment, disclosure
-from codemods.verify.airflow_process import AirflowProcess, StandIns, Trigger
+from codemods.verify.airflow_process import AirflowProcess, Trigger
 from codemods.verify.errors import VerifyError
 from codemods.verify.installation import Installation
 from codemods.verify.judge import Judge, side_by_side
@@ -22,7 +22,7 @@ from codemods.verify.report import Report
 from codemods.verify.request import Request
 from codemods.verify.sides import Side
 from codemods.verify.snapshots import Dag
-from codemods.verify.standing_in import stand_in_for_what_is_missing
+from codemods.verify.standing_in import stand_in_for_what_is_missing, with_new_paths
 
 
 def run_verification(request: Request) -> Report | None:
@@ -57,16 +57,14 @@ def _verify(
         return None
     old_site = deployment.old_site(trees[0].root, request.settings)
     sites = old_site, deployment.upgraded_site(old_site, request.settings.schedules)
-    sides = []
+    sides, stand_ins = [], with_new_paths(request.stand_ins, str(request.settings.target))
     for python, tree, site in zip(pythons, trees, sites, strict=True):
         # Not resolved: following a virtual environment's link would leave that environment.
         airflow = AirflowProcess(
             python.absolute(), site | request.secrets, request.load_timeout, request.run_timeout
         )
         tree = dataclasses.replace(tree, import_paths=(*tree.import_paths, *installation.folders))
-        sides.append(
-            Side(stack.enter_context(closing(airflow)), tree, request.conf, StandIns(request.stand_ins))
-        )
+        sides.append(Side(stack.enter_context(closing(airflow)), tree, request.conf, stand_ins))
     before, after = sides
     for side, major in ((before, "2"), (after, "3")):
         if not side.airflow.version.startswith(f"{major}."):

@@ -25,7 +25,7 @@ __all__ = ["dag_policy"]
 install()
 """
 SETTINGS = {
-    "CORE__EXECUTOR": "LocalExecutor",
+    "CORE__EXECUTOR": "LocalExecutor" if compat.RELEASE >= (2, 7) else "SequentialExecutor",
     "CORE__PARALLELISM": "6",
     "CORE__MIGHT_CONTAIN_DAG_CALLABLE": f"{__package__}.site_hooks.might_contain_dag",
     "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{database.FILE}?timeout=60",

@@ -72,6 +72,10 @@ def _describe_dag(
 ) -> dict[str, Any]:
     params, code = _params(dag.params), Code()
     tasks = {task.task_id: _describe_task(task, params, code, origins) for task in dag.tasks}
+    timing = schedule.describe()
+    for settings in (task["settings"] for task in tasks.values()):  # The schedule has the DAG's own dates.
+        for name, of_dag in (("runs_from", "start_date"), ("runs_until", "end_date")):
+            settings[name] = None if settings[name] == timing[of_dag] else settings[name]
     arguments = _attributes(dag, type(dag))
     arguments["utc_offsets"] = [
         datetime(2024, month, 1, tzinfo=dag.timezone).strftime("%z") for month in (1, 7)
@@ -83,7 +87,7 @@ def _describe_dag(
         tasks[task.task_id].update(render_task(task, run, conf or {}))
     return {
         **described,
-        "schedule": schedule.describe(),
+        "schedule": timing,
         "params": params,
         "tasks": tasks,
         "pieces": code.pieces,
@@ -124,8 +128,8 @@ def _describe_task(task: Any, dag_params: dict[str, Any], code: Code, origins: O
             "expanded_over": plain(expanded[0]),
             "group_expanded_over": plain(expanded[1]),
             "params": {name: param["default"] for name, param in own_params.items()} or None,
-            "runs_from": plain(max(filter(None, (task.start_date, task.dag.start_date)), default=None)),
-            "runs_until": plain(min(filter(None, (task.end_date, task.dag.end_date)), default=None)),
+            "runs_from": plain(task.start_date),
+            "runs_until": plain(task.end_date),
         },
         "own_settings": [
             name for name in attributes if name not in common and (name != "conn_id" or not attributes[name])

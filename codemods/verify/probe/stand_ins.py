@@ -68,6 +68,7 @@ class StandIns:
             if spec := next(filter(None, (each.find_spec(name, path, target) for each in finders)), None):
                 return self._patching(spec)
             holds_named = any(each.startswith(f"{name}.") for each in self._plan["named"])
+            holds_named &= not name.startswith("airflow.")
             if not holds_named and not (
                 self._may_be_missing(name) and self._takes(f"module {name}", _importer())
             ):
