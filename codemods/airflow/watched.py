@@ -36,6 +36,7 @@ NEEDS_DATABASE = r"(?:backfill|connections|dags|db|jobs|pools|roles|tasks|users|
 # Words that read the same in Python, Jinja and shell scripts.
 Phrase = Literal[
     "run_id",
+    "re.",
     "AIRFLOW_CTX_EXECUTION_DATE",
     "trigger_dag",
     "dags trigger",
@@ -46,6 +47,7 @@ Phrase = Literal[
     "airflow_db",
     "airflow.task",
     "addHandler",
+    "assertLogs",
     "__SQL_ALCHEMY_CONN",
     "var.",
     "smtp_host",
@@ -59,9 +61,10 @@ Phrase = Literal[
 # What must follow each. The part of a run id before the separator is its type, which has not changed.
 PHRASES: dict[Phrase, str] = {
     "run_id": (
-        r"""[\\"'\])]*\s*[.|]\s*(?:r?split|r?partition|replace|removeprefix)"""
-        r"""\([\\"']+(?:scheduled)?__[\\"'](?![^()]*\)\[0\])"""
+        r"""[\\"'\])]*(?:\[(?:[1-9]\d:|-[1-9]\d:)|\s*[.|]\s*(?:r?split|r?partition|replace|removeprefix)"""
+        r"""\([\\"']+(?:scheduled)?__[\\"'](?![^()]*\)\[0\]))"""
     ),
+    "re.": r"(?:search|match|findall)\([^\n]*\\d\{4\}[^\n]*\brun_id",
     "AIRFLOW_CTX_EXECUTION_DATE": r"\b(?!=)",
     "trigger_dag": r"\(",
     "dags trigger": r"\b",
@@ -73,6 +76,7 @@ PHRASES: dict[Phrase, str] = {
     "airflow_db": r"""(?<=["']airflow_db)["']""",
     "airflow.task": r"""["']\)""",
     "addHandler": r"\(",
+    "assertLogs": r"""\(\s*["']airflow\.task\.""",
     "__SQL_ALCHEMY_CONN": r"""["']""",
     "var.": r"""(?:value|json)\.get\([^,()]*\)""",
 }

@@ -11,6 +11,7 @@ from codemods.facts.syntax import Call, Expr
 CALL, ITEM, EACH, ENTERED = "(", "[", "for", "with"
 INSTANCE, IN_LIST, IN_DICT = "instance", "in list", "in dict"  # of an annotation, and of a display's items
 IS_NONE, IS_NOT_NONE = "is None", "is not None"  # as the name of a use, whose name span is then the holder's
+IS_INSTANCE = "isinstance"  # likewise, with the span of the class
 # What a literal is, as far as rules care.
 LiteralKind = Literal["text", "zero", "none", "nan", "other"]
 

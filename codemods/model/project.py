@@ -144,11 +144,11 @@ class Project:
             if f"{dotted}.".startswith(prefixes):
                 yield from (Mention(file, reference, dotted) for file, reference in pairs)
 
-    def phrases(self, phrase: Phrase) -> Iterator[Site]:
-        """Where it is written, tests aside."""
+    def phrases(self, phrase: Phrase, in_tests: bool = False) -> Iterator[Site]:
+        """Where it is written: in the tests, or in all other files."""
         for path, file in self.files.items():
             yield from (
-                Site(path, span) for each, span in file.phrases if each == phrase and not file.is_test
+                Site(path, span) for each, span in file.phrases if each == phrase and file.is_test == in_tests
             )
 
     @cached_property

@@ -133,6 +133,11 @@ class Symbols:
         _ = self._referrers
         return symbol in self._tested
 
+    def is_run_by_tests(self, symbol: Symbol) -> bool:
+        """Whether a test uses it, or a function or class that leads to it."""
+        kinds = ((each, self.definition(each)) for each in self.above(symbol) if self.is_tested(each))
+        return any(each == symbol or (found and found.kind in ("function", "class")) for each, found in kinds)
+
     def callers(self, symbol: Symbol) -> Iterator[Symbol]:
         for referrer in self.referrers(symbol):
             definition = self.definition(referrer)

@@ -4,14 +4,16 @@ From 3.2, `email_on_failure` sends through the connection smtp_default and not t
 blocks where the repository sets a mail server and shows no such connection, and is on the checklist
 otherwise. `send_email` no longer reads `[smtp] smtp_user`. An operator's callbacks are now lists, so
 calling one fails. A task that skips itself no longer runs its `on_success_callback`, and a handler on the
-`airflow.task` logger gets nothing.
+`airflow.task` logger gets nothing, nor does a test's `assertLogs`.
 """
 
 from collections.abc import Iterator
 
+from codemods.airflow.moves import canonical
 from codemods.airflow.objects import OPERATOR
 from codemods.airflow.watched import CALLBACKS
 from codemods.core.findings import Finding, finding
+from codemods.core.grouping import grouped
 from codemods.core.spans import Site, Symbol
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
@@ -41,6 +43,12 @@ def find(project: Project) -> Iterator[Finding]:
             "A handler on the airflow.task logger no longer gets a task's log. Use a logger of your own."
         )
         yield finding(site, "changes", message)
+    for sites in grouped(project.phrases("assertLogs", in_tests=True), lambda each: each.path).values():
+        if project.reaches("3.1"):
+            message = "The log of an operator or hook now goes through structlog, so assertLogs sees nothing."
+            yield finding(
+                min(sites), "breaks", f"{message} In this file, use structlog.testing.capture_logs()."
+            )
 
 
 def _email(project: Project, tasks: list[TaskNode]) -> Iterator[Finding]:
@@ -50,7 +58,7 @@ def _email(project: Project, tasks: list[TaskNode]) -> Iterator[Finding]:
     login = next((site for phrase in ("smtp_user", "SMTP_USER") for site in project.phrases(phrase)), None)
     calls = [
         Site(file.path, use.span)
-        for file, use, _ in project.references("airflow.utils.email.send_email")
+        for file, use, _ in project.references(canonical("airflow.utils.email.send_email"))
         if not file.is_test
     ]
     if login and calls and not has_connection:
@@ -73,9 +81,7 @@ def _email(project: Project, tasks: list[TaskNode]) -> Iterator[Finding]:
 
 
 def _skipping_with_callback(project: Project, tasks: list[TaskNode]) -> Iterator[TaskNode]:
-    raisers = project.references(
-        "airflow.sdk.exceptions.AirflowSkipException", "airflow.exceptions.AirflowSkipException"
-    )
+    raisers = project.references(canonical("airflow.exceptions.AirflowSkipException"))
     skipping = {
         task for file, use, _ in raisers for task in project.usage.of_code(Symbol(file.path, use.scope)).tasks
     }

@@ -190,7 +190,9 @@ def _finding(
     advice: str,
     edits: list[Edit],
 ) -> Finding:
-    is_tested = not reading.template and project.symbols.is_tested(Symbol(reading.path, reading.access.owner))
+    is_tested = not reading.template and project.symbols.is_run_by_tests(
+        Symbol(reading.path, reading.access.owner)
+    )
     differs = _TESTED if edits and is_tested else ""
     dags = project.context.users(reading).dag_names
     return finding(

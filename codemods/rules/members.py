@@ -6,17 +6,19 @@ out from the context, annotations and constructors, through variables, attribute
 macros. Tests are covered too. An exact equivalent is written where the object is certain: `get_df` for
 `get_pandas_df`, `database=` for PostgresHook's `schema=`, `logical_date=` in `dag.test`, and nothing for
 `include_examples=False`. A default that changed is advice. In your own listeners, secrets and XCom backends
-and timetables, it reports the methods that Airflow no longer calls, or calls with fewer arguments.
+and timetables, it reports the methods that Airflow no longer calls, or calls with fewer arguments. So it
+does `isinstance` with a database model, which a task's run, instance and connections no longer are.
 """
 
 from collections.abc import Iterator
 
 from codemods.airflow import members
 from codemods.airflow.moves import canonical
-from codemods.airflow.objects import HOOK, OPERATOR
+from codemods.airflow.objects import HOOK, OPERATOR, RUNNING
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site, Symbol
 from codemods.facts.file import FileFacts
+from codemods.facts.flows import IS_INSTANCE
 from codemods.facts.syntax import Definition
 from codemods.model.project import Project
 from codemods.rules.shared import ways_out
@@ -44,6 +46,7 @@ _DEPS = "The scheduler no longer reads an operator's deps. Put the condition in 
 
 def find(project: Project) -> Iterator[Finding]:
     yield from project.shared(lost_members)["members"]
+    yield from _tests_of_class(project)
     for file in project.files.values():
         yield from _patches(project, file)
         for definition in () if file.is_test else file.definitions.values():
@@ -51,6 +54,19 @@ def find(project: Project) -> Iterator[Finding]:
                 yield from _implementation(project, file, definition, kind)
             elif "deps" in definition.attributes and OPERATOR in _ancestry(project, file, definition.key):
                 yield finding(Site(file.path, definition.attributes["deps"]), "changes", _DEPS)
+
+
+def _tests_of_class(project: Project) -> Iterator[Finding]:
+    tests = [each for each in project.types.uses if each.use.name == IS_INSTANCE]
+    for file, reference, dotted in project.references(*RUNNING) if tests else ():
+        around = (each for each in tests if each.path == file.path and each.use.span.holds(reference.span))
+        is_model = not reference.dotted.startswith("airflow.sdk.")
+        for typed in around if is_model else ():
+            if any(each.kind == RUNNING.get(dotted) for each in typed.objects):
+                message = (
+                    f"What a task is given is no longer a {dotted.rpartition('.')[2]} of airflow.models."
+                )
+                yield finding(typed.site, "changes", f"{message} So this is False: drop the test.")
 
 
 def _patches(project: Project, file: FileFacts) -> Iterator[Finding]:

@@ -122,7 +122,7 @@ def _parsed_run_ids(project: Project) -> Iterator[Finding]:
         "A scheduled run's id now holds the time that it starts, not its logical date, "
         "so a date taken from it moves one period later. Use logical_date."
     )
-    for site in project.phrases("run_id"):
+    for site in (*project.phrases("run_id"), *project.phrases("re.")):
         # A file with no DAG of its own may serve any.
         own = [dag for dag in project.dags if dag.file == site.path]
         scheduled = [dag for dag in own or project.dags if keeps_intervals(project, dag) is not None]

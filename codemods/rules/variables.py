@@ -3,18 +3,21 @@
 `Variable.set` no longer turns its value into a string, so a number, date or list gets `str(...)`. A
 connection's `get_password()` and `get_extra()` become `password` and `extra`. Reported: `except KeyError`
 around `Variable.get`, since a missing Variable now raises AirflowRuntimeError whichever import is used;
-a connection's other removed members; `BaseHook.get_connections`; and a look-up in a task's child process.
+a connection's other removed members; `BaseHook.get_connections`; a look-up in a task's child process;
+and connections that a test stores in the database, where hooks no longer look.
 """
 
 from collections.abc import Iterator
 
 from codemods.airflow.watched import SENDERS
 from codemods.core.edits import Wrap
-from codemods.core.findings import Finding, finding
+from codemods.core.findings import Finding, Severity, finding
+from codemods.core.grouping import grouped
 from codemods.core.spans import Site, Span, Symbol
 from codemods.facts.syntax import Reference
 from codemods.model.project import Project
 from codemods.model.things import TEXT
+from codemods.rules.shared.checklist import note
 from codemods.rules.shared.lost_members import lost_members
 
 BEFORE = """
@@ -27,6 +30,11 @@ password = BaseHook.get_connection("kiln").password
 """
 
 _LOOKUPS = ("airflow.sdk.Variable.get", "airflow.sdk.BaseHook.get_connection")
+_STORES = ("airflow.settings.Session", "airflow.utils.session", "airflow.utils.db.merge_conn")
+_AT_PARSE_TIME = (
+    "A connection that a DAG file reads as it is imported is found in the database only by the DAG processor "
+    "and by tasks. For DagBag and the command line, set it as an AIRFLOW_CONN_* variable."
+)
 _POOLS = ("multiprocessing.Pool", "multiprocessing.pool.Pool", "concurrent.futures.ProcessPoolExecutor")
 _NOT_SET = "In a template, var.value.get() without a default now renders NOTSET where it failed."
 
@@ -37,7 +45,26 @@ def find(project: Project) -> Iterator[Finding]:
     if any(project.phrases("var.")):
         project.notes[_NOT_SET] = None
     # Tests run outside a task, against the database.
-    return (each for each in found if not project.files[each.path].is_test)
+    yield from (each for each in found if not project.files[each.path].is_test)
+    yield from _stored_connections(project) if project.reaches("3.1") else ()
+
+
+def _stored_connections(project: Project) -> Iterator[Finding]:
+    """Outside a task and the DAG processor, a hook no longer looks in the database."""
+    storing = {file.path for file, _, _ in project.references(*_STORES) if file.is_test}
+    # Those that have put a look-up of their own into the SDK.
+    storing -= {file.path for file, _, _ in project.references("airflow.sdk.execution_time.context")}
+    rows = (
+        Site(file.path, use.span) for file, use, _ in project.references("airflow.sdk.Connection") if use.call
+    )
+    for sites in grouped((each for each in rows if each.path in storing), lambda each: each.path).values():
+        message = "In a test, hooks no longer find the connections that it stores in the database."
+        # A test of its own may only read the rows back.
+        severity: Severity = "breaks" if sites[0].path.endswith("conftest.py") else "modernize"
+        yield finding(min(sites), severity, f"{message} Set them as AIRFLOW_CONN_* variables.")
+    lookups = project.references("airflow.sdk.BaseHook.get_connection")
+    parsed = {file.path for file, use, _ in lookups if not use.scope}
+    note(project, _AT_PARSE_TIME, (dag for dag in project.dags if dag.file in parsed))
 
 
 def _missing_variables(project: Project) -> Iterator[Finding]:

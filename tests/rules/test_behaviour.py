@@ -164,6 +164,18 @@ def build(name):
             Variable.set("a", c["run_id"])
         EmptyOperator(task_id="a", on_success_callback=save)
     """),
+    "a date out of the run's id": dag("""
+        @task
+        def work(run_id):
+            run_id[11:21]  # told
+            run_id[:9]
+            re.search(r"\\d{4}-", run_id)  # told
+        work()
+    """).replace("schedule=None", "schedule='@daily'"),
+    "a provider's operator that is ported by hand": dag("""
+        from airflow.providers.vertica.operators.vertica import VerticaOperator
+        VerticaOperator(task_id="a", sql="b")  # told
+    """),
     "a Postgres URI": dag("""
         Asset("postgres://host/books.public.ledger")  # told
         Asset("postgres://host/books/public/ledger")
@@ -205,6 +217,39 @@ def build(name):
     "mail through a configured server": {
         "dags/dag.py": dag("\n    EmptyOperator(task_id='a', email='a@example.invalid')  # told\n"),
         "airflow.cfg": "[smtp]\nsmtp_host = mail.example.invalid\n",
+    },
+    "mail with a configured login": {
+        "dags/dag.py": dag("""
+            from airflow.utils.email import send_email
+            send_email("a@example.invalid", "b", "c")  # told
+        """),
+        "airflow.cfg": "[smtp]\nsmtp_user = mailer\n",
+    },
+    "a test of the class": dag("""
+        from airflow.models import Connection
+        from airflow.sdk import BaseHook
+        @task
+        def work(dag_run, row):
+            isinstance(BaseHook.get_connection("a"), Connection)  # told
+            isinstance(dag_run, (DagRun, str))  # told
+            isinstance(row, DagRun)
+        work(row=1)
+    """),
+    "what tests count on": {
+        "tests/conftest.py": """
+            from airflow.models import Connection
+            from airflow.settings import Session
+            Session().add(Connection("a"))  # told
+            Session().add(Connection("b"))
+        """,
+        "tests/test_log.py": """
+            import unittest
+            from airflow.models import Connection
+            class TestLog(unittest.TestCase):
+                def test_log(self):
+                    self.assertLogs("airflow.task.operators")  # told
+                    self.assertLogs("own.module", Connection("a"))
+        """,
     },
     "mail through a connection": {
         "dags/dag.py": dag("\n    EmptyOperator(task_id='a', email='a@example.invalid')\n"),

@@ -68,6 +68,8 @@ REPORTED = {
     "nothing commits": 'with create_engine("").connect() as link: link.execute("a")',
     "it has parameters": 'with create_engine("").begin() as link: link.execute("a %s", 1)',
     "the URI is not declared": 'context["outlet_events"]["s3://a/b"].extra = {}',
+    "a format reads it": 'return "{ti.task.dag.concurrency}".format(**context)',
+    "a format reads it off a keyword": 'return "{run.external_trigger}".format(run=context["dag_run"])',
     "a format is filled in": 'key = elsewhere.strip("{execution_date}")\nreturn key.format(**context)',
 }
 LEFT_ALONE = {

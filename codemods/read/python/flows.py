@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
@@ -11,10 +12,12 @@ from msgspec.structs import replace
 from codemods.airflow import members, watched
 from codemods.airflow.context_keys import HISTORY_KEYS
 from codemods.airflow.moves import canonical
+from codemods.airflow.objects import RUNNING
 from codemods.core.spans import Span
 from codemods.facts.flows import (
     CALL,
     INSTANCE,
+    IS_INSTANCE,
     IS_NONE,
     IS_NOT_NONE,
     ITEM,
@@ -24,7 +27,7 @@ from codemods.facts.flows import (
     MemberUse,
     Passed,
 )
-from codemods.read.python.chains import ChainReader, either, may_be_an_object
+from codemods.read.python.chains import ChainReader, either, linked, may_be_an_object
 from codemods.read.python.conf import is_written
 from codemods.read.python.enclosures import enclosures_in
 from codemods.read.python.guards import is_none
@@ -42,6 +45,8 @@ _MADE_BY_DECORATOR = {"airflow.sdk.dag": "@airflow.sdk.DAG", "airflow.sdk.task":
 # Calls that are hardly ever of the project's own code.
 _OF_THE_LANGUAGE = {*dir(str), *dir(list), *dir(dict), *dir(builtins), "info", "debug", "warning", "error"}
 _OF_THE_LANGUAGE -= {members.CONSTRUCTOR}
+_MODEL = re.compile(rf"\b(?:{'|'.join(name.rpartition('.')[2] for name in RUNNING)})\b")
+_DOTTED_FIELD = re.compile(r"(?<!\{)\{(\w+)\.([\w.]+)")
 _LOOPS = (ast.For, ast.While, *COMPREHENSIONS)
 _BY_NAME = ("getattr", "hasattr", "setattr", "object")  # the last as in `patch.object`
 
@@ -161,10 +166,14 @@ class FlowReader:
         if last in _BY_NAME and len(node.args) > 1 and (name := string_of(node.args[1])):
             self._by_name(node, last, name)
             return None
+        if last == IS_INSTANCE and len(node.args) == 2 and _MODEL.search(ast.unparse(node.args[1])):
+            self._use(node, node.args[0], IS_INSTANCE, module.span(node.args[1]), None)
         parts = parts_of(node)
         is_filled = last == "format_map" or (last == "format" and any(each == "**" for each, _ in parts))
         if is_filled and isinstance(callee, ast.Attribute) and type(callee.value) is not ast.Constant:
             self._use(callee, callee.value, "format", None, node)
+        elif last == "format" and (text := string_of(getattr(callee, "value", None))):
+            self._format_fields(node, text)
         for _, value in parts if is_filled or last in watched.CALLS else ():
             self._passed(value)
         is_of_self = getattr(getattr(callee, "value", None), "id", "") == "self"
@@ -182,6 +191,21 @@ class FlowReader:
         )
         arguments = tuple(pair for pair in found if may_be_an_object(pair[1]))
         return Handover(sources, module.scope_of(node).key, arguments) if arguments else None
+
+    def _format_fields(self, node: ast.Call, text: str) -> None:
+        """The attributes that a string such as "{ti.pool}" reads off the keywords of `format`."""
+        module = self._module
+        for root, path in _DOTTED_FIELD.findall(text):
+            given = (each for each in node.keywords if each.arg in (root, None))
+            for keyword in sorted(given, key=lambda each: each.arg is None)[:1]:
+                holder = self._chains.of(keyword.value)
+                holder = holder if keyword.arg else linked(holder, ITEM + root)
+                for name in path.split("."):
+                    if _is_telling(name, None):
+                        self._uses.append(
+                            MemberUse(holder, name, module.scope_of(node).key, module.span(node), None)
+                        )
+                    holder = linked(holder, f".{name}")
 
     def _definitions(self) -> None:
         module, chains = self._module, self._chains

@@ -10,6 +10,7 @@ rewrite is reported with its way out.
 
 from collections.abc import Iterator
 
+from codemods.airflow.moves import star_names
 from codemods.airflow.providers import DATABASES
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
@@ -30,6 +31,13 @@ KubernetesPodOperator(task_id="render", image="ledger", on_finish_action="keep_p
 _BIGQUERY = "airflow.providers.google.cloud.operators.bigquery"
 _CREATE_TABLE = "Use BigQueryCreateTableOperator, and describe the table in table_resource"
 _PORTED_BY_HAND = {
+    **dict.fromkeys(
+        (
+            "airflow.providers.apache.drill.operators.drill.DrillOperator",
+            "airflow.providers.vertica.operators.vertica.VerticaOperator",
+        ),
+        "Use SQLExecuteQueryOperator, and give it the connection as conn_id.",
+    ),
     f"{_BIGQUERY}.BigQueryExecuteQueryOperator": (
         'Use BigQueryInsertJobOperator(configuration={"query": {"query": ..., "useLegacySql": ...}}), with '
         "destinationTable and the dispositions beside them. use_legacy_sql was True unless given."
@@ -44,6 +52,15 @@ def find(project: Project) -> Iterator[Finding]:
     yield from sql_operators.find(project)
     yield from arguments.find(project)
     yield from kubernetes_models.find(project)
+    for path, file in project.files.items():
+        for star in (each for each in file.imports if each.local == "*" and ".operators." in each.target):
+            if star.target.startswith("airflow.providers.") and not star_names(
+                star.target.removesuffix(".*")
+            ):
+                message = (
+                    "The operators from this import are not checked for lost arguments. Import them by name."
+                )
+                yield finding(Site(path, star.statement), "modernize", message)
     for operator, way_out in _PORTED_BY_HAND.items():
         for file, reference, _ in project.references(operator):
             message = f"{operator.rpartition('.')[2]} is gone. {way_out}"

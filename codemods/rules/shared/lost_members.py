@@ -197,7 +197,7 @@ def _finding(project: Project, typed: Typed, loss: _Loss) -> Finding:
             f"If this comes from {'a hook' if loss.thing.kind == 'connection' else 'Airflow'}: {message}"
         )
     symbol = Symbol(typed.path, use.scope)
-    is_mocked = edits and not typed.template and project.symbols.is_tested(symbol)
+    is_mocked = edits and not typed.template and project.symbols.is_run_by_tests(symbol)
     argument = use.call.get(change.parameter, change.position) if use.call and change.parameter else None
     return finding(
         Site(typed.path, argument.span) if argument else typed.site,
