@@ -72,6 +72,6 @@ def masked(result: Result, sides: Sequence[Side], mask: Mask) -> Result:
         and Obstacle(
             mask.value(obstacle.cause, anywhere), mask.value(obstacle.remedy, on_import), obstacle.place
         ),
-        notes=mask.value(result.notes, anywhere),
+        notes=mask.value(result.notes, in_templates),
         stand_ins=mask.value(result.stand_ins, on_import),
     )

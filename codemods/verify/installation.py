@@ -65,7 +65,7 @@ class Installation:
         if names := [
             str(each.relative_to(root) if each.is_relative_to(root) else each) for each in declared.files
         ]:
-            self.notes.append(f"Requirements are from {', '.join(names)}.")
+            self.notes.append(f"Requirements are from {', '.join(dict.fromkeys(names))}.")
         for folder in declared.folders:
             for own in (each for each in (root, self.request.root) if folder.is_relative_to(each)):
                 self.folders += (folder.relative_to(own), folder.relative_to(own) / "src")

@@ -22,7 +22,8 @@ SENSITIVE = re.compile(
 )
 SHORTEST = 5  # Anything shorter would be found in ordinary text.
 DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:[+-]\d\d:\d\d)?)?|20\d{6}(?:T\d{6})?"
-TOKEN = re.compile(rf"(?P<date>(?<!\w)(?:{DATE})(?!\w))|(?P<spelt>(?:\b\w\b\W+){{3,}}\w\b)|\w+")
+LETTER = r"\b(?:\w|[0-9a-fA-F]{2}|\d{3})\b"  # As text is spelt out, by characters or by their codes.
+TOKEN = re.compile(rf"(?P<date>(?<!\w)(?:{DATE})(?!\w))|(?P<spelt>(?:{LETTER}\W+){{3,}}{LETTER})|\w+")
 EXCEPTION = re.compile(r"(?:[A-Z][a-z]+)+(?:Error|Exception)")
 WORD = re.compile(r"[^\W_]+")
 HOLDS_TIMES = re.compile(r"(19|20)\d\d\W?\d\d\W?\d\d|^@\w+$|^(\S+ ){4}\S+$")
@@ -66,6 +67,8 @@ class Mask:
                 return self._text(
                     value, tuple(each for each in dict.fromkeys(sources) if each in self._parts)
                 )
+            case list() if sources and len(value) > 3 and all(len(str(each)) <= 3 for each in value):
+                return self.value(" ".join(map(str, value)), sources)
             case list():
                 return [self.value(each, sources) for each in value]
             case dict():
@@ -111,7 +114,12 @@ class Mask:
                 re.escape(form) if form in anywhere else rf"(?<![\w.:-]){re.escape(form)}(?![\w-]|[.:]\d)"
                 for form in sorted(forms, key=len, reverse=True)
             )
-            words = {word: label for text, label in read.items() for word in WORD.findall(text.lower())}
+            words = {
+                word: label
+                for text, label in read.items()
+                for word in WORD.findall(text.lower())
+                if len(word) > 2
+            }
             labels = {form.lower(): label for form, label in forms.items()}
             self._finders[sources] = re.compile("|".join(options) or "(?!)", re.IGNORECASE), labels, words
         return self._finders[sources]
@@ -140,6 +148,10 @@ class Mask:
                     stretches.append(list(each.span()))
         position = 0
         for start, end in stretches:
+            start = max(start, position)
+            if text[start:end].lower() not in words:  # A short piece of an encoded value may be a word.
+                start -= _short_pieces(text[position:start][::-1])
+                end = max(end + _short_pieces(text[end:]), position)
             known = words.get(text[start:end].lower())
             yield text[position:start] + self._label(known or _from(sources), text[start:end])
             position = end
@@ -150,6 +162,12 @@ class Mask:
         numbers = self._numbers.setdefault(label, {})
         number = numbers.setdefault(text, len(numbers) + 1)
         return f"<{label}>" if number == 1 else f"<{label} #{number}>"
+
+
+def _short_pieces(text: str) -> int:
+    """How far the text goes on in words of up to three characters, with no space."""
+    match = re.match(r"(?:[-+/%=@#.]+[^\W_]{1,3}(?![^\W_]))+", text)
+    return match.end() if match else 0
 
 
 def _name(source: str) -> str:

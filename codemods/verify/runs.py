@@ -36,7 +36,9 @@ class RunPair:
             if run.state == "no site" or (major == "2" and run.state in ("unfinished", "not loaded")):
                 return Obstacle(f"on Airflow {major}, {summary(run.reason)}")
         if self.before.state == self.after.state == "refused":
-            return Obstacle(f"both sides refuse the conf: {self.before.reason}", "pass another --conf")
+            return Obstacle(
+                f"both sides refuse the conf: {summary(self.before.reason)}", "pass another --conf"
+            )
         return None
 
     def differences(self) -> Iterator[Difference]:

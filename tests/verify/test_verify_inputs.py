@@ -1,5 +1,9 @@
 """The parts of `verify` that need no Airflow: what it copies, installs and reads."""
 
+import base64
+import codecs
+import re
+import string
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +18,7 @@ from codemods.verify.dependencies import airflow_pins, for_airflow_3, old_releas
 from codemods.verify.differences import Difference
 from codemods.verify.import_errors import missing_package
 from codemods.verify.layout import Tree
+from codemods.verify.masking import Mask
 from codemods.verify.providers import imported_providers
 from codemods.verify.secrets_files import read_variables
 from codemods.verify.unsteady import explains
@@ -194,6 +199,30 @@ def test_a_changing_part_excuses_only_itself(before, after, again, is_explained)
     )
 
     assert explains(between_sides, between_loads, None) == is_explained
+
+
+ALPHABET = string.ascii_lowercase + string.digits
+SECRET = "Zq-9f8e7d/kx"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        SECRET[::-1],
+        SECRET.encode().hex(" "),
+        codecs.encode(SECRET, "rot13"),
+        base64.b32encode(SECRET.encode()).decode(),
+        list(SECRET),
+        list(SECRET.encode()),
+    ],
+)
+def test_nothing_of_a_value_shows_whatever_its_form(form):
+    short_words = {*map(str, range(256)), *(a + b for a in ALPHABET for b in ["", *ALPHABET])}
+    mask = Mask({"AIRFLOW_VAR_KEY": SECRET}, {}, {}, lambda: {"load", *short_words})
+
+    shown = mask.value({"load": form}, ["AIRFLOW_VAR_KEY"])
+
+    assert re.sub(r"<[^>]*variable key[^>]*>|=", "", shown["load"]) == ""
 
 
 def test_variables_are_read_as_airflow_exports_them(tmp_path):
