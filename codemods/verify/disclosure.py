@@ -47,20 +47,16 @@ def masked(result: Result, sides: Sequence[Side], mask: Mask) -> Result:
             own = (task.supplied.get(each.field, ()) for name, task in tasks if name == each.task)
             sources = [*(name for names in own for name in names), *in_templates]
         sources = sources if each.conf is None else [*sources, *mask.sources]  # A task may read anything.
-        is_about_presence = each.aspect in ("edge", "dag")
-        within = (each.name or "").removeprefix(each.field)
-        return replace(
-            each,
-            before=each.before
-            if is_about_presence or each.before == "loads"
-            else mask.value(each.before, sources),
-            after=each.after if is_about_presence else mask.value(each.after, sources),
-            task=mask.value(each.task, on_import),
-            name=each.name
-            and mask.value(each.field, sources if each.aspect == "value" else on_import)
-            + mask.value(within, sources),
-            conf=each.conf and {name: f"<conf {name}>" for name in each.conf},
+        # Whether a file loads, or a DAG or an edge exists, is said in our own words.
+        before, after = (
+            value if each.aspect in ("edge", "dag") or value == "loads" else mask.value(value, sources)
+            for value in (each.before, each.after)
         )
+        field = mask.value(each.field, sources if each.aspect == "value" else on_import)
+        within = mask.value((each.name or "").removeprefix(each.field), sources)
+        conf = each.conf and {name: f"<conf {name}>" for name in each.conf}
+        task = mask.value(each.task, on_import)
+        return replace(each, before=before, after=after, task=task, name=field + within or None, conf=conf)
 
     anywhere = mask.sources if result.was_run else in_templates if result.dag_id else on_import
     obstacle = result.unchecked

@@ -69,9 +69,11 @@ class EditedCode:
             was, now = texts[start:end], new[new_start:new_end]
             if kind == "equal":
                 found = (each for found in within[start:end] for each in found)
-                still_open += (each for each in found if _a_run_could_show(each))
-            elif new == old:
-                continue  # It is as it was: `fix` has not been run on it.
+                still_open += (each for each in found if _a_run_could_show(each) and not each.fixable)
+            elif new == old:  # It is as it was: `fix` has not been run on it.
+                still_open += (
+                    each for found in within[start:end] for each in found if _a_run_could_show(each)
+                )
             elif any(had_to_change[start:end] or had_to_change) or (not was and texts != old):
                 is_ported = True
             else:
@@ -96,7 +98,7 @@ class EditedCode:
 
 def _a_run_could_show(finding: Reported) -> bool:
     """Not so for a run with no date, since every run that is made has one."""
-    return not finding.fixable and finding.severity != "modernize" and finding.rule != "run-dates"
+    return finding.severity != "modernize" and finding.rule != "run-dates"
 
 
 def _by_name(dag: Dag, code: Code) -> dict[str, list[Piece]]:

@@ -30,6 +30,27 @@ HOLDS_TIMES = re.compile(r"(19|20)\d\d\W?\d\d\W?\d\d|^@\w+$|^(\S+ ){4}\S+$")
 CONF = "conf"
 
 
+class _Finder:
+    """Finds whole values, as they are or in a common encoding."""
+
+    def __init__(self, labels: Mapping[str, str], within_words: bool = False) -> None:
+        self._labels = {form.lower(): label for text, label in labels.items() for form in _forms(text)}
+        self.words = {
+            word: label
+            for text, label in labels.items()
+            for word in WORD.findall(text.lower())
+            if len(word) > 2
+        }
+        forms = "|".join(map(re.escape, sorted(self._labels, key=len, reverse=True))) or "(?!)"
+        pattern = f"({forms})" if within_words else rf"(?<![\w.:-])({forms})(?![\w-]|[.:]\d)"
+        self._pattern = re.compile(pattern, re.IGNORECASE)
+
+    def split(self, text: str) -> Iterator[tuple[str, str | None]]:
+        """Each piece, and its label if it is a value."""
+        for index, piece in enumerate(self._pattern.split(text)):
+            yield piece, self._labels.get(piece.lower(), "secret") if index % 2 else None
+
+
 class Mask:
     def __init__(
         self,
@@ -50,7 +71,7 @@ class Mask:
         }
         self._public_words = public_words
         self._numbers: dict[str, dict[str, int]] = {}
-        self._finders: dict[tuple[str, ...], tuple[re.Pattern[str], dict[str, str], dict[str, str]]] = {}
+        self._read: dict[frozenset[str], _Finder] = {}
 
     @property
     def sources(self) -> list[str]:
@@ -62,11 +83,10 @@ class Mask:
 
     def value(self, value: Any, sources: Sequence[str] = ()) -> Any:
         """`sources` are those that the code had read when it made the value, the likeliest first."""
+        sources = tuple(each for each in dict.fromkeys(sources) if each in self._parts)
         match value:
             case str():
-                return self._text(
-                    value, tuple(each for each in dict.fromkeys(sources) if each in self._parts)
-                )
+                return self._text(value, sources)
             case list() if sources and len(value) > 3 and all(len(str(each)) <= 3 for each in value):
                 return self.value(" ".join(map(str, value)), sources)
             case list():
@@ -84,45 +104,27 @@ class Mask:
         return value
 
     def _text(self, text: str, sources: tuple[str, ...]) -> str:
-        pattern, labels, words = self._finder(sources)
-        pieces: list[str] = []
-        start = 0
-        for match in pattern.finditer(text):
-            pieces += self._allowed(text[start : match.start()], sources, words)
-            pieces += self._label(labels.get(match[0].lower(), "secret"), match[0])
-            start = match.end()
-        return "".join([*pieces, *self._allowed(text[start:], sources, words)])
-
-    def _finder(self, sources: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, str], dict[str, str]]:
-        """A pattern for whole values, the label of each, and the label of each of their words."""
-        if sources not in self._finders:
-            read = {text: label for name in sources for text, label in self._parts[name].items()}
-            # The code may have got at the others in a way that was not seen.
-            unread = {
-                text: label
-                for parts in self._parts.values()
-                for text, label in parts.items()
-                if len(text) >= SHORTEST and not self._public.issuperset(WORD.findall(text.lower()))
-            }
-            forms = {
-                form: label
-                for text, label in (unread | self._secrets | read).items()
-                for form in _forms(text)
-            }
-            anywhere = {form for text in self._secrets for form in _forms(text)}
-            options = (
-                re.escape(form) if form in anywhere else rf"(?<![\w.:-]){re.escape(form)}(?![\w-]|[.:]\d)"
-                for form in sorted(forms, key=len, reverse=True)
+        if (key := frozenset(sources)) not in self._read:
+            self._read[key] = _Finder(
+                {part: label for name in sources for part, label in self._parts[name].items()}
             )
-            words = {
-                word: label
-                for text, label in read.items()
-                for word in WORD.findall(text.lower())
-                if len(word) > 2
-            }
-            labels = {form.lower(): label for form, label in forms.items()}
-            self._finders[sources] = re.compile("|".join(options) or "(?!)", re.IGNORECASE), labels, words
-        return self._finders[sources]
+        read = self._read[key]
+        pieces: list[str] = []
+        for stretch, label in read.split(text):
+            for piece, found in [(stretch, label)] if label else self._anywhere.split(stretch):
+                pieces += [self._label(found, piece)] if found else self._allowed(piece, sources, read.words)
+        return "".join(pieces)
+
+    @cached_property
+    def _anywhere(self) -> "_Finder":
+        """Secrets, and the supplied values that the code may have got at in a way that was not seen."""
+        unusual = {
+            text: label
+            for parts in self._parts.values()
+            for text, label in parts.items()
+            if len(text) >= SHORTEST and not self._public.issuperset(WORD.findall(text.lower()))
+        }
+        return _Finder(unusual | self._secrets, within_words=True)
 
     def _allowed(self, text: str, sources: tuple[str, ...], words: Mapping[str, str]) -> Iterator[str]:
         """The text, with a label for each stretch of words that may come from the sources."""

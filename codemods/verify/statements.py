@@ -75,6 +75,7 @@ def statements(node: ast.AST, depth: int = 0) -> Iterator[Statement]:
         for argument in ast.walk(head.args):
             if isinstance(argument, ast.arg):
                 argument.annotation = None
+        _drop_idle_parameters(head.args, node)
     elif isinstance(head, ast.AnnAssign) and head.value:
         head = ast.copy_location(ast.Assign([head.target], head.value), head)
     located: Any = getattr(node, "pattern", node)
@@ -91,6 +92,14 @@ def statements(node: ast.AST, depth: int = 0) -> Iterator[Statement]:
             yield Statement("  " * depth + ("else:" if name == "orelse" else "finally:"), range(0))
         for each in block:
             yield from statements(each, depth + 1)
+
+
+def _drop_idle_parameters(arguments: ast.arguments, function: ast.AST) -> None:
+    """Those that default to None and are never read, as a context key is once nothing uses it."""
+    read = {each.id for each in ast.walk(function) if isinstance(each, ast.Name)}
+    for index in range(-min(len(arguments.defaults), len(arguments.args)), 0):
+        if arguments.args[index].arg not in read and ast.unparse(arguments.defaults[index]) == "None":
+            del arguments.args[index], arguments.defaults[index]
 
 
 def _has_no_effect(node: ast.AST) -> bool:

@@ -60,6 +60,8 @@ def _as_list(callbacks: Any) -> list[Any]:
 
 
 def _watched(dag_id: str, task_id: str | None, kind: str, callbacks: list[Any]) -> Callable[[Any], None]:
+    from . import compat
+
     def watched(context: Any) -> None:
         place = {"dag_id": dag_id, "run_id": context["run_id"], "task_id": task_id, "pid": os.getpid()}
         if task_id:
@@ -67,7 +69,7 @@ def _watched(dag_id: str, task_id: str | None, kind: str, callbacks: list[Any]) 
             place["map_index"] = -1 if index is None else index
         with contextlib.suppress(Exception):
             if task_id and kind == "execute":
-                task = context["task"]
+                task = context["ti"].task if compat.AIRFLOW_3 else context["task"]
                 _record(
                     place,
                     rendered={
