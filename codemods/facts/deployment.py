@@ -176,6 +176,7 @@ class Deployment(Fact, frozen=True):
     managed: str = ""  # the service that runs Airflow: Astro, Composer or MWAA
     versions: tuple[Version, ...] = ()
     libraries: tuple[Pin, ...] = ()  # of what Airflow itself depends on
+    has_exact_pins: bool = False  # of more than Airflow
     pythons: tuple[Located, ...] = ()  # specifiers
     installs: tuple[str, ...] = ()  # the names of the files that it hands to pip
     options: tuple[Option, ...] = ()

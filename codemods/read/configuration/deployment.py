@@ -126,6 +126,7 @@ def _of_the_site(
         managed=managed,
         versions=tuple(each for each in versions if not (managed and each.kind == "number")),
         libraries=libraries,
+        has_exact_pins=is_declaring and sum("==" in (each.value or "") for each in entries) > len(versions),
         pythons=tuple(read_pythons(name, file, entries)),
         installs=tuple(
             os.path.basename(each.value or "") for each in entries if each.keys[-2:] == ("-r", words.WORD)

@@ -121,7 +121,7 @@ class Moves:
         for path, option in placed if fate.new else ():
             if option.role == "read" and can_follow:
                 yield report(project, Site(path, option.span), severity, message, *shared)
-            elif option.role in ("read", "named") and not stuck:
+            elif option.role == "read" or (option.role == "named" and not stuck):
                 way_out = "Rename this variable here and where it is set."
                 yield report(project, Site(path, option.span), severity, f"{message} {way_out}")
         for read in own_reads:

@@ -108,6 +108,8 @@ def _version(project: Project, path: str, version: Version, release: str | None)
         differs = (
             f"Python {version.python.text} becomes {pythons[0]}, the oldest that Airflow {target} supports."
         )
+    if release and version.kind in ("requirement", "poetry") and project.sites.files[path].has_exact_pins:
+        differs = "This file's other exact pins may conflict through their own dependencies: resolve it once."
     if release and version.kind == "constraints":
         differs += " Your other pins now have to agree with that release's constraints."
     lost = [

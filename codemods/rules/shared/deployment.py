@@ -113,6 +113,8 @@ def signs_of_users(project: Project) -> list[Site]:
                 or (".fab." in (option.value or "") and option.name == AUTH_MANAGER)
             ):
                 found.append(Site(path, option.span))
-    chosen = project.shared(options_by_name).get(AUTH_MANAGER, ())
+    named = project.shared(options_by_name)
+    chosen = named.get(AUTH_MANAGER, ())
     others = [path for path, each in chosen if each.role == "set" and ".fab." not in (each.value or ".fab.")]
+    others += (path for name in named if name.startswith("core.simple_auth_manager") for path, _ in named[name])
     return [each for each in found if not any(project.sites.are_one(each.path, path) for path in others)]
