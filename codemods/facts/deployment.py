@@ -135,7 +135,7 @@ class Container(Fact, frozen=True):
     key: Span
     lines: Span | None  # None unless it is a block of whole lines
     keys: dict[str, Span | None]  # the lines of each, or None if it is merged in or shares them
-    anchors: tuple[Located, ...]  # that it defines
+    anchors: tuple[Span, ...]  # that it defines
     variables: tuple[str, ...]
     slots: tuple[Slot, ...]  # for a variable: in its own `environment`, then in those merged into that
     indent: str  # of its keys
@@ -172,6 +172,7 @@ class Deployment(Fact, frozen=True):
     images: tuple[Located, ...] = ()  # those of a Compose file that hold a variable
     variables: dict[str, str | None] = field(default_factory=dict)  # None for any that could be a secret
     is_editable: bool = True  # false for a template that does not parse, and for a generated file
+    is_unparsed: bool = False  # even with filler for a template's tags, so that it was only searched
     relock: str = ""  # for a generated file, how to make it again
     managed: str = ""  # the service that runs Airflow: Astro, Composer or MWAA
     versions: tuple[Version, ...] = ()

@@ -56,6 +56,18 @@ def without_templating(text: str) -> str:
     return _TAG.sub(lambda tag: "$" * len(tag[0]), text)
 
 
+def anchors(text: str) -> Iterator[Span]:
+    """Where each `&name` of a valid text is written."""
+    for event in yaml.parse(text, _LOADER) if "&" in text else ():
+        if (
+            isinstance(event, yaml.CollectionStartEvent | yaml.ScalarEvent)
+            and event.anchor
+            and event.start_mark
+        ):
+            line, column = event.start_mark.line + 1, event.start_mark.column
+            yield Span(line, column, line, column + 1 + len(event.anchor))
+
+
 def span_of(node: yaml.Node) -> Span:
     start, end = node.start_mark, node.end_mark
     return Span(start.line + 1, start.column, end.line + 1, end.column)

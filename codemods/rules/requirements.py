@@ -48,6 +48,16 @@ def find(project: Project) -> Iterator[Finding]:
             first_use.setdefault(name, site)
         elif name not in installed.names:
             yield _adding(project, name, site, _PYTZ)
+    # The image has these, but Airflow is also installed without it, as for the tests.
+    lost = (
+        first_use.keys()
+        & {*brought_along()["apache-airflow"]}
+        & installed.providers - installed.without_the_image
+    )
+    for name in sorted(lost - {f"{PROVIDER}fab"}) if not installed.has_everything else ():
+        message = f"This needs {name}, which Airflow 3 brings only in its image."
+        if (found := _adding(project, name, first_use[name], message, _outside_the_image(project))).fixable:
+            yield found
     missing = [] if installed.has_everything else sorted(first_use.keys() - installed.providers)
     if installed.names - {"pytz"}:
         yield from (_undeclared(project, installed, name, first_use[name]) for name in missing)
@@ -93,12 +103,26 @@ def _undeclared(project: Project, installed: Installed, name: str, site: Site) -
     return report(project, site, "modernize", message)
 
 
-def _adding(project: Project, name: str, site: Site, message: str) -> Finding:
+def _outside_the_image(project: Project) -> set[str]:
+    images = [file for _, file in deployments(project) if file.kind == "dockerfile"]
+    within = {name for file in images for name in file.installs}
+    return {
+        path
+        for path, file in deployments(project)
+        if file not in images and os.path.basename(path) not in within
+    }
+
+
+def _adding(project: Project, name: str, site: Site, message: str, among: set[str] | None = None) -> Finding:
     """Beside the first requirement of Airflow in each file that installs it for this site."""
     edits = []
     for path, file in deployments(project):
         slots = [each.slot for each in file.versions if each.slot]
-        installs = path in project.pins.counted and "constraints" not in os.path.basename(path)
+        installs = (
+            (among is None or path in among)
+            and path in project.pins.counted
+            and "constraints" not in os.path.basename(path)
+        )
         if slots and installs and file.is_editable and project.sites.are_one(path, site.path):
             edits += add(path, slots[0], name)
     return replace(report(project, site, "breaks", message, *edits), severity="breaks")

@@ -3,10 +3,12 @@
 # ruff: noqa: E501  (each case is one line)
 
 import json
+import random
 import textwrap
 
 import pytest
 import yaml
+from corpus_cases import CORPUS
 from harness import findings, invoke, read_files, write_files
 
 from codemods.airflow import RELEASES, TARGETS
@@ -157,6 +159,8 @@ def test_reports_and_leaves_whole(tmp_path, name, text, said):
     [
         ("requirements.txt", "apache-airflow\nrequests\n"),
         ("tools/requirements.txt", "SQLAlchemy==1.4.52\n"),
+        (".gitlab-ci.yml", "services:\n  - name: postgres\n    alias: airflow\n"),
+        ("shop.yaml", "name: airflow\nwebserver:\n  port: 1\nconfig:\n  api:\n    page_size: 9\n"),
         ("app.ini", "[webserver]\nworkers = 2\n"),
         ("client.py", 'get("https://shop.example.com/api/v1/users")\nget(f"{site}/health")\n'),
         ("notes.py", '"""Run airflow db init, then open /tree?dag_id=a."""\n'),
@@ -336,3 +340,42 @@ def test_no_secret_reaches_a_report_or_the_cache(tmp_path, monkeypatch, form):
 def test_an_ignore_comment_works_in_any_deployment_file(tmp_path):
     files = {"Dockerfile": "# airflow-codemods: ignore[pins]\nFROM apache/airflow:2.9.3\n"}
     assert migrated(tmp_path, files) == (files, [])
+
+
+def test_a_provider_of_the_image_is_added_where_airflow_is_installed_without_it(tmp_path):
+    files = {
+        "Dockerfile": f"FROM apache/airflow:{NEW}\nRUN pip install -r requirements.txt\n",
+        "requirements.txt": "apache-airflow\n",
+        "requirements-test.txt": "apache-airflow\n",
+        "a.py": "from airflow.providers.ftp.hooks.ftp import FTPHook\nFTPHook()\n",
+    }
+    expected = files | {"requirements-test.txt": "apache-airflow\napache-airflow-providers-ftp\n"}
+    assert migrated(tmp_path, files) == (expected, [])
+
+
+def test_a_site_that_chose_the_simple_auth_manager_keeps_it(tmp_path):
+    compose = STACK.replace("  # the metadata", "\n    AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS: a:admin")
+    texts, _ = migrated(tmp_path, {"compose.yaml": compose, "webserver_config.py": ""})
+    assert "api-server" in texts["compose.yaml"] and FAB_AUTH_MANAGER not in texts["compose.yaml"]
+
+
+def test_a_file_that_does_not_parse_is_named(tmp_path):
+    write_files(tmp_path, {"compose.yaml": STACK.replace("  web:", "\tweb:")})
+    assert "compose.yaml does not parse" in invoke(tmp_path, "fix", ".").output
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_damaged_file_is_migrated_or_left_and_never_breaks_a_run(tmp_path, seed):
+    chance = random.Random(seed)
+    files = {"compose.yaml": STACK}
+    for case in ("pins_commands_options", "dag_factory_yaml"):
+        files |= {name: text.decode() for name, text in read_files(CORPUS / case / "before").items()}
+    for name in [each for each in files if not each.endswith(".py")]:
+        lines = files[name].splitlines(keepends=True)
+        at = chance.randrange(len(lines))
+        lines[at : at + 1] = chance.choice(
+            [[], [lines[at]] * 2, [lines[at][: len(lines[at]) // 2] + "\n"], ["# note\n", lines[at]]]
+        )
+        files[name] = "".join(lines)
+    texts, _ = migrated(tmp_path, files)
+    assert texts.keys() == files.keys() and texts != files

@@ -11,10 +11,11 @@ from codemods.airflow.deployment import is_command
 from codemods.core.grouping import grouped
 from codemods.core.positions import Positions
 from codemods.core.spans import Span
-from codemods.facts.deployment import Command
+from codemods.facts.deployment import CELERY_APP, Command
 from codemods.facts.syntax import Located
 from codemods.formats import shell, words
 from codemods.formats.entry import Entry
+from codemods.read.configuration.options import is_commented
 
 _PROGRAM = re.compile(r"(.*/)?airflow(\.sh)?|\$+[{(]?AIRFLOW(_(BIN|CMD|CLI))?[})]?|/entrypoint(\.sh)?")
 # With one of these before it, a word is a program. In `docker compose up airflow webserver` it is not.
@@ -156,3 +157,11 @@ def _passage(file: Positions, entry: Entry) -> Passage:
         return file.span_between(at, at + end - start), True
 
     return Passage(text, place)
+
+
+def celery_apps(file: Positions) -> Iterator[Located]:
+    """The old path of Celery's app, except as the fallback that the official Compose file has."""
+    for match in re.finditer(re.escape(CELERY_APP), file.text):
+        span = file.span_between(*match.span())
+        if "airflow.providers.celery" not in file.lines[span.line - 1] and not is_commented(file, span):
+            yield Located(CELERY_APP, span)

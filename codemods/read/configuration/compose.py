@@ -9,9 +9,17 @@ from codemods.core.grouping import grouped
 from codemods.core.positions import Positions
 from codemods.core.spans import Span
 from codemods.facts.deployment import Container, Service, Slot
-from codemods.facts.syntax import Located
 from codemods.formats.entry import Entry
-from codemods.formats.yaml_file import Child, children, documents, is_block, lines_of, scalar, span_of
+from codemods.formats.yaml_file import (
+    Child,
+    anchors,
+    children,
+    documents,
+    is_block,
+    lines_of,
+    scalar,
+    span_of,
+)
 
 _PARSES_DAGS = re.compile(r"scheduler|dag.?processor|standalone")
 
@@ -41,29 +49,25 @@ def read_services(file: Positions, entries: Sequence[Entry]) -> dict[str, Servic
         return [each.value for each in own if each.keys[3] == key and each.key not in but and each.value]
 
     holder = children(documents(file.text)[0]).get("services")
-    written = children(holder and holder.node)
-    events = yaml.parse(file.text, yaml.SafeLoader) if "&" in file.text else ()
-    anchors = [
-        Located(
-            each.anchor, Span(mark.line + 1, mark.column, mark.line + 1, mark.column + 1 + len(each.anchor))
-        )
-        for each in events
-        if isinstance(each, yaml.CollectionStartEvent | yaml.ScalarEvent)
-        and each.anchor
-        and (mark := each.start_mark)
-    ]
+    every = children(holder.node if holder else None)
+    written = {
+        name: each
+        for name, each in every.items()
+        if each.key and isinstance(each.node, yaml.MappingNode) and each.node.value
+    }
+    defined = list(anchors(file.text))
     return {
         name: Service(
             parses_dags=bool(_PARSES_DAGS.search(" ".join([name, *values(own, "command")]))),
             env_files=tuple(values(own, "env_file", "required", "format")),
             extends="".join(values(own, "extends", "file")),
-            container=_container(file, written[name], anchors) if name in written else None,
+            container=_container(file, written[name], defined) if name in written else None,
         )
         for name, own in parts_of(entries).items()
     }
 
 
-def _container(file: Positions, service: Child, anchors: list[Located]) -> Container:
+def _container(file: Positions, service: Child, defined: list[Span]) -> Container:
     assert service.key
     key, parts = span_of(service.key), children(service.node)
     lines = lines_of(file, key)
@@ -73,7 +77,7 @@ def _container(file: Positions, service: Child, anchors: list[Located]) -> Conta
     indent = " " * span_of(service.node.value[0][0]).column
     environment = parts.get("environment")
     variables = children(environment and environment.node)
-    if environment and variables:
+    if environment and variables and environment.node.value:
         slots = list(_slots(file, environment.node))
     elif is_alone and is_block(service.node) and not environment:
         end = Span(key.line, len(file.lines[key.line - 1]), key.line, len(file.lines[key.line - 1]))
@@ -92,7 +96,7 @@ def _container(file: Positions, service: Child, anchors: list[Located]) -> Conta
         key=key,
         lines=lines if is_alone else None,
         keys={name: lines_of(file, own[name]) if name in own else None for name in keys},
-        anchors=tuple(each for each in anchors if lines.holds(each.span)),
+        anchors=tuple(filter(lines.holds, defined)),
         variables=tuple(
             name if each.key else (scalar(each) or "").partition("=")[0] for name, each in variables.items()
         ),

@@ -1,29 +1,22 @@
 """Reading a configuration file: telling its format, and picking out what concerns Airflow."""
 
-import contextlib
 import os
 import re
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from codemods.core.positions import Positions
 from codemods.core.spans import Span
 from codemods.facts.deployment import (
-    CELERY_APP,
-    CHART_VALUES,
     SECTIONS,
     Deployment,
     Kind,
-    Option,
-    Section,
     Slot,
-    Url,
 )
 from codemods.facts.syntax import Located
 from codemods.formats import form_of, parse, requirements_file, words
-from codemods.formats.entry import Entry, Unparsable
-from codemods.read.configuration import commands, options, urls
+from codemods.formats.entry import Entry
+from codemods.read.configuration import chart, commands, options, urls
 from codemods.read.configuration.locks import LOCKS, relocking
 from codemods.read.configuration.pins import read_pins, split_pins
 from codemods.read.configuration.site_settings import read_settings
@@ -32,21 +25,25 @@ from codemods.read.configuration.versions import read_pythons, read_versions
 _NEVER_CONFIGURATION = (".sql", ".hql", ".lock", ".airflowignore", ".json")
 _DECLARING_PATH = re.compile(r"requirements|constraints|pyproject\.toml|setup\.|Pipfile|environment\.ya?ml")
 # A file with none of these is spared its parser.
-_TELLING = (
-    *(*SECTIONS, "apache[-_/]airflow", r"airflow_?(?:image_?)?(?:version|tag)(?!: \d\n)", "pytz", "env_file"),
-    *(
-        r"runtime:\d",
-        r"composer-\d",
-        "python[-_]version",
-        "airflow__",
-        "_airflow_",
-        "airflow.?config",
-        "--set",
-    ),
-    r"\n(?:images:|airflow:|services:|config:|kind:|-[rc]|--requirement|--constraint|\[core\])",
-    r"airflow[\w.]*[\"'})]?[,\s]+(?:- )?[\"']?"
-    r"(?:db|dag|tasks|web|api|sched|users|roles|pools|conn|info|prov|sync)",
-    *(r"airflow\.[a-z_]+\.", "api/(?:v1|experimental)", r"/health\b", r"\?dag_id=", "/grid", "/graph"),
+_TELLING = [
+    *SECTIONS,
+    "apache[-_/]airflow",
+    r"airflow_?(?:image_?)?(?:version|tag)(?!: \d\n)",
+    "pytz",
+    "env_file",
+]
+_TELLING += r"runtime:\d", r"composer-\d", "python[-_]version", "airflow__", "_airflow_", "airflow.?config"
+_TELLING += (
+    r"airflow\.[a-z_]+\.",
+    "api/(?:v1|experimental)",
+    r"/health\b",
+    r"\?dag_id=",
+    "/gr(?:id|aph)",
+    "--set",
+)
+_TELLING += (
+    r"\n(?:images:|airflow:|services:|config:|kind:|webserver:|-[rc]|--requirement|--constraint|\[core\])",
+    r"airflow[\w.]*[\"'})]?[,\s]+(?:- )?[\"']?(?:db|dag|tasks|web|api|sched|users|roles|pools|conn|sync)",
 )
 _DESCRIBES_TASKS = re.compile(r"""(?:operator|decorator): *["']?\w+\.\w""")
 _MANAGED = {"MWAA": "mwaa", "Composer": r"composer-\d", "Astro": r"astro-runtime|azurecr\.io/runtime"}
@@ -62,7 +59,7 @@ def read_deployment(path: str, text: str) -> Deployment | None:
     if name in LOCKS:
         return relocking(name, file)
     if name.endswith(".html"):
-        links = tuple(each for each in _urls(file) if each.kind == "page")
+        links = tuple(each for each in urls.read_file_urls(file, []) if each.kind == "page")
         return Deployment("other", urls=links) if links else None
     promised = form_of(name)
     is_declaring = bool(_DECLARING_PATH.search(os.sep.join(path.split(os.sep)[-2:])))
@@ -82,13 +79,16 @@ def read_deployment(path: str, text: str) -> Deployment | None:
         plain = without_templating(file.text)
         if (parsed := parse(promised, plain))[0] == promised:
             file, (form, entries) = Positions(plain), parsed
-    found = _to_migrate(name, file, form, entries, found)
+    found = replace(
+        _to_migrate(name, file, form, entries, found),
+        is_unparsed=form != promised and "airflow" in text.lower(),
+    )
     generated = relocking(name, file) if form == "requirements_file" else None
     if generated:
         return replace(
             found, is_editable=False, relock=generated.relock, versions=found.versions + generated.versions
         )
-    return replace(found, is_editable=is_editable)
+    return replace(found, is_editable=is_editable and found.is_editable)
 
 
 def _of_the_site(
@@ -103,9 +103,7 @@ def _of_the_site(
     has_variable = (each for each in entries if each.key == "image" and "$" in (each.value or ""))
     images = {each.span: each.value or "" for each in has_variable} if kind == "compose" else {}
     plain = [each for each in expanded if each.span not in images]
-    limits = {
-        each.span for each in plain if "constraint-dependencies" in each.keys
-    }  # uv's, which install nothing
+    limits = {each.span for each in plain if "constraint-dependencies" in each.keys}  # uv's
     pins, libraries = split_pins(read_pins(plain, is_declaring or form == "requirements_file"), limits)
     managed = next(
         (each for each, sign in _MANAGED.items() if pins and re.search(sign, file.text.lower())), ""
@@ -143,16 +141,19 @@ def _to_migrate(name: str, file: Positions, form: str, entries: list[Entry], fou
         airflows = compose.running_airflow(entries)
         found = replace(found, services=compose.read_services(file, entries))
     if form == "yaml_file" and (_DESCRIBES_TASKS.search(file.text) or name.startswith("defaults.y")):
-        from codemods.read.configuration.described import read_described
+        from codemods.read.configuration.described import read_described, repeats_a_key
 
-        found = replace(found, dags=tuple(read_described(file, name.startswith("defaults.y"))))
+        dags = tuple(read_described(file, name.startswith("defaults.y")))
+        found = replace(found, dags=dags, is_editable=not (dags and repeats_a_key(file)))
     is_image = kind == "dockerfile" and any(" " in each.name for each in found.pins)
     if form == "words":
         is_shell = name.endswith((".sh", ".bash")) or bool(re.match(r"#!.*sh\b", file.text))
         calls = commands.read_script(file, is_shell, is_image)
     else:
         calls = commands.read_entries(file, entries, airflows)
-    nested, sections = _nested(name, file, kind, entries)
+    nested, sections = (
+        chart.read_config(file, entries) if kind == "helm" else options.read_nested(name, file, entries)
+    )
     named = (*options.read_variables(file, entries, kind == "compose"), *options.read_joined(file, entries))
     end = len(file.text.removesuffix("\n").split("\n")) + 1
     item = "ENV NAME=VALUE\n" if is_image else "NAME=VALUE\n" if kind == "dotenv" else ""
@@ -162,78 +163,9 @@ def _to_migrate(name: str, file: Positions, form: str, entries: list[Entry], fou
         sections=sections,
         slot=Slot(Span(end, 0, end, 0), item) if item else None,
         commands=tuple(dict.fromkeys(calls)),
-        urls=tuple(_urls(file, entries)),
-        marks=tuple(_marks(file, kind, entries)),
+        urls=tuple(urls.read_file_urls(file, entries)),
+        marks=(*commands.celery_apps(file), *(chart.old_values(entries) if kind == "helm" else ())),
     )
-
-
-def _nested(
-    name: str, file: Positions, kind: Kind, entries: list[Entry]
-) -> tuple[list[Option], dict[str, Section]]:
-    if form_of(name) == "ini_file":
-        found, sections = options.read_cfg(file)
-        is_airflows = "airflow" in name or any(
-            each.name in ("core.executor", "core.dags_folder") for each in found
-        )
-        return (found, sections) if is_airflows else ([], {})
-    if kind == "helm" and "airflow" in file.text.lower() + name:
-        with contextlib.suppress(Unparsable):
-            return options.read_chart_config(file, entries)
-    within = (
-        range(each.span.line + 1, each.span.end_line + 1) for each in entries if each.key == "airflow.cfg"
-    )
-    return [option for lines in within if lines for option in options.read_cfg(file, lines)[0]], {}
-
-
-def _urls(file: Positions, entries: list[Entry] | None = None) -> Iterator[Url]:
-    if any(each in file.text for each in urls.TELLING):
-        whole = commands.Passage(file.text, lambda start, end: (file.span_between(start, end), True))
-        # A probe is its container's, and a health check its service's.
-        serving = {
-            each.keys[: each.keys.index(key)]
-            for each in entries or ()
-            for key in {"command", "args"} & {*each.keys}
-            if re.search(r"(^|airflow )(webserver|api-server)\b", each.value or "")
-            and "airflow" in file.text.lower()
-        }
-        checks = [
-            each.span
-            for each in entries or ()
-            for index, key in enumerate(each.keys)
-            if (key == "healthcheck" or key.endswith("Probe")) and each.keys[:index] in serving
-        ]
-        elsewhere = [each.span for each in entries or () if "healthcheck" in each.keys]
-        for url in urls.read_urls(whole, file.text):
-            if any(each.holds(url.span) for each in checks):
-                yield replace(url, host="airflow")
-            elif not options.is_commented(file, url.span):
-                is_anothers = url.host == "local" and any(each.holds(url.span) for each in elsewhere)
-                is_unrelated = (
-                    url.host == "local" and "airflow" not in file.text.lower() and url.kind == "health"
-                )
-                yield replace(url, host="unknown") if is_anothers or is_unrelated else url
-
-
-def _marks(file: Positions, kind: Kind, entries: list[Entry]) -> Iterator[Located]:
-    for match in re.finditer(re.escape(CELERY_APP), file.text):
-        span = file.span_between(*match.span())
-        # The official Compose file tries the new path first.
-        if "airflow.providers.celery" not in file.lines[span.line - 1] and not options.is_commented(
-            file, span
-        ):
-            yield Located(CELERY_APP, span)
-    ways = {
-        ".".join(each.keys[1:]).removeprefix("airflow.") + ".": each for each in entries if kind == "helm"
-    }
-    for old, new in CHART_VALUES.items() if "airflow" in file.text.lower() else ():
-        own = [each for way, each in ways.items() if way.startswith(f"{old}.") and each.value]
-        is_replaced = any(way.startswith(f"{new}.") for way in ways)
-        if (
-            own
-            and not is_replaced
-            and (old != "dagProcessor.enabled" or str(own[0].value).lower() == "false")
-        ):
-            yield Located(old, (own[0].key_span or own[0].span.start))
 
 
 def _is_telling(text: str) -> bool:
@@ -244,7 +176,12 @@ def _is_telling(text: str) -> bool:
 def _kind(name: str, form: str, entries: list[Entry]) -> Kind:
     if form == "yaml_file":
         tops = {each.keys[1] for each in entries if each.keys[1:]}
-        return "compose" if "services" in tops else "other" if "kind" in tops or "jobs" in tops else "helm"
+        # GitLab CI has a list of them.
+        is_compose = any(
+            each.keys[1:2] == ("services",) and each.keys[3:] and not each.keys[2].isdigit()
+            for each in entries
+        )
+        return "compose" if is_compose else "other" if "kind" in tops or "jobs" in tops else "helm"
     if name.startswith(("Dockerfile", "Containerfile")) or name.lower().endswith(".dockerfile"):
         return "dockerfile"
     return "dotenv" if form == "dotenv_file" else "cfg" if form == "ini_file" else "other"

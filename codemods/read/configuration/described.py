@@ -36,6 +36,17 @@ def read_described(file: Positions, holds_defaults: bool) -> Iterator[Described]
                 yield replace(_described(file, name, top), defaults=defaults, tasks=tuple(described))
 
 
+def repeats_a_key(file: Positions) -> bool:
+    """Renaming the key that counts would bring the other to light."""
+    pending, seen = list(documents(file.text)), set[int]()
+    for node in pending:
+        if isinstance(node, yaml.MappingNode) and len({key.value for key, _ in node.value}) < len(node.value):
+            return True
+        pending += (each.node for each in children(node).values() if id(each.node) not in seen)
+        seen.update(id(each.node) for each in children(node).values())
+    return False
+
+
 def _described(file: Positions, name: str, holder: Child) -> Described:
     arguments, slot = {}, None
     for keyword, child in children(holder.node).items():

@@ -11,7 +11,7 @@ from codemods.airflow.deployment import TELLING_OPTIONS, option_fate
 from codemods.core.positions import Positions
 from codemods.core.spans import Span
 from codemods.facts.deployment import Option, Section, Slot
-from codemods.formats import ini_file, parse
+from codemods.formats import form_of, ini_file, parse
 from codemods.formats.entry import Entry
 
 VARIABLE = re.compile(r"\b(?:AIRFLOW__[A-Z0-9_]+?__[A-Z0-9_]*[A-Z0-9]|_AIRFLOW_(?:DB|WWW_USER)_[A-Z]+)\b")
@@ -127,43 +127,27 @@ def read_cfg(file: Positions, lines: range | None = None) -> tuple[list[Option],
         indent = " " * (entry.key_span or entry.span).column
         sections[entry.keys[0]] = Section(Slot(end, f"{indent}NAME = VALUE\n"))
         if entry.key_span:
-            options.append(_nested(file, entry, None if lines else end))
+            options.append(nested_option(file, entry, None if lines else end))
     return options, {} if lines else sections
 
 
-def read_chart_config(file: Positions, entries: Sequence[Entry]) -> tuple[list[Option], dict[str, Section]]:
-    """The `config` of the official Helm chart, which a parent chart has under `airflow`."""
-    from codemods.formats.yaml_file import children, documents, is_block, lines_of, span_of
-
-    own = [
-        each for each in entries if each.keys[1:-2] in (("config",), ("airflow", "config")) and each.key_span
-    ]
-    if not own:
-        return [], {}
-    holder = documents(file.text)[int(own[0].keys[0])]
-    for key in own[0].keys[1:-2]:
-        holder = children(holder)[key].node
-    options, sections, blocks = [], {}, {}
-    for name, (key_node, node) in children(holder).items():
-        if key_node and is_block(holder) and is_block(node) and span_of(node).line >= span_of(key_node).line:
-            header, first = span_of(key_node), next(iter(children(node).values())).key
-            blocks[name] = lines = lines_of(file, header)
-            item = " " * span_of(first or node).column + 'NAME: "VALUE"\n'
-            is_bare = file.lines[header.line - 1].strip() == f"{name}:"
-            sections[name] = Section(
-                Slot(lines.end, item), Span(header.line, 0, header.line + 1, 0) if is_bare else None
-            )
-            sections[""] = Section(Slot(lines.end, item, " " * header.column + "NAME:\n"))
-    for entry in own:
-        assert entry.key_span
-        block = blocks.get(entry.keys[-2])
-        end = lines_of(file, entry.key_span).end if block and block.holds(entry.key_span) else None
-        options.append(_nested(file, entry, end))
-    # A section that is written in another way cannot be added to, nor added again.
-    return options, sections if blocks.keys() == children(holder).keys() else {}
+def read_nested(
+    name: str, file: Positions, entries: Sequence[Entry]
+) -> tuple[list[Option], dict[str, Section]]:
+    """From an airflow.cfg, which may be a string in a ConfigMap."""
+    if form_of(name) == "ini_file":
+        found, sections = read_cfg(file)
+        is_airflows = "airflow" in name or any(
+            each.name in ("core.executor", "core.dags_folder") for each in found
+        )
+        return (found, sections) if is_airflows else ([], {})
+    within = (
+        range(each.span.line + 1, each.span.end_line + 1) for each in entries if each.key == "airflow.cfg"
+    )
+    return [option for lines in within if lines for option in read_cfg(file, lines)[0]], {}
 
 
-def _nested(file: Positions, entry: Entry, end: Span | None) -> Option:
+def nested_option(file: Positions, entry: Entry, end: Span | None) -> Option:
     assert entry.key_span
     option = option_named(".".join(entry.keys[-2:]), "nested", "set", entry.key_span)
     first = entry.key_span.line

@@ -1,16 +1,19 @@
 """Finding the paths in a text that may lead to Airflow 2's web server, and what Airflow 3 has for them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec.structs import replace
 
 from codemods.airflow.deployment import route_of
+from codemods.core.positions import Positions
 from codemods.core.spans import Span
 from codemods.facts.deployment import Url
 from codemods.facts.syntax import Located
+from codemods.formats.entry import Entry
 from codemods.read.configuration.commands import Passage
+from codemods.read.configuration.options import is_commented
 
 FILLER = "\0"  # for each character of what is filled in later
 _LISTS = {"dagrun": "dag_runs", "taskinstance": "task_instances", "variable": "variables", "pool": "pools"}
@@ -28,6 +31,7 @@ _PATH = re.compile(
 )
 _FILLED_IN = re.compile(r"\{\{.*?\}\}|\$+\{[^}\n]*\}|\$+\([^)\n]*\)|\$+\w+")
 _BASE = re.compile(r"[^\s'\"`<>=]*$")
+_STARTS_THE_SERVER = re.compile(r"(^|airflow )(webserver|api-server)\b")
 _LEVELS = {"dag_id": "/dags/", "dag_run_id": "/runs/", "run_id": "/runs/", "task_id": "/tasks/"}
 _Host = Literal["airflow", "local", "other", "unknown"]
 
@@ -47,6 +51,36 @@ def read_urls(passage: Passage, source: str) -> Iterator[Url]:
             # A variable for the API's address holds the rest of the old path.
             is_partial = match["health"] and re.search(r"(?i)api(?!.?server)", written)
             yield from (replace(each, changes=()) if is_partial else each for each in found)
+
+
+def read_file_urls(file: Positions, entries: Sequence[Entry]) -> Iterator[Url]:
+    """A health check or a probe is about its own container, whatever its host."""
+    if not any(each in file.text for each in TELLING):
+        return
+    is_about_airflow = "airflow" in file.text.lower()
+    started = (each for each in entries if _STARTS_THE_SERVER.search(each.value or "") and is_about_airflow)
+    servers = {
+        each.keys[:index]
+        for each in started
+        for index, key in enumerate(each.keys)
+        if key in ("command", "args")
+    }
+    checks = {
+        each.span: each.keys[:index] in servers
+        for each in entries
+        for index, key in enumerate(each.keys)
+        if key == "healthcheck" or key.endswith("Probe")
+    }
+    for url in read_urls(
+        Passage(file.text, lambda start, end: (file.span_between(start, end), True)), file.text
+    ):
+        is_ours = next((is_server for span, is_server in checks.items() if span.holds(url.span)), None)
+        is_anothers = is_ours is False or (url.kind == "health" and not is_about_airflow)
+        if not is_commented(file, url.span):
+            yield replace(
+                url,
+                host="airflow" if is_ours else "unknown" if is_anothers and url.host == "local" else url.host,
+            )
 
 
 def _host(base: str, written: str) -> _Host | None:

@@ -9,7 +9,7 @@ from codemods.core.spans import Site
 from codemods.facts.deployment import Deployment, Option
 from codemods.model.project import Project
 from codemods.rules.config import values
-from codemods.rules.shared.deployment import airflow3, deployments, report, shown_option, swap
+from codemods.rules.shared.deployment import airflow3, deployments, relative, report, shown_option, swap
 
 _NOW_OFF = (
     "scheduler.catchup_by_default",
@@ -17,12 +17,20 @@ _NOW_OFF = (
     "scheduler.create_delta_data_intervals",
 )
 _MODULES = {"airflow.executors.celery_executor": "airflow.providers.celery.executors.celery_executor"}
+_OWN_LOGGING = (
+    "Tasks no longer log through the handlers of logging_config_class, and remote logs need REMOTE_TASK_LOG "
+    "in its module. Check what yours is for."
+)
 _OLD_LOG_NAME = "attempt={{ try_number }}.log"
 
 
 def find(project: Project) -> Iterator[Finding]:
     for path, file in deployments(project):
         yield from _of_file(project, path, file)
+        if file.is_unparsed and path in project.named:
+            project.notes[
+                f"{relative(project, path)} does not parse, so it is left whole and only partly checked."
+            ] = None
 
 
 def _of_file(project: Project, path: str, file: Deployment) -> Iterator[Finding]:
@@ -67,6 +75,12 @@ def _value(project: Project, path: str, option: Option) -> Iterator[Finding]:
         yield report(project, site, "breaks", f"{name} names {value}, which is gone. {way_out}", *edits)
     elif option.name in _NOW_OFF and value.lower() in ("true", "t", "1"):
         project.notes[f"The new site keeps {name} on, where Airflow 3's default is off."] = None
+    elif (
+        option.name == "logging.logging_config_class"
+        and option.value != ""
+        and not value.startswith("airflow.")
+    ):
+        yield report(project, site, "modernize", _OWN_LOGGING)
     elif value.endswith(_OLD_LOG_NAME):
         yield report(
             project, site, "modernize", f"{name} is as Airflow 2 had it. Remove it, to take Airflow 3's."

@@ -120,7 +120,10 @@ class Moves:
             )
         for path, option in placed if fate.new else ():
             if option.role == "read" and can_follow:
-                yield report(project, Site(path, option.span), severity, message, *shared)
+                differs = (
+                    f"This now reads {variable_of(fate.new)}: the new site has to set it under that name."
+                )
+                yield report(project, Site(path, option.span), severity, message, *shared, differs=differs)
             elif option.role == "read" or (option.role == "named" and not stuck):
                 way_out = "Rename this variable here and where it is set."
                 yield report(project, Site(path, option.span), severity, f"{message} {way_out}")

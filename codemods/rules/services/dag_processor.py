@@ -62,7 +62,7 @@ def _copy(path: str, name: str, scheduler: Container, command: Command | None) -
         changes[check] = f"{scheduler.indent}healthcheck:\n{inner}{_HEALTH_CHECK}\n"
     if command:
         changes[command.span] = _NAME
-    for _, span in scheduler.anchors:
+    for span in scheduler.anchors:
         # Each is defined once. What follows it in the copy is the same.
         if not any(each.holds(span) for each in changes):
             changes[Span(span.line, span.column - 1, span.end_line, span.end_column)] = ""

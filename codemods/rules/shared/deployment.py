@@ -15,6 +15,7 @@ from codemods.facts.deployment import Deployment, Option, Slot
 from codemods.model.project import Project
 
 AUTH_MANAGER = "core.auth_manager"
+_LEFT_WHOLE = "The file is a template or is not valid, so change it by hand."
 _MANAGES_USERS = ("users ", "roles ", "sync-perm")
 
 
@@ -39,7 +40,7 @@ def report(
     if not project.reaches("3.0"):
         return replace(made.without_fix(), severity="modernize")
     is_possible = all(files[each.path].is_editable for each in edits if isinstance(each, Amend))
-    return made if is_possible else made.without_fix()
+    return made if is_possible else replace(made.without_fix(), message=f"{message} {_LEFT_WHOLE}")
 
 
 def swap(path: str, span: Span, *code: str) -> Amend:
@@ -116,5 +117,7 @@ def signs_of_users(project: Project) -> list[Site]:
     named = project.shared(options_by_name)
     chosen = named.get(AUTH_MANAGER, ())
     others = [path for path, each in chosen if each.role == "set" and ".fab." not in (each.value or ".fab.")]
-    others += (path for name in named if name.startswith("core.simple_auth_manager") for path, _ in named[name])
+    others += (
+        path for name in named if name.startswith("core.simple_auth_manager") for path, _ in named[name]
+    )
     return [each for each in found if not any(project.sites.are_one(each.path, path) for path in others)]

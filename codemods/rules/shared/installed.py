@@ -31,10 +31,11 @@ class Installed:
             OTHER_SITE in self.names and SLIM_IMAGE not in self.names
         )
         extras = {DROPPED_EXTRAS.get(each, each) for each in extras}  # the pins rule renames them
-        extras.update(IN_FULL_IMAGE if FULL_IMAGE in self.names else ())
         asked_for = {name for name in self.names if name.startswith(PROVIDER)}
         asked_for.update(PROVIDER + extra for extra in extras)
-        self.providers = _with_requirements(asked_for) | PREINSTALLED
+        self.without_the_image = _with_requirements(asked_for) | PREINSTALLED
+        in_the_image = {PROVIDER + each for each in IN_FULL_IMAGE if FULL_IMAGE in self.names}
+        self.providers = _with_requirements(asked_for | in_the_image) | PREINSTALLED
         if not project.reaches("3.0") and f"{PROVIDER}standard" not in asked_for:
             self.providers -= {f"{PROVIDER}standard"}
 
