@@ -204,11 +204,15 @@ def test_every_service_of_a_stack_gets_what_it_needs(tmp_path, compose):
         assert [need for need in needs if need not in str(each["environment"])] == []
 
 
-def test_the_execution_api_follows_the_port(tmp_path):
+def test_the_execution_api_follows_the_port_and_the_base_url(tmp_path):
     texts, _ = migrated(
-        tmp_path, {"compose.yaml": STACK, "airflow.cfg": "[webserver]\nweb_server_port = 81\n"}
+        tmp_path,
+        {
+            "compose.yaml": STACK,
+            "airflow.cfg": "[webserver]\nweb_server_port = 81\nbase_url = https://a.example/etl/\n",
+        },
     )
-    assert "http://web:81/execution/" in texts["compose.yaml"]
+    assert "http://web:81/etl/execution/" in texts["compose.yaml"]
 
 
 def test_an_override_gives_the_dag_processor_what_it_gives_the_scheduler(tmp_path):

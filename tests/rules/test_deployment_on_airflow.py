@@ -33,6 +33,7 @@ x-airflow: &airflow
     AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION: "false"
     AIRFLOW__API__AUTH_BACKENDS: airflow.api.auth.backend.basic_auth
     AIRFLOW__WEBSERVER__WEB_SERVER_PORT: "PORT"
+    AIRFLOW__WEBSERVER__BASE_URL: http://localhost:PORT/airflow
 services:
   init:
     <<: *airflow
@@ -41,7 +42,7 @@ services:
     <<: *airflow
     command: webserver --hostname 127.0.0.1
     healthcheck:
-      test: [CMD, curl, "http://localhost:PORT/health"]
+      test: [CMD, curl, "http://localhost:PORT/airflow/health"]
   scheduler:
     <<: *airflow
     command: scheduler
@@ -107,7 +108,7 @@ def test_a_migrated_stack_runs_a_dag_with_airflow_2s_dates(tmp_path):
                 eventually(lambda url=check["test"][-1]: urllib.request.urlopen(url).read())
         login = json.dumps({"username": "a", "password": "b"}).encode()
         request = urllib.request.Request(
-            f"http://localhost:{port}/auth/token", login, {"Content-Type": "application/json"}
+            f"http://localhost:{port}/airflow/auth/token", login, {"Content-Type": "application/json"}
         )
         assert json.load(urllib.request.urlopen(request))["access_token"]
         assert eventually(runs) == [
@@ -156,6 +157,6 @@ def test_yaml_dags_are_the_same_under_dag_factory_1(tmp_path):
         shutil.copytree(CORPUS / "dag_factory_yaml" / side, tmp_path / side / "dags")
     write_files(tmp_path, {"old.txt": "dag-factory==0.23.0", "new.txt": "dag-factory==1.1.0"})
     requirements = ("--airflow2-requirements=old.txt", "--airflow3-requirements=new.txt")
-    result = invoke(tmp_path, "verify", "after/dags", "--before=before/dags", "--target=3.3", *requirements)
+    result = invoke(tmp_path, "verify", "after/dags", "--before=before/dags", *requirements)
     assert result.exit_code == 0, result.output
     assert all(name in result.output for name in ("orchard", "cellar", "press"))

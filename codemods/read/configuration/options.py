@@ -38,6 +38,8 @@ def with_value(option: Option, value: str | None, file: Positions, end: Span) ->
     """The value is written between the name and `end`."""
     if value is None or option.suffix:
         return option
+    if option.name.endswith(".base_url") and "$" not in value:  # its path is all that matters
+        return replace(option, value="".join(value.partition("://")[2].partition("/")[1:]).rstrip("/"))
     is_telling = option.name.rpartition(".")[2] in TELLING_OPTIONS and "$" not in value
     if value and not (is_telling or _CLASSES.fullmatch(value)):
         return option

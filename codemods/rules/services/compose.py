@@ -1,5 +1,6 @@
 """The API server and the settings of a Compose file."""
 
+import re
 from collections.abc import Iterator
 
 from codemods.airflow.deployment import FAB_AUTH_MANAGER
@@ -13,6 +14,7 @@ from codemods.rules.shared.deployment import AUTH_MANAGER, report, signs_of_user
 from codemods.rules.shared.stacks import SERVERS, Stack
 
 EXECUTION_API, JWT_SECRET = "core.execution_api_server_url", "api_auth.jwt_secret"
+_BASE_URL = ("api.base_url", "webserver.base_url")
 _FROM_THE_HOST = f"${{{variable_of(JWT_SECRET)}:?set it to a long random string}}"
 _NO_EXECUTOR = (
     "With no executor named, tasks ran one at a time. Airflow 3 takes LocalExecutor, which runs 32."
@@ -66,8 +68,15 @@ def _connections(project: Project, stack: Stack, server: Command, scheduler: Com
             f"{variable_of(EXECUTION_API)} is {url or 'its URL with /execution/'}."
         )
         edits = stack.setting(EXECUTION_API, url) if url else []
+        is_unsure = bool(edits) and any(each.value is None for each in stack.settings(*_BASE_URL))
+        differs = "If the site's base_url has a path, put that before /execution/." * is_unsure
         yield report(
-            project, Site(stack.path, stack.containers[scheduler.service].key), "breaks", message, *edits
+            project,
+            Site(stack.path, stack.containers[scheduler.service].key),
+            "breaks",
+            message,
+            *edits,
+            differs=differs,
         )
     if not stack.settings(JWT_SECRET, "api_auth.jwt_private_key_path"):
         name = variable_of(JWT_SECRET)
@@ -91,4 +100,7 @@ def _url(stack: Stack, server: Command) -> str | None:
         each.value != "" for each in stack.settings("api.ssl_cert", "webserver.web_server_ssl_cert")
     )
     is_plain = not has_tls and "network_mode" not in stack.containers[server.service].keys
-    return f"http://{server.service}:{port}/execution/" if is_plain and port and port.isdigit() else None
+    # The whole server lies under the path of base_url.
+    prefix, *others = {each.value or "" for each in stack.settings(*_BASE_URL)} or {""}
+    is_known = is_plain and port and port.isdigit() and not others and re.fullmatch(r"[\w/.-]*", prefix)
+    return f"http://{server.service}:{port}{prefix}/execution/" if is_known else None

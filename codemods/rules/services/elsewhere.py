@@ -31,7 +31,7 @@ def _charts(project: Project) -> Iterator[Finding]:
     for path, file in deployments(project):
         if old := [each for each in file.marks if each.text in CHART_VALUES]:
             changes = ", ".join(f"`{name}` by `{CHART_VALUES[name]}`" for name, _ in old)
-            message = f"Airflow 3 needs the official Helm chart at 1.17 or later. There, replace {changes}."
+            message = f"Airflow 3 needs the official Helm chart at 1.19 or later. There, replace {changes}."
             yield report(project, Site(path, min(each.span for each in old)), "changes", message)
 
 
