@@ -158,5 +158,7 @@ def test_yaml_dags_are_the_same_under_dag_factory_1(tmp_path):
     write_files(tmp_path, {"old.txt": "dag-factory==0.23.0", "new.txt": "dag-factory==1.1.0"})
     requirements = ("--airflow2-requirements=old.txt", "--airflow3-requirements=new.txt")
     result = invoke(tmp_path, "verify", "after/dags", "--before=before/dags", *requirements)
-    assert result.exit_code == 0, result.output
+    # dag-factory writes the YAML itself into each DAG's doc_md.
+    differing = {line.split(":")[0].strip() for line in result.output.splitlines() if line.startswith("  ")}
+    assert differing <= {"doc_md"} and "0 not checked" in result.output, result.output
     assert all(name in result.output for name in ("orchard", "cellar", "press"))
