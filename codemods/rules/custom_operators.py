@@ -3,6 +3,7 @@
 `post_execute` is called without the result. `self.skip` takes the task instance in place of the run and
 its date, and a sensor no longer has it. From 3.1 `self.log` is no logger of the standard library, and
 `self.dag` has lost its database methods. Calling TriggerDagRunOperator's `execute` ends the task.
+An `__init__` is handed the current DAG and task group, so it needs `**kwargs`.
 """
 
 from collections.abc import Iterator
@@ -25,12 +26,17 @@ _ENDS_THE_TASK = (
     "TriggerDagRunOperator.execute now ends the calling task, so nothing after its first call runs. "
     "Make it a task of its own, with expand for several runs."
 )
+_HANDED_THE_DAG = (
+    "An operator's __init__ is now also handed dag and task_group. "
+    "Take **kwargs, and pass them on to super().__init__."
+)
 _NO_RESULT = "post_execute is no longer given the result. Keep it on self in execute, or pass post_execute=."
 
 
 def find(project: Project) -> Iterator[Finding]:
     yield from project.shared(lost_members)["custom-operators"]
     yield from _triggers_run_by_hand(project)
+    yield from _closed_constructors(project)
     for path, file in project.files.items():
         if file.is_test:
             continue
@@ -39,6 +45,20 @@ def find(project: Project) -> Iterator[Finding]:
             is_needed = result and (result.uses or not result.default)
             if result and is_needed and project.symbols.is_in_class(Symbol(path, method.key), _OPERATORS):
                 yield finding(Site(path, result.span), "changes" if result.default else "breaks", _NO_RESULT)
+
+
+def _closed_constructors(project: Project) -> Iterator[Finding]:
+    for path, file in project.files.items():
+        for method in (each for key, each in file.definitions.items() if key.endswith(".__init__")):
+            names = {each.name for each in method.parameters}
+            is_open = any(each.kind == "**" for each in method.parameters) or {"dag", "task_group"} <= names
+            # Without default_args it could not be made on Airflow 2 either, so it is no operator.
+            if (
+                not is_open
+                and "default_args" in names
+                and project.symbols.is_in_class(Symbol(path, method.key), _OPERATORS)
+            ):
+                yield finding(Site(path, method.parameters[0].span), "breaks", _HANDED_THE_DAG)
 
 
 def _triggers_run_by_hand(project: Project) -> Iterator[Finding]:

@@ -23,6 +23,14 @@ def dag(body, arguments=""):
 
 
 CASES = {
+    "a constructor that takes no DAG": dag("""
+        class Closed(BashOperator):
+            def __init__(self, *, name, default_args=None):  # told
+                super().__init__(task_id=name, bash_command="true")
+        class Open(BashOperator):
+            def __init__(self, *, name, default_args=None, **kwargs):
+                super().__init__(task_id=name, bash_command="true", **kwargs)
+    """),
     "a computed exit code": dag("""
         OK = 0
         def main(): return 0
