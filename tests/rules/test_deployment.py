@@ -311,6 +311,8 @@ def test_target_2_11_only_advises(tmp_path):
         ("airflow.cfg", "[core]\nexecutor = LocalExecutor\n", "[scheduler]\ncatchup_by_default = True\ncreate_cron_data_intervals = True\n"),
         ("compose.yaml", STACK, 'AIRFLOW__SCHEDULER__CREATE_CRON_DATA_INTERVALS: "True"'),
         ("values.yaml", "airflowVersion: 2.9.3\nconfig:\n  core:\n    a: b\n", '  scheduler:\n    catchup_by_default: "True"'),
+        ("values.yaml", "config:\n  core:\n    a: b\n  scheduler:\n    max_threads: 2\n", '    a: b\n  scheduler:\n    catchup_by_default: "True"'),
+        ("values.yaml", "config:\n  scheduler:\n    a: b\n", 'config:\n  scheduler:\n    a: b\n    catchup_by_default: "True"'),
         ("Dockerfile", "FROM apache/airflow:2.9.3", "\nENV AIRFLOW__SCHEDULER__CATCHUP_BY_DEFAULT=True\n"),
     ],
 )  # fmt: skip
@@ -320,6 +322,13 @@ def test_the_site_keeps_the_dates(tmp_path, name, text, written):
     assert written in texts[name] and left == []
     assert texts["dags/sales.py"] == DAG.replace("from airflow import", "from airflow.sdk import")
     assert invoke(tmp_path, "check", ".").exit_code == 0
+
+
+def test_a_dag_with_no_schedule_needs_no_setting(tmp_path):
+    texts, left = migrated(
+        tmp_path, {"a.py": DAG.replace('schedule="@daily"', "catchup=False")}, "--schedules=site"
+    )
+    assert "DeltaDataIntervalTimetable" in texts["a.py"] and left == []
 
 
 def test_a_site_with_no_configuration_here_stays_open(tmp_path):

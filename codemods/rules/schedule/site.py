@@ -29,7 +29,7 @@ def find(project: Project, dags: list[DagNode], catching_up: list[DagNode]) -> I
         (dag, f"scheduler.create_{kind}_data_intervals", "True")
         for dag in dags
         for kind in sorted(shifted_kinds(project, dag))
-        if kinds_of(project, dag) & {kind, "unknown"}
+        if (dag.schedule or dag.fact.arguments.open) and kinds_of(project, dag) & {kind, "unknown"}
     ]
     needs += (
         (dag, "scheduler.catchup_by_default", project.old_site.consult("catchup_by_default", dag.file).value)

@@ -70,7 +70,11 @@ def add_option(project: Project, path: str, option: str, value: str) -> list[Ame
     """
     file, (section, key) = project.sites.files[path], option.split(".")
     if holder := file.sections.get(section) or file.sections.get(""):
-        return add(path, holder.slot, key, value, section)
+        edits = add(path, holder.slot, key, value, section)
+        if holder.header:  # written anew, since the config rule drops that of a section which it empties
+            again = file.sections[""].slot.opening.replace("NAME", section)
+            edits += swap(path, holder.header), Amend(path, holder.header.start, (again,), order=("~",))
+        return edits
     return add(path, file.slot, variable_of(option), value) if file.slot else []
 
 
