@@ -13,6 +13,7 @@ from codemods import rules
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "rules.md"
 
+LANGUAGES = {".py": "python", ".yaml": "yaml", ".yml": "yaml", ".sh": "sh", ".cfg": "ini"}
 _INTRODUCTION = """\
 # Rules
 
@@ -44,8 +45,9 @@ def section(rule: rules.Rule, cases: set[str]) -> str:
     own = [case for case in cases if case.startswith(rule.name)] or sorted(cases)[:3]
     links = ", ".join(f"[{case}](../corpus/{case})" for case in sorted(own))
     examples = (("Before" if rule.after else "Reported", rule.before), ("After", rule.after))
+    language = LANGUAGES.get(Path(rule.example_file).suffix, "text")
     parts = [f"## {rule.name}", rule.summary, rule.explanation]
-    parts += [f"{title}:\n\n```python\n{code}\n```" for title, code in examples if code]
+    parts += [f"{title}:\n\n```{language}\n{code}\n```" for title, code in examples if code]
     return "\n\n".join(filter(None, [*parts, links and f"Corpus cases: {links}."]))
 
 

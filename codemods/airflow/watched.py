@@ -5,7 +5,7 @@ from typing import Literal
 # Packages, and built-in names, whose every use becomes a `Reference`.
 PACKAGES = frozenset(
     {"airflow", "kubernetes", "datetime", "pendulum", "random", "sys", "uuid"}
-    | {"concurrent", "multiprocessing", "sqlalchemy"}
+    | {"concurrent", "multiprocessing", "psycopg2", "sqlalchemy"}
 )
 BUILTINS = ("exit", "quit", "SystemExit")
 

@@ -3,6 +3,7 @@
 That is the key of `outlet_events` and `inlet_events`, and the first argument of `Metadata`. A string that
 the project declares as a dataset's URI is wrapped in `Asset(...)`. A Postgres URI that does not have a
 database, a schema and a table, each between slashes, is reported, since the provider now refuses it.
+From 3.4 each event starts a run of its own, which the summary says.
 """
 
 from collections.abc import Iterator
@@ -12,8 +13,11 @@ from codemods.core.edits import Edit, Use, Wrap
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.facts.flows import ITEM
+from codemods.facts.pipeline import Listed, Made, Value
 from codemods.model.project import Project
 from codemods.model.things import TEXT
+from codemods.rules.shared.checklist import note
+from codemods.rules.shared.timing import schedules_of
 
 BEFORE = """
 from airflow.sdk import Asset, task
@@ -32,10 +36,20 @@ def export(outlet_events=None):
 
 _ASSET = "airflow.sdk.Asset"
 _MESSAGE = "A string no longer stands for an asset here."
+_ONE_RUN_EACH = (
+    "Where one asset event is enough to start a DAG, events that wait together now start a run each. "
+    "[scheduler] batch_asset_events = True keeps them in one."
+)
 _POSTGRES = "The Postgres provider now refuses this URI. Write postgres://host/database/schema/table."
 
 
 def find(project: Project) -> Iterator[Finding]:
+    if project.reaches("3.4"):
+        note(
+            project,
+            _ONE_RUN_EACH,
+            (dag for dag in project.dags if any(map(_needs_one_event, schedules_of(dag)))),
+        )
     uris = dict(_first_arguments(project, _ASSET))
     declared = set(uris.values()) - {name for _, name in _first_arguments(project, "airflow.sdk.AssetAlias")}
     for site, is_editable in _keys(project):
@@ -48,6 +62,13 @@ def find(project: Project) -> Iterator[Finding]:
     for site, uri in uris.items():
         if uri.startswith(("postgres://", "postgresql://")) and urlsplit(uri).path.count("/") != 3:
             yield finding(site, "breaks", _POSTGRES)
+
+
+def _needs_one_event(schedule: Value) -> bool:
+    """A list of several assets, like AssetAll, still takes all that are waiting."""
+    if isinstance(schedule, Listed):
+        return len(schedule.items) == 1
+    return isinstance(schedule, Made) and ".Asset" in schedule.dotted and not schedule.dotted.endswith("All")
 
 
 def _first_arguments(project: Project, cls: str) -> Iterator[tuple[Site, str]]:

@@ -33,6 +33,8 @@ class Intent:
             return "teardown"
         if difference.aspect == "param" and difference.before is None:
             return "params" if self._is_declared_key(difference.name or "", difference.after) else None
+        if (difference.task, difference.name) == (None, "doc_md") and self._by("dag-factory"):
+            return "dag-factory"  # It shows the DAG's YAML there.
         if difference.aspect == "operator" or (difference.name, difference.before) == ("doc_md", None):
             return self._decorating_rule(difference.task)  # A decorator takes the function's docstring.
         if self.migration.settings.schedules == "airflow3" and self._follows_from_new_schedule(difference):

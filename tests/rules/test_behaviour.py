@@ -3,7 +3,7 @@
 import textwrap
 
 import pytest
-from harness import findings, invoke, write_files
+from harness import findings, fixed, invoke, write_files
 
 HEAD = """
 import multiprocessing, subprocess, sys
@@ -23,6 +23,16 @@ def dag(body, arguments=""):
 
 
 CASES = {
+    "psycopg2 beside the hook": dag("""
+        from airflow.providers.postgres.hooks.postgres import PostgresHook
+        from psycopg2.extras import execute_values
+        @task
+        def load(rows):
+            cursor = PostgresHook().get_conn().cursor()
+            execute_values(cursor, "INSERT INTO t VALUES %s", rows)  # told
+            execute_values(cursor, "INSERT INTO u VALUES %s", rows)
+        load([])
+    """),
     "a constructor that takes no DAG": dag("""
         class Closed(BashOperator):
             def __init__(self, *, name, default_args=None):  # told
@@ -313,3 +323,22 @@ def test_advice_follows_the_place(tmp_path, place, target, said):
 
     (found,) = findings(tmp_path, ".", "--select", "database", "--target", target)
     assert said in found["message"]
+
+
+@pytest.mark.parametrize(
+    ("schedule", "target", "is_said"),
+    [("[A]", "3.4", True), ("A", "3.4", True), ("[A, Asset('b')]", "3.4", False), ("[A]", "3.3", False)],
+)
+def test_says_which_dags_now_run_for_each_event(tmp_path, schedule, target, is_said):
+    write_files(tmp_path, {"dag.py": f"{HEAD}A = Asset('a')\nDAG('d', schedule={schedule})\n"})
+
+    assert ("batch_asset_events" in invoke(tmp_path, "check", ".", "--target", target).output) == is_said
+
+
+@pytest.mark.parametrize(
+    ("given", "written"), [("1", "True"), ("3.5", "True"), ("2", "2"), ("False", "False")]
+)
+def test_a_backoff_keeps_its_factor(tmp_path, given, written):
+    source = dag("\n    EmptyOperator(task_id='a', retry_exponential_backoff={})\n")
+
+    assert f"retry_exponential_backoff={written})" in fixed(tmp_path, source.format(given))

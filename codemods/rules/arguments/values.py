@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from codemods.airflow.objects import GROUP
-from codemods.core.edits import Code, Fit, Wrap, literal
+from codemods.core.edits import Code, Fit, Replace, Wrap, literal
 from codemods.core.findings import Finding, Severity, finding
 from codemods.core.spans import Site
 from codemods.facts.pipeline import Given, Group, Keyed, Listed, options_of
@@ -75,6 +75,17 @@ def _none(given: Given, at: Site, severity: Severity, message: str, empty: Code)
 
 def of_task(arguments: Keyed, at: Site) -> Iterator[Finding]:
     """For a task's own arguments, or its default_args."""
+    given = arguments.entries.get("retry_exponential_backoff")
+    if given and type(given.value) in (int, float) and given.value not in (0, 2):
+        message = "From 3.2 a number here is the factor of the backoff, which was 2 for any but 0. Give True."
+        written = editable(given)
+        is_literal = written and written.value and written.value.kind == "constant"
+        edits = (
+            [Replace(written.path, written.value.span, ("True",))]
+            if written and written.value and is_literal
+            else []
+        )
+        yield finding(given.site_or(at), "changes", message, *edits)
     given = arguments.entries.get("email")
     if given and isinstance(given.value, Listed) and given.value.is_set:
         message = "email no longer takes a set."

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 from codemods.airflow import RELEASES, TARGETS
 from codemods.core.findings import Finding
+from codemods.facts.deployment import FULL_IMAGE, SLIM_IMAGE
 from codemods.model.project import Project
 from codemods.rules.pins import conflicts, releases
 
@@ -19,7 +20,15 @@ EXAMPLE_FILE = "requirements.txt"
 BEFORE = "apache-airflow[gcp,postgres]==2.10.5"
 AFTER = f"apache-airflow[google,postgres]=={RELEASES[TARGETS[-1]].version}"
 
+_NEW_BASE = (
+    "Airflow's image is now built on Debian 13 and has MariaDB's client in place of MySQL's. "
+    "Build yours once: some apt packages have new names."
+)
+
 
 def find(project: Project) -> Iterator[Finding]:
+    images = (path for path, pin in project.pins.all if pin.name in (FULL_IMAGE, SLIM_IMAGE))
+    if project.reaches("3.4") and any(project.sites.files[path].kind == "dockerfile" for path in images):
+        project.notes[_NEW_BASE] = None
     yield from releases.find(project)
     yield from conflicts.find(project)

@@ -5,7 +5,7 @@ SQLExecuteQueryOperator, with `conn_id` written out, since it has no default, an
 `hook_params`. `is_delete_operator_pod`, which is now ignored, becomes `on_finish_action`; Docker's
 `auto_remove` becomes a string; renamed arguments of the Google, Amazon and other operators get their new
 names, and the Kubernetes client's models get keywords, and strings for quantities. What has no exact
-rewrite is reported with its way out.
+rewrite is reported with its way out, as is psycopg2 beside PostgresHook, which now uses psycopg 3.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from codemods.airflow.providers import DATABASES
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.model.project import Project
-from codemods.rules.providers import arguments, kubernetes_models, sql_operators
+from codemods.rules.providers import arguments, kubernetes_models, postgres_driver, sql_operators
 
 BEFORE = """
 PostgresOperator(task_id="post", sql="post.sql", database="books")
@@ -52,6 +52,7 @@ def find(project: Project) -> Iterator[Finding]:
     yield from sql_operators.find(project)
     yield from arguments.find(project)
     yield from kubernetes_models.find(project)
+    yield from postgres_driver.find(project)
     for path, file in project.files.items():
         for star in (each for each in file.imports if each.local == "*" and ".operators." in each.target):
             if star.target.startswith("airflow.providers.") and not star_names(
