@@ -342,3 +342,12 @@ def test_a_backoff_keeps_its_factor(tmp_path, given, written):
     source = dag("\n    EmptyOperator(task_id='a', retry_exponential_backoff={})\n")
 
     assert f"retry_exponential_backoff={written})" in fixed(tmp_path, source.format(given))
+
+
+def test_another_package_is_not_taken_for_the_projects_own_operators(tmp_path):
+    source = "from acme.operators import SyncOperator" + dag(
+        "\n    SyncOperator(task_id='a', task_concurrency=1)\n"
+    )
+    write_files(tmp_path, {"dags/dag.py": source, "operators/__init__.py": ""})
+
+    assert "task_concurrency is now" in invoke(tmp_path, "check", ".").output

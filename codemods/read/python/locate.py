@@ -59,7 +59,9 @@ class Locator:
         for base in self._holding(folder, parts[1]) if len(parts) > 2 else ():
             match = self._descend(base, parts[1:])
             if match and match[0].endswith(".py") and match[1].count(".") == 0 and self._is_top(base):
-                return match
+                # Any package may have an `operators` or a `hooks`, so that name alone shows nothing.
+                is_package = match[0].endswith("__init__.py")
+                return None if is_package and match[1].endswith(("Operator", "Sensor", "Hook")) else match
         return None
 
     def _holding(self, folder: str, name: str) -> list[str]:
