@@ -1,5 +1,6 @@
 """Changes that no signature shows. Exactly the lines that end in `# told` must get a blocking finding."""
 
+import json
 import textwrap
 
 import pytest
@@ -351,3 +352,22 @@ def test_another_package_is_not_taken_for_the_projects_own_operators(tmp_path):
     write_files(tmp_path, {"dags/dag.py": source, "operators/__init__.py": ""})
 
     assert "task_concurrency is now" in invoke(tmp_path, "check", ".").output
+
+
+@pytest.mark.parametrize(
+    ("use", "said"),
+    [
+        ("SSHOperator(task_id='a')", "no_host_key_check. It concerns d."),
+        ("task(lambda: SFTPHook())()", "no_host_key_check."),
+        ("TriggerDagRunOperator(task_id='a', trigger_dag_id='e')", "keeps the old way. It concerns d."),
+    ],
+)
+def test_says_what_a_provider_that_is_used_does_differently(tmp_path, use, said):
+    imports = "from airflow.providers.ssh.operators.ssh import SSHOperator\n"
+    imports += "from airflow.providers.sftp.hooks.sftp import SFTPHook"
+    write_files(tmp_path, {"dag.py": imports + dag(f"\n    {use}\n")})
+
+    notes = json.loads(invoke(tmp_path, "check", ".", "--format=json").stdout)["notes"]
+
+    assert sum(note.endswith(said) for note in notes) == 1
+    assert not [note for note in notes if "Snowflake" in note]

@@ -6,6 +6,7 @@ SQLExecuteQueryOperator, with `conn_id` written out, since it has no default, an
 `auto_remove` becomes a string; renamed arguments of the Google, Amazon and other operators get their new
 names, and the Kubernetes client's models get keywords, and strings for quantities. What has no exact
 rewrite is reported with its way out, as is psycopg2 beside PostgresHook, which now uses psycopg 3.
+The summary lists what else the newest providers do differently, such as checking SSH host keys.
 """
 
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from codemods.airflow.providers import DATABASES
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.model.project import Project
-from codemods.rules.providers import arguments, kubernetes_models, postgres_driver, sql_operators
+from codemods.rules.providers import arguments, behaviour, kubernetes_models, postgres_driver, sql_operators
 
 BEFORE = """
 PostgresOperator(task_id="post", sql="post.sql", database="books")
@@ -49,6 +50,7 @@ HANDLES = (*DATABASES, *_PORTED_BY_HAND)
 
 
 def find(project: Project) -> Iterator[Finding]:
+    behaviour.add_to_checklist(project)
     yield from sql_operators.find(project)
     yield from arguments.find(project)
     yield from kubernetes_models.find(project)
