@@ -13,6 +13,7 @@ from codemods.verify.old_reads import keeps_old_default
 from codemods.verify.snapshots import Dag, Param, RunOutcome
 
 LEAF_NAME = "work_done"
+NOT_NULL = {"not": {"type": "null"}}
 RUNS_IN_A_ROW = 400
 TEXT_RULES = ("clients", "commands", "config")
 WORD = re.compile(r"[^\W_]+")
@@ -148,12 +149,11 @@ class Intent:
 
     def _is_declared_key(self, key: str, param: Param) -> bool:
         told = [each for each in self._by("params") if f"conf[{key!r}]" in each.message]
+        is_typed = self.migration.settings.typed_params and param.schema.keys() == {"type"}
         return (
             bool(told)
             and param.required == any(each.names("refused") for each in told)
-            and (
-                not param.schema or (self.migration.settings.typed_params and param.schema.keys() == {"type"})
-            )
+            and (not param.schema or is_typed or (param.required and param.schema == NOT_NULL))
             and keeps_old_default(self.old_root, self.before, key, param)
         )
 

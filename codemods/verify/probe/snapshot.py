@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import re
 import sys
-from datetime import datetime
 from typing import Any
 
 from . import compat, loading, project, reads
@@ -77,9 +76,6 @@ def _describe_dag(
         for name, of_dag in (("runs_from", "start_date"), ("runs_until", "end_date")):
             settings[name] = None if settings[name] == timing[of_dag] else settings[name]
     arguments = _attributes(dag, type(dag))
-    arguments["utc_offsets"] = [
-        datetime(2024, month, 1, tzinfo=dag.timezone).strftime("%z") for month in (1, 7)
-    ]
     described = {"settings": _settings(arguments), "code": code.reached_from(*arguments.values())}
     # Last, because rendering writes the conf into the params.
     run = schedule.sample(manual=bool(conf))
