@@ -1,16 +1,18 @@
 """Count how many seeded one-line changes to migrated DAGs `verify` catches, without `--run`.
 
 The DAGs are Airflow's examples and the corpus cases that need no provider or option. Only those that
-`verify` passes are changed. A change that stops the file from loading is too easy, and is not counted.
+`verify` passes are changed. A change counts if it alters the DAG as Airflow serialises it, or lies in a
+function that is left for later. One that stops the file from loading is too easy, and does not count.
 """
 
+import ast
 import random
-import re
 import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import click
@@ -30,7 +32,8 @@ from codemods.verify.sides import Side
 from codemods.verify.wording import describe
 
 CORPUS = Path(__file__).parent.parent / "corpus"
-CATCHUP = re.compile(r"catchup=\w+")  # It does nothing in a DAG with no schedule.
+DAGS = Path("2.11.2", "dags")
+EFFECT = Path(__file__).with_name("effect_of_file.py")
 PASSING = {"same", "changed on purpose"}
 
 
@@ -40,12 +43,19 @@ def gather_dags(folder: Path) -> None:
         keys = msgspec.toml.decode(file.read_bytes()) if (file := case / "case.toml").exists() else {}
         files = list((case / "before").glob("*"))
         if len(files) == 1 and files[0].suffix == ".py" and keys.keys().isdisjoint({"options", "env"}):
-            shutil.copy(files[0], folder / "2.11.2" / "dags" / f"{case.name}.py")
+            shutil.copy(files[0], folder / DAGS / f"{case.name}.py")
 
 
 def _fault(result: Result) -> str | None:
     faults = (describe(each) for each in result.differences if not each.rule)
     return next(faults, str(result.unchecked) if result.unchecked else None)
+
+
+def _is_in_code_for_later(file: Path, line: int, lines_run: list[int]) -> bool:
+    """In the body of a function that importing the file does not call."""
+    functions = (node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.FunctionDef))
+    bodies = (range(node.body[0].lineno, (node.end_lineno or 0) + 1) for node in functions)
+    return any(line in body and set(body).isdisjoint(lines_run) for body in bodies)
 
 
 def in_turn(candidates: list[tuple[Path, Mutation]], seed: int) -> Iterator[tuple[Path, Mutation]]:
@@ -77,19 +87,25 @@ def main(count: int, seed: int) -> None:
             click.echo(f"left alone: {path}: {next(filter(None, map(_fault, by_file[path])))}")
         click.echo(f"{len(files)} of {len(by_file)} files pass as they are")
         scheduled = {key.path for key, dag in sides[1].dags.items() if dag.schedule.catchup is not None}
-        candidates = [
-            (path, each)
-            for path in files
-            for each in mutations((new / path).read_text())
-            if path in scheduled or CATCHUP.findall(each.before) == CATCHUP.findall(each.after)
-        ]
+        everything = ((path, each) for path in files for each in mutations((new / path).read_text()))
+        # Airflow serialises catchup also where there is no schedule for it to act on.
+        candidates = [each for each in everything if each[0] in scheduled or "catchup" not in each[1].before]
+        (airflow3.home / "config" / EFFECT.name).symlink_to(EFFECT.resolve())
+
+        @cache
+        def effect(root: Path, path: Path) -> tuple[str, list[int]]:
+            place = {"location": Tree(root).location(DAGS), "file": str(root / path)}
+            return airflow3.ask(f"{EFFECT.stem}:effect", tuple[str, list[int]], 60, **place)
 
         verdicts = Counter[str]()
         for number, (path, mutation) in enumerate(in_turn(candidates, seed)):
             changed = shutil.copytree(new, new.with_name(f"changed-{number}"))
             (changed / path).write_text(mutation.applied_to((new / path).read_text()))
             after = Side(airflow3, Tree(changed, (path,))).load()
-            if path in after.files and not after.files[path].error:
+            loads = path in after.files and not after.files[path].error
+            serialised, lines_run = effect(new, path)
+            in_task = _is_in_code_for_later(new / path, mutation.line, lines_run)
+            if loads and (in_task or effect(changed, path)[0] != serialised):
                 before = Side(airflow2, Tree(old, (path,))).load()
                 found = {each.verdict for each in Judge(before, after, migration).results()}
                 verdict = min(found - PASSING, default="missed")

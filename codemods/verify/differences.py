@@ -99,6 +99,9 @@ def _compare_tasks(task_id: str, before: Task, after: Task) -> Iterator[Differen
     for field in sorted(before.render_errors.keys() & after.rendered.keys()):
         error = f"<{before.render_errors[field]}>"
         yield Difference("rendered", error, after.rendered[field], task_id, field)
+    # The two are alike in the sample, but not in a run that is started by hand for another date.
+    for field in sorted(({*after.with_interval} & before.rendered.keys()) - {*before.with_interval}):
+        yield Difference("setting", "the run's date", "its data interval", task_id, f"date in {field}")
     for field in sorted(before.lookups.keys() & after.lookups.keys()):
         old, new = before.lookups[field], after.lookups[field]
         yield from compare("setting", old, new, task_id, f"keys and variables in {field}")

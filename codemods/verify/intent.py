@@ -204,7 +204,7 @@ class Intent:
             name in old.given and name in new.given and type(difference.before) is not type(difference.after)
         )
         for each in (each for each in self.rewrites if each.rule in ("providers", "arguments")):
-            is_dropped = name in gone and not each.names("now")
+            is_dropped = name in gone and not each.names("now") and name not in self.migration.line_of(each)
             if each.names(name) and (is_replaced or is_recast or is_dropped):
                 return each.rule
             if old.operator != new.operator and each.names(old.operator) and (is_replaced or name in gone):

@@ -20,6 +20,7 @@ from codemods.verify.edited_code import EditedCode, Reached
 from codemods.verify.import_errors import Obstacle, summary
 from codemods.verify.intent import Intent
 from codemods.verify.migration import Migration
+from codemods.verify.old_reads import lost_defaults
 from codemods.verify.runs import RunPair
 from codemods.verify.sides import DagKey, Side
 from codemods.verify.snapshots import Dag, LoadedFile
@@ -131,6 +132,7 @@ class Judge:
         result = Result(*old_key, [replace(d, rule=intent.rule_for(d)) for d in compare_dags(old, new)])
         if result.verdict == "different":
             self._set_aside_unsteady(result, old_key, new_key)
+        result.differences += lost_defaults(self.before.tree.root, old, self.after.tree.root, new)
         code = self._code.of(old, new)
         result.differences += (difference for each in code for difference in each.differences())
         result.notes += [

@@ -35,6 +35,7 @@ class Task(Struct, frozen=True):
     code: Code
     rendered: dict[str, Any]
     render_errors: dict[str, str]
+    with_interval: list[str]  # Fields that name the data interval, in a DAG with no schedule.
     defaulted: list[str]  # Templated fields that were left to the operator.
     lookups: dict[
         str, list[str]

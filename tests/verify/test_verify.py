@@ -186,6 +186,15 @@ PLANTED = {
         dag(READS.format("params['vat']"), 'schedule=None, params={"vat": Param("elm")}'),
         'new param vat (default "elm")',
     ),
+    "interval_for_date": (
+        *(one_task(command=f"{{{{ {key} }}}}") for key in ("logical_date", "data_interval_end")),
+        "task a, date in bash_command: the run's date -> its data interval",
+    ),
+    "param_not_declared": (
+        dag(READS.format("dag_run.conf.get('vat', 'oak')")),
+        dag(READS.format("params['vat']")),
+        "default of vat: oak -> <not declared>",
+    ),
     "param_nobody_read": (
         dag(),
         dag(arguments='schedule=None, params={"vat": Param()}'),

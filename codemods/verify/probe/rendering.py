@@ -124,7 +124,9 @@ def render_task(task: Any, run: SampleRun, conf: dict[str, Any]) -> dict[str, An
                 errors[field] = describe_error(error)
         defaults.update({field: list(lookups)} if lookups else {})
         supplied.update({field: sorted(names)} if names else {})
+    with_interval = [name for name, each in templates.items() if "data_interval_" in str(plain(each))]
     return {
+        "with_interval": with_interval if run.run_type == "manual" and not conf else [],
         "rendered": values,
         "render_errors": errors,
         "defaulted": _defaulted(task),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 import sys
+from datetime import datetime
 from typing import Any
 
 from . import compat, loading, project, reads
@@ -75,7 +76,11 @@ def _describe_dag(
     for settings in (task["settings"] for task in tasks.values()):  # The schedule has the DAG's own dates.
         for name, of_dag in (("runs_from", "start_date"), ("runs_until", "end_date")):
             settings[name] = None if settings[name] == timing[of_dag] else settings[name]
-    arguments = _attributes(dag, type(dag))
+    arguments = {**_attributes(dag, type(dag)), "edge_labels": dag.edge_info}
+    # Given two start dates, the releases take the zone from different ones. The runs then speak for it.
+    if not (dag.start_date and "start_date" in dag.default_args):
+        seasons = (datetime(2024, month, 1, tzinfo=dag.timezone) for month in (1, 7))
+        arguments["time_zone"] = " ".join(each.strftime("%z") for each in seasons)
     described = {"settings": _settings(arguments), "code": code.reached_from(*arguments.values())}
     # Last, because rendering writes the conf into the params.
     run = schedule.sample(manual=bool(conf))
