@@ -26,7 +26,8 @@ for name, extra in pending:
         elif other.startswith("apache-airflow-providers-") and each.marker.evaluate({"extra": "all"}):
             ranges.setdefault(other, set()).update(map(str, each.specifier))
 for each in ranges.values():  # of the lower bounds, the highest says it all
-    each -= set(sorted((b for b in each if b[0] == ">"), key=lambda b: Version(b.lstrip(">=")))[:-1])
+    lower = sorted((Version(b.lstrip(">=")), b[1] != "=", b) for b in each if b[0] == ">")
+    each -= {b for *_, b in lower[:-1]}
 ranges = {name: ",".join(sorted(each, reverse=True)) for name, each in ranges.items() if each}
 answer = {"extras": extras, "ranges": ranges}
 """

@@ -205,7 +205,8 @@ class Intent:
         )
         for each in (each for each in self.rewrites if each.rule in ("providers", "arguments")):
             is_dropped = name in gone and not each.names("now") and name not in self.migration.line_of(each)
-            if each.names(name) and (is_replaced or is_recast or is_dropped):
+            has_successor = name in gone and any(map(each.names, new.given))
+            if each.names(name) and (is_replaced or is_recast or is_dropped or has_successor):
                 return each.rule
             if old.operator != new.operator and each.names(old.operator) and (is_replaced or name in gone):
                 return each.rule
