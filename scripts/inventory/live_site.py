@@ -29,6 +29,9 @@ def _answers(port: int) -> bool:
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
+    process.terminate()  # Airflow 2's DAG processor leaves the group, so its scheduler must end it.
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(timeout=20)
     with suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()
