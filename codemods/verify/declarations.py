@@ -13,6 +13,7 @@ import msgspec
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
+from codemods.read.configuration.locks import LOCKS
 from codemods.read.configuration.pins import as_specifier
 from codemods.verify.errors import VerifyError
 from codemods.verify.layout import Tree
@@ -21,10 +22,7 @@ COMMENT_OR_HASH = re.compile(r"(^|\s)(#|--hash\b).*")
 OPTION = re.compile(r"(-[rce]|--requirement|--constraint|--editable)[\s=]*(.+)")
 INDEX_OPTIONS = ("-i", "--index-url", "--extra-index-url", "-f", "--find-links", "--trusted-host")
 REQUIREMENTS_FILE = re.compile(r".*(requirements|constraints).*\.(txt|in)")
-OTHER_FILES = (
-    *("pyproject.toml", "Pipfile", "setup.py", "setup.cfg"),
-    *("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"),
-)
+OTHER_FILES = ("pyproject.toml", "Pipfile", "setup.py", "setup.cfg", *LOCKS)
 NOT_FOR_THE_SITE = re.compile(r"(^|[_.-])(test\w*|dev\w*|docs?|lint|ci|local|build|tooling|uninstall)[_.-]")
 PYTHON_IN_TEXT = re.compile(
     r"^(?:FROM|ARG)\s.*?(?:python[:-]?|PY(?:THON)?_VERSION=\W?)(3\.\d+)|^(3\.\d+)[\d.]*$", re.MULTILINE

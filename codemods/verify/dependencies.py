@@ -65,11 +65,12 @@ def recipe_on_3(target: str, declared: Declared, imported: Iterable[str], old: E
     extras, providers, wanted = _sorted_out(declared, imported)
     settled = {name_of(each) for each in wanted if each.specifier or each.url}
     tested = versions_in(pins_of(target))
-    versions = {name: version for name, version in declared.locked.items() if name not in tested}
+    versions = dict(declared.locked)
     if old:
         versions |= {name: old.versions[name] for name in map(name_of, wanted) if name in old.versions}
-        versions = {name: version for name, version in versions.items() if name not in tested}
-    preferred = (f"{name}=={version}" for name, version in versions.items() if not name.startswith(AIRFLOW))
+    preferred = (
+        f"{name}=={versions[name]}" for name in versions.keys() - tested if not name.startswith(AIRFLOW)
+    )
     recipe = _recipe(RELEASES[target].version, declared, extras, providers - settled, wanted, preferred)
     near = old.python_version if old else OWN_PYTHON
     return replace(recipe, pythons=pythons_for(recipe.release, _declared_pythons(declared), near))

@@ -11,7 +11,7 @@ from codemods.engine.cache import Cache
 from codemods.engine.gather import gather
 from codemods.facts.deployment import SECTIONS
 from codemods.files.discover import discover
-from codemods.model.pins import Pins
+from codemods.model.pins import Pins, pins_of_airflow
 from codemods.model.site import OldSite
 from codemods.model.sites import Sites
 from codemods.settings.workspaces import workspace_of_file
@@ -48,9 +48,8 @@ def settings_for(path: Path, root: Path, options: Mapping[str, Any]) -> Settings
 def airflow_pins(root: Path) -> list[str]:
     """The specifiers that images, requirements and other files give Airflow 2, production's first."""
     sites = _sites(root)
-    pins = sorted(Pins(sites).all, key=lambda each: (-sites.weight(each[0]), each[0].count("/")))
-    of_airflow = (pin for _, pin in pins if pin.name == "apache-airflow" or " " in pin.name)
-    return [pin.specifier for pin in of_airflow if pin.specifier.lstrip("=~<>").startswith("2.")]
+    pins = sorted(pins_of_airflow(Pins(sites)), key=lambda each: (-sites.weight(each[0]), each[0].count("/")))
+    return [pin.specifier for _, pin in pins if pin.specifier.lstrip("=~<>").startswith("2.")]
 
 
 def warnings(root: Path) -> list[str]:

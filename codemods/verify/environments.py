@@ -19,7 +19,7 @@ from packaging.version import Version
 from codemods.airflow import RELEASES, table
 from codemods.verify.declarations import name_of
 from codemods.verify.errors import VerifyError
-from codemods.verify.resolving import Resolver, UvFailed, run_uv, versions_in
+from codemods.verify.resolving import Resolver, UvFailed, laid_over, run_uv, versions_in
 
 REQUIREMENTS = Path(__file__).with_name("requirements")
 OWN_PYTHON = "{}.{}".format(*sys.version_info)
@@ -154,9 +154,9 @@ def _settle(resolver: Resolver, recipe: Recipe) -> list[str]:
     settled = versions_in(tested)
     if not target.startswith("2."):  # Left free, an old pin of a library would bring back an old provider.
         fixed += (f"{name}=={each}" for name, each in settled.items() if "airflow-providers-" in name)
-    own = versions_in(recipe.preferred)
-    kept = (line for line in tested if versions_in([line]).keys().isdisjoint(own))
-    return resolver.resolve(fixed, [*providers, *map(Requirement, recipe.wanted)], [*recipe.preferred, *kept])
+    return resolver.resolve(
+        fixed, [*providers, *map(Requirement, recipe.wanted)], laid_over(tested, recipe.preferred)
+    )
 
 
 def _interpreter(environment: Path) -> Path:

@@ -31,6 +31,12 @@ def versions_in(lines: Iterable[str]) -> dict[str, str]:
     return {name_of(each): version for each in requirements if (version := exact_version(each))}
 
 
+def laid_over(pins: Iterable[str], winning: Sequence[str]) -> list[str]:
+    """The `winning` pins, and those of `pins` that are for other packages."""
+    settled = versions_in(winning)
+    return [*winning, *(line for line in pins if versions_in([line]).keys().isdisjoint(settled))]
+
+
 @dataclass
 class Resolver:
     python: Path
@@ -49,8 +55,7 @@ class Resolver:
         """
         asked = [Requirement(str(each)) for each in wanted]
         wishes = versions_in(map(str, asked))
-        others = (line for line in preferred if versions_in([line]).keys().isdisjoint(wishes))
-        preferences = [*(f"{name}=={version}" for name, version in wishes.items()), *others]
+        preferences = laid_over(preferred, [f"{name}=={version}" for name, version in wishes.items()])
         while True:
             asked = [each for each in asked if name_of(each) not in self.left_out]
             try:
