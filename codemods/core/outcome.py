@@ -20,6 +20,13 @@ class DagEntry(NamedTuple):
     file: str
 
 
+class ChecklistItem(NamedTuple):
+    """Something to see to at cut-over, which depends on how the site is operated."""
+
+    text: str
+    dags: tuple[str, ...]  # those that it concerns, if it does not concern the whole site
+
+
 class Change(Struct, frozen=True):
     path: str
     before: bytes
@@ -45,6 +52,7 @@ class Outcome(Struct, frozen=True):
     problems: tuple[Problem, ...]
     site_settings: tuple[SiteSetting, ...]  # those that mattered
     notes: tuple[str, ...]
+    checklist: tuple[ChecklistItem, ...]
     dags: tuple[DagEntry, ...]
     changes: tuple[Change, ...] = ()  # only if the rewrites were carried out
     together: tuple[tuple[str, ...], ...] = ()  # files that must be written together or not at all

@@ -50,13 +50,14 @@ class Finder:
         """The findings that this run does not report, but whose evidence it could remove."""
         project, found = self._project, list[Finding]()
         notes, consulted = dict(project.notes), dict(project.old_site.consulted)
+        checklist = {text: set(dags) for text, dags in project.checklist.items()}
         for rule in evidence.rules_that_need_it():
             own = self._by_rule[rule.name] if rule.name in project.rules else self._run(rule)
             if own is None:
                 found += evidence.in_place_of(project, rule.name)
             elif rule.name not in project.rules:
                 found += (each.without_fix() for each in own if each.evidence)
-        project.notes, project.old_site.consulted = notes, consulted
+        project.notes, project.checklist, project.old_site.consulted = notes, checklist, consulted
         return found
 
     def findings(self, stuck: Set[str] = frozenset()) -> list[Finding]:

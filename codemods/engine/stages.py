@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from codemods.core.findings import Problem, without_fixes_in
-from codemods.core.outcome import Change, DagEntry, Outcome
+from codemods.core.outcome import Change, ChecklistItem, DagEntry, Outcome
 from codemods.core.settings import Settings
 from codemods.engine.cache import Cache
 from codemods.engine.workers import spread, workers_for
@@ -111,6 +111,7 @@ def _work_out(tree: Tree, settings: Settings, depth: Depth, jobs: int | None, ca
         problems=tuple(sorted([*tree.problems, *unread, *failures])),
         site_settings=tuple(project.old_site.consulted),
         notes=tuple(project.notes),
+        checklist=tuple(ChecklistItem(text, tuple(sorted(dags))) for text, dags in project.checklist.items()),
         dags=tuple(sorted({DagEntry(dag.name, dag.file) for dag in project.dags if dag.file in tree.named})),
         changes=tuple(changes),
         together=tuple(sorted({tuple(sorted(paths)) for paths in touched if len(paths) > 1})),

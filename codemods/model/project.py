@@ -47,6 +47,7 @@ class Project:
         self._shared: dict[object, Any] = {}
         self.symbols = Symbols(files, Locator(tree.root, tree.files))
         self.notes: dict[str, None] = {}  # said once in the summary
+        self.checklist: dict[str, set[str]] = {}  # for cut-over: each item, and the DAGs that it concerns
         if warning := self.pins.beyond_the_newest:
             self.notes[warning] = None
         self._ran: set[Symbol] = set()  # the functions that importing a file runs, each time in full

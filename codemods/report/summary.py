@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from codemods.core.findings import Finding
 from codemods.core.outcome import SiteSetting
 from codemods.core.paths import printable, shown
+from codemods.core.spelling import first_of
 from codemods.report.run import Result, Run
 
 _PATHS_WORTH_REPEATING = 3
@@ -30,7 +31,13 @@ def notes(run: Run) -> list[str]:
     # Where the baseline holds every finding, what was assumed for them is old news.
     outcomes = [each.outcome for each in run.results if each.outcome.findings or not each.known]
     settings = (_setting(setting) for outcome in outcomes for setting in outcome.site_settings)
-    return list(dict.fromkeys([*settings, *(note for each in outcomes for note in each.notes), *run.notes]))
+    own = (note for each in outcomes for note in each.notes)
+    checklist = (
+        f"{text} It concerns {first_of(dags, 3)}." if dags else text
+        for each in outcomes
+        for text, dags in each.checklist
+    )
+    return list(dict.fromkeys([*settings, *own, *checklist, *run.notes]))
 
 
 def _setting(setting: SiteSetting) -> str:

@@ -17,7 +17,7 @@ from codemods.core.grouping import grouped
 from codemods.core.spans import Site, Symbol
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
-from codemods.rules.shared.checklist import note
+from codemods.rules.shared import checklist
 
 BEFORE = """
 @task(on_failure_callback=print)
@@ -32,7 +32,7 @@ _SKIPPED = "A task that skips itself no longer runs on_success_callback. Give it
 def find(project: Project) -> Iterator[Finding]:
     tasks = [task for task in project.tasks if not project.files[task.file].is_test]
     yield from _email(project, tasks)
-    note(project, _SKIPPED, (task.dag for task in _skipping_with_callback(project, tasks)))
+    checklist.add_for(project, _SKIPPED, (task.dag for task in _skipping_with_callback(project, tasks)))
     for typed in project.types.uses_of(OPERATOR, *CALLBACKS):
         if typed.use.call and not any(project.types.definer(each, typed.use.name) for each in typed.objects):
             message = f"An operator's {typed.use.name} is now a list. Call each function in it."
@@ -68,7 +68,7 @@ def _email(project: Project, tasks: list[TaskNode]) -> Iterator[Finding]:
         return
     server = next((site for phrase in ("smtp_host", "SMTP_HOST") for site in project.phrases(phrase)), None)
     if not (server and project.reaches("3.2")):
-        note(project, _EMAIL, (task.dag for task in senders))
+        checklist.add_for(project, _EMAIL, (task.dag for task in senders))
         return
     first = min(
         (task.given("email") or task.defaults.entries["email"]).site_or(task.fact.site) for task in senders

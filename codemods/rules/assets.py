@@ -16,7 +16,7 @@ from codemods.facts.flows import ITEM
 from codemods.facts.pipeline import Listed, Made, Value
 from codemods.model.project import Project
 from codemods.model.things import TEXT
-from codemods.rules.shared.checklist import note
+from codemods.rules.shared import checklist
 from codemods.rules.shared.timing import schedules_of
 
 BEFORE = """
@@ -45,7 +45,7 @@ _POSTGRES = "The Postgres provider now refuses this URI. Write postgres://host/d
 
 def find(project: Project) -> Iterator[Finding]:
     if project.reaches("3.4"):
-        note(
+        checklist.add_for(
             project,
             _ONE_RUN_EACH,
             (dag for dag in project.dags if any(map(_needs_one_event, schedules_of(dag)))),

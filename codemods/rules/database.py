@@ -18,6 +18,7 @@ from codemods.core.spelling import first_of
 from codemods.facts.pipeline import options_of
 from codemods.model.project import Project
 from codemods.model.usage import Users
+from codemods.rules.shared import checklist
 from codemods.rules.shared.queries import CLOSED, closed_queries
 from codemods.rules.shared.ways_out import REST, for_need
 
@@ -65,7 +66,7 @@ def find(project: Project) -> Iterator[Finding]:
     yield from _urls(project)
     yield from _commands(project)
     if any(site.path.endswith(".py") for site in project.phrases("airflow_db")):
-        project.notes[_OWN_DATABASE] = None
+        checklist.add(project, _OWN_DATABASE)
 
 
 def _who(project: Project, symbol: Symbol) -> str:

@@ -14,6 +14,7 @@ from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.facts.syntax import Definition, Reference
 from codemods.model.project import Project
+from codemods.rules.shared import checklist
 from codemods.rules.shared.installed import PROVIDER, Installed
 
 BEFORE = """
@@ -63,9 +64,9 @@ def find(project: Project) -> Iterator[Finding]:
     yield from _imports_from_dags(project)
     yield from _triggers_in_dags(project)
     if any(each.role == "base" for _, each, _ in project.references("airflow.sdk.BaseOperatorLink")):
-        project.notes[_LINKS] = None
+        checklist.add(project, _LINKS)
     if any("task_instance_mutation_hook" in file.definitions for file in project.files.values()):
-        project.notes[_MUTATION] = None
+        checklist.add(project, _MUTATION)
 
 
 def _folders(project: Project, path: str) -> list[str]:

@@ -17,6 +17,7 @@ from codemods.airflow.moves import PREINSTALLED, brought_along, canonical, distr
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.model.project import Project
+from codemods.rules.shared import checklist
 from codemods.rules.shared.deployment import add, deployments, report, signs_of_users
 from codemods.rules.shared.installed import PROVIDER, Installed
 
@@ -62,7 +63,7 @@ def find(project: Project) -> Iterator[Finding]:
     if installed.names - {"pytz"}:
         yield from (_undeclared(project, installed, name, first_use[name]) for name in missing)
     elif missing:
-        project.notes[f"Install these beside Airflow: {' '.join(missing)}"] = None
+        checklist.add(project, f"Install these beside Airflow: {' '.join(missing)}")
 
 
 def _needs(project: Project) -> Iterator[tuple[str, Site]]:

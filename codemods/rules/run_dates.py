@@ -21,7 +21,7 @@ from codemods.model.graph import DagNode
 from codemods.model.project import Project
 from codemods.model.things import LAZY, NONE
 from codemods.model.usage import Users
-from codemods.rules.shared.checklist import note
+from codemods.rules.shared import checklist
 from codemods.rules.shared.removed_keys import can_edit_signature
 from codemods.rules.shared.timing import keeps_intervals, kinds_of
 
@@ -93,7 +93,7 @@ def _tests_for_none(project: Project) -> Iterator[Finding]:
 
 def _dated_triggers(project: Project) -> Iterator[Finding]:
     readers = _interval_readers(project)
-    note(project, f"A run that is started by hand for a date {_FROM_THE_CLOCK}", readers)
+    checklist.add_for(project, f"A run that is started by hand for a date {_FROM_THE_CLOCK}", readers)
     for task in project.triggers:
         date = task.given("logical_date") or task.given("execution_date")
         targets = {dag.name for dag in readers if dag.fact.dag_id in options_of(task.value("trigger_dag_id"))}

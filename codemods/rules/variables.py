@@ -17,7 +17,7 @@ from codemods.core.spans import Site, Span, Symbol
 from codemods.facts.syntax import Reference
 from codemods.model.project import Project
 from codemods.model.things import TEXT
-from codemods.rules.shared.checklist import note
+from codemods.rules.shared import checklist
 from codemods.rules.shared.lost_members import lost_members
 
 BEFORE = """
@@ -43,7 +43,7 @@ def find(project: Project) -> Iterator[Finding]:
     found = [*_missing_variables(project), *_stored_values(project), *_out_of_reach(project)]
     found += project.shared(lost_members)["variables"]
     if any(project.phrases("var.")):
-        project.notes[_NOT_SET] = None
+        checklist.add(project, _NOT_SET)
     # Tests run outside a task, against the database.
     yield from (each for each in found if not project.files[each.path].is_test)
     yield from _stored_connections(project) if project.reaches("3.1") else ()
@@ -64,7 +64,7 @@ def _stored_connections(project: Project) -> Iterator[Finding]:
         yield finding(min(sites), severity, f"{message} Set them as AIRFLOW_CONN_* variables.")
     lookups = project.references("airflow.sdk.BaseHook.get_connection")
     parsed = {file.path for file, use, _ in lookups if not use.scope}
-    note(project, _AT_PARSE_TIME, (dag for dag in project.dags if dag.file in parsed))
+    checklist.add_for(project, _AT_PARSE_TIME, (dag for dag in project.dags if dag.file in parsed))
 
 
 def _missing_variables(project: Project) -> Iterator[Finding]:

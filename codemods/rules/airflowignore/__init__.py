@@ -21,6 +21,7 @@ from codemods.facts.file import FileFacts
 from codemods.model.project import Project
 from codemods.model.reminders import QUESTION
 from codemods.rules.airflowignore.globs import globs_for
+from codemods.rules.shared import checklist
 from codemods.rules.shared.era import is_airflow2
 from codemods.rules.shared.questions import asking
 
@@ -45,7 +46,7 @@ def find(project: Project) -> Iterator[Finding]:
     syntax = project.old_site.setting(_SETTING)
     if syntax.path:
         if syntax.value == "regexp":
-            project.notes[f"Keep {_SETTING} = regexp on the new site: .airflowignore relies on it."] = None
+            checklist.add(project, f"Keep {_SETTING} = regexp on the new site: .airflowignore relies on it.")
         return
     verdicts = {is_airflow2(project, dag, "airflowignore") for dag in project.dags}
     for file in files:

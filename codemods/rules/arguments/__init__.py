@@ -23,8 +23,8 @@ from codemods.facts.pipeline import Given, Keyed, options_of
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
 from codemods.rules.arguments import values
+from codemods.rules.shared import checklist
 from codemods.rules.shared.call_sites import renamed_members
-from codemods.rules.shared.checklist import note
 from codemods.rules.shared.era import Era, is_airflow2, statement_of
 from codemods.rules.shared.keywords import drop, editable, rename
 
@@ -76,7 +76,7 @@ def find(project: Project) -> Iterator[Finding]:
         yield from values.of_task(task.fact.arguments, task.fact.site)
     yield from values.of_groups(project)
     waiting = (task for task in project.tasks if task.value("depends_on_past") is True)
-    note(
+    checklist.add_for(
         project,
         _FIRST_RUN,
         (task.dag for task in waiting if task.value("ignore_first_depends_on_past") is None),

@@ -11,6 +11,7 @@ from codemods.facts.deployment import Option
 from codemods.model.project import Project
 from codemods.rules.config.reads import Read, reads
 from codemods.rules.config.values import BACKENDS, new_backends
+from codemods.rules.shared import checklist
 from codemods.rules.shared.deployment import (
     airflow3,
     fill,
@@ -108,7 +109,7 @@ class Moves:
         shared = [*following, *reading]
         shared += [edit for each in edits.values() for edit in each] if shared else []
         for path, option in moving:
-            project.notes[_OUTSIDE] = None
+            checklist.add(project, _OUTSIDE)
             own = edits.get((path, option), [])
             said = (
                 message if own else f"{message} Code reads it, so move it together with its other settings."

@@ -28,6 +28,7 @@ from codemods.rules.params.declarations import REQUIRED, declaring
 from codemods.rules.params.defaults import Declined
 from codemods.rules.params.reads import Conversion, rewriting, through_params
 from codemods.rules.params.values import not_json
+from codemods.rules.shared import checklist
 from codemods.rules.shared.removed_keys import unparsed_templates
 
 BEFORE = """
@@ -72,7 +73,7 @@ def find(project: Project) -> Iterator[Finding]:
         elif read.kind == "presence":
             yield _declined(read, "a declared key is always present. Test for None instead.")
         elif decider.params_follow_conf and (edit := through_params(read, decider.params_reads_beside(read))):
-            project.notes[_NOTE] = None
+            checklist.add(project, _NOTE)
             yield _finding(read, f"params[{read.key!r}] already holds what the conf gives.", [edit])
         else:
             keyed.append(read)
@@ -86,7 +87,7 @@ def find(project: Project) -> Iterator[Finding]:
     # Reads that share a declaration or a function are rewritten together or not at all.
     converted = [read for read in keyed if read in conversions]
     for group in _connected(converted, lambda read: [*decider.slots_of(read), read.function]):
-        project.notes[_NOTE] = None
+        checklist.add(project, _NOTE)
         together = {read: conversions[read] for read in group}
         edits = [*rewriting(project, together), *_declarations(decider, group)]
         for read, conversion in together.items():

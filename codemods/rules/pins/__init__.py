@@ -15,6 +15,7 @@ from codemods.core.findings import Finding
 from codemods.facts.deployment import FULL_IMAGE, SLIM_IMAGE
 from codemods.model.project import Project
 from codemods.rules.pins import conflicts, releases
+from codemods.rules.shared import checklist
 
 EXAMPLE_FILE = "requirements.txt"
 BEFORE = "apache-airflow[gcp,postgres]==2.10.5"
@@ -29,6 +30,6 @@ _NEW_BASE = (
 def find(project: Project) -> Iterator[Finding]:
     images = (path for path, pin in project.pins.all if pin.name in (FULL_IMAGE, SLIM_IMAGE))
     if project.reaches("3.4") and any(project.sites.files[path].kind == "dockerfile" for path in images):
-        project.notes[_NEW_BASE] = None
+        checklist.add(project, _NEW_BASE)
     yield from releases.find(project)
     yield from conflicts.find(project)

@@ -1,7 +1,7 @@
 """What the providers' changelogs say has changed behind the same names, for the cut-over checklist."""
 
 from codemods.model.project import Project
-from codemods.rules.shared.checklist import note
+from codemods.rules.shared import checklist
 
 _AMAZON, _GOOGLE = "amazon.aws", "google.cloud"
 # Paths under `airflow.providers`, and what to know if the project uses one.
@@ -48,6 +48,6 @@ def add_to_checklist(project: Project) -> None:
         if dags := [
             task.dag for task in project.tasks if task.dag and f"{task.fact.operator}.".startswith(prefixes)
         ]:
-            note(project, text, dags)
+            checklist.add_for(project, text, dags)
         elif any(not use.file.is_test for use in project.references(*paths)):
-            project.notes[text] = None
+            checklist.add(project, text)

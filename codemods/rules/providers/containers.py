@@ -10,6 +10,7 @@ from codemods.facts.pipeline import Given, Keyed, Made, Unknown, Written, option
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 from codemods.rules.providers.kubernetes_models import quantities_as_text
+from codemods.rules.shared import checklist
 from codemods.rules.shared.installed import PROVIDER
 from codemods.rules.shared.keywords import editable, rename
 
@@ -62,7 +63,7 @@ def _pod_deletion(project: Project, task: TaskNode) -> Iterator[Finding]:
     flag, action = argument(task, _IS_DELETE), argument(task, _ON_FINISH)
     if flag is None or flag.is_literal_none:
         if task.kind in _CLOUD_PODS and task.value(_ON_FINISH) is None:
-            project.notes[_CLOUD_POD_NOTE] = None
+            checklist.add(project, _CLOUD_POD_NOTE)
         return
     site, edit = flag.site_or(task.fact.site), _as_choice(flag, "delete_pod", "keep_pod")
     severity: Severity = "modernize" if flag.value is True and not action else "changes"

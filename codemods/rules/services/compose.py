@@ -9,6 +9,7 @@ from codemods.core.spans import Site
 from codemods.facts.deployment import Command
 from codemods.model.project import Project
 from codemods.rules.services import dag_processor
+from codemods.rules.shared import checklist
 from codemods.rules.shared.command_lines import migrated
 from codemods.rules.shared.deployment import AUTH_MANAGER, report, signs_of_users, variable_of
 from codemods.rules.shared.stacks import SERVERS, Stack
@@ -32,7 +33,7 @@ def find(project: Project, stack: Stack) -> Iterator[Finding]:
         yield from migrated(project, stack.path, server)
     yield from dag_processor.find(project, stack)
     if stack.running("webserver") and not (stack.settings("core.executor") or stack.has_unseen_variables):
-        project.notes[_NO_EXECUTOR] = None
+        checklist.add(project, _NO_EXECUTOR)
     # A stack that is on Airflow 3 may have its settings in a file that we do not see.
     if stack.has_unseen_variables and servers and not stack.running("webserver"):
         return
@@ -56,7 +57,7 @@ def find(project: Project, stack: Stack) -> Iterator[Finding]:
                 project, Site(stack.path, stack.containers[first[0].service].key), "breaks", message, *edits
             )
         elif stack.running("webserver"):
-            project.notes[_NO_USERS] = None
+            checklist.add(project, _NO_USERS)
 
 
 def _connections(project: Project, stack: Stack, server: Command, scheduler: Command) -> Iterator[Finding]:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from codemods.core.spelling import first_of
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
 
-_NAMED_AT_MOST = 3
+
+def add(project: Project, text: str) -> None:
+    project.checklist.setdefault(text, set())
 
 
-def note(project: Project, text: str, dags: Iterable[DagNode | None]) -> None:
-    """Say it if it concerns any DAG, with their names."""
-    names = sorted({dag.name for dag in dags if dag and not project.files[dag.file].is_test})
-    if names:
-        project.notes[f"{text} It concerns {first_of(names, _NAMED_AT_MOST)}."] = None
+def add_for(project: Project, text: str, dags: Iterable[DagNode | None]) -> None:
+    """Add it if it concerns any DAG, with their names."""
+    if names := {dag.name for dag in dags if dag and not project.files[dag.file].is_test}:
+        project.checklist.setdefault(text, set()).update(names)

@@ -26,6 +26,7 @@ from codemods.core.grouping import grouped
 from codemods.core.spans import Site
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
+from codemods.rules.shared import checklist
 from codemods.rules.teardown.leaf import LEAF, watched_by_leaf
 from codemods.rules.teardown.places import Places, Reach
 from codemods.rules.teardown.plan import (
@@ -153,7 +154,7 @@ class _Teardowns:
             paired = f", paired with {_names(plan.setups)}" if plan.setups else ""
             message = f"The cleanup {name} can be a teardown{paired}. {effects}"
             differs = f"{name} is a teardown. {effects}"
-            self._project.notes[_NOTE] = None
+            checklist.add(self._project, _NOTE)
             together = edits[self._homes[plan.cleanup]]
             yield finding(reach[0], "modernize", message, *together, differs=differs, dags=dags)
 
