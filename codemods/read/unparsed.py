@@ -13,7 +13,7 @@ _NAME = re.compile(r"(\w[\w.]*)(?:\s+as\s+(\w+))?")
 
 
 def unparsed_facts(path: str, digest: str, text: str, problem: Problem) -> FileFacts:
-    """It may be a DAG in newer syntax, so no rewrite elsewhere may assume that it uses nothing."""
+    """It may become a DAG, as a template does, so no rewrite elsewhere may assume that it uses nothing."""
     mentions: set[str] = set()
     for module, names in _IMPORT.findall(text):
         prefix = module if module.endswith(".") or not module else f"{module}."

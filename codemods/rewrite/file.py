@@ -21,6 +21,7 @@ from codemods.files.source import (
     read_bytes,
     with_unix_newlines,
 )
+from codemods.read.python.parsing import parse
 from codemods.rewrite.amendments import amended, unintended
 from codemods.rewrite.guard import objection
 from codemods.rewrite.import_block import Splice, rewrite_imports
@@ -100,7 +101,7 @@ def _stretch(file: Positions, start: int, end: int, new: str) -> Stretch:
 
 
 def _first_code_line(text: str) -> int:
-    tree = ast.parse(text)
+    tree = parse(text)
     first = tree.body[ast.get_docstring(tree, clean=False) is not None]
     return min(each.lineno for each in (first, *getattr(first, "decorator_list", ())))
 

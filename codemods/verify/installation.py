@@ -1,9 +1,12 @@
 """Get an interpreter for each side, and note where it is not what the project asks for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from codemods.files.source import FileError, decode, read_bytes, with_unix_newlines
+from codemods.read.python.parsing import needed_python
 from codemods.verify import declarations, dependencies, deployment
 from codemods.verify.declarations import Declared
 from codemods.verify.dependencies import NEWEST_2
@@ -21,7 +24,6 @@ class Installation:
     request: Request
     old_tree: Tree
     new_tree: Tree
-    has_newer_syntax: bool  # Perhaps: some file does not parse on the Python that runs us.
     say: Callable[[str], None]
     notes: list[str] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)  # The project's own packages, to import from.
@@ -56,8 +58,7 @@ class Installation:
             raise VerifyError(
                 f"{message}; --no-project-requirements leaves the project's files out"
             ) from error
-        if not found.python and self.has_newer_syntax:
-            found.python = ">=3.12"
+        found.python = found.python or python_for_syntax(tree)
         return found.overridden_by(declarations.read(self.request.requirements))
 
     def _note_sources(self, declared: Declared) -> None:
@@ -92,3 +93,21 @@ class Installation:
         environment = build(recipe, self.say)
         self.notes += dependencies.remarks(recipe, declared, environment)
         return environment
+
+
+def python_for_syntax(tree: Tree) -> str:
+    """The Pythons that parse the deployed files, as a specifier, or "" if ours does.
+
+    A version that Airflow 2 cannot run on does not count: `except A, e:` is 3.14, but more often Python 2.
+    """
+    supported = known_releases()[NEWEST_2]
+    needed = [f"3.{minor}" for _, minor in sorted(_needed_pythons(tree))]
+    return next((f">={each}" for each in reversed(needed) if each in supported), "")
+
+
+def _needed_pythons(tree: Tree) -> Iterator[tuple[int, int]]:
+    files = (str(parent / name) for parent, _, names in tree.walk_deployed() for name in names)
+    for path in (each for each in files if each.endswith(".py")):
+        with suppress(FileError, ValueError, RecursionError, MemoryError):  # Airflow reports it on loading.
+            if needed := needed_python(with_unix_newlines(decode(path, read_bytes(path)).text)):
+                yield needed

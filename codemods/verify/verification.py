@@ -47,9 +47,7 @@ def run_verification(request: Request) -> Report | None:
 def _verify(
     request: Request, trees: tuple[Tree, Tree], migration: Migration, mask: Mask, stack: ExitStack
 ) -> Report | None:
-    installation = Installation(
-        request, *trees, "f-string" in migration.complaint, lambda message: _say(mask.value(message))
-    )
+    installation = Installation(request, *trees, lambda message: _say(mask.value(message)))
     pythons = installation.pythons()
     notes = mask.value([*installation.notes, *deployment.warnings(request.root)])
     if request.install_only:

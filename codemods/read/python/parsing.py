@@ -1,0 +1,66 @@
+"""Parsing users' Python, which may be written for a later version than the one that runs us."""
+
+import ast
+import warnings
+from copy import deepcopy
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from codemods.read.python.newer_syntax import Lowered
+
+
+def parse(text: str) -> ast.Module:
+    """The tree that the newest Python gives for a text with Unix newlines. Raises what `ast.parse` does."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return ast.parse(text)
+        except SyntaxError:
+            if lowered := _lowered(text):
+                return lowered.tree()
+            raise
+
+
+def for_this_python(text: str) -> str:
+    """A text for `compile`, `symtable` and `tokenize`, with the names and comments in the same places."""
+    lowered = _if_newer(text)
+    return lowered.text if lowered else text
+
+
+def needed_python(text: str) -> tuple[int, int] | None:
+    """The first version that parses the text, if that is later than ours."""
+    lowered = _if_newer(text)
+    return lowered.version if lowered else None
+
+
+def unparse(node: ast.AST) -> str:
+    """Like `ast.unparse`, which before 3.12 refuses some f-strings. Those are then written as calls."""
+    try:
+        return ast.unparse(node)
+    except ValueError:
+        return ast.unparse(_AsCalls().visit(deepcopy(node)))
+
+
+class _AsCalls(ast.NodeTransformer):
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.Call:
+        return ast.Call(ast.Name("f"), list(map(self.visit, node.values)), [])
+
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.Call:
+        parts = filter(None, (node.value, ast.Constant(node.conversion), node.format_spec))
+        return ast.Call(ast.Name("format"), list(map(self.visit, parts)), [])
+
+
+def _if_newer(text: str) -> "Lowered | None":
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            ast.parse(text)
+        except SyntaxError:
+            return _lowered(text)
+    return None
+
+
+def _lowered(text: str) -> "Lowered | None":
+    from codemods.read.python.newer_syntax import lower  # libcst takes a while to import
+
+    return lower(text)
