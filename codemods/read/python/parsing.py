@@ -15,8 +15,8 @@ def parse(text: str) -> ast.Module:
         warnings.simplefilter("ignore")
         try:
             return ast.parse(text)
-        except SyntaxError:
-            if lowered := _lowered(text):
+        except SyntaxError as error:
+            if lowered := _lowered(text, error):
                 return lowered.tree()
             raise
 
@@ -55,12 +55,14 @@ def _if_newer(text: str) -> "Lowered | None":
         warnings.simplefilter("ignore")
         try:
             ast.parse(text)
-        except SyntaxError:
-            return _lowered(text)
+        except SyntaxError as error:
+            return _lowered(text, error)
     return None
 
 
-def _lowered(text: str) -> "Lowered | None":
+def _lowered(text: str, error: SyntaxError) -> "Lowered | None":
+    if "too many" in error.msg:  # brackets or blocks, which would overflow libcst's stack
+        return None
     from codemods.read.python.newer_syntax import lower  # libcst takes a while to import
 
     return lower(text)
