@@ -5,30 +5,26 @@ that cannot be read or written is passed over.
 """
 
 import contextlib
-import hashlib
 import os
 import sqlite3
 import sys
 import time
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from codemods.files.discover import Tree
 from codemods.files.source import FileError, digest, read_bytes
 
-if TYPE_CHECKING:
-    from codemods.facts.file import FileFacts
-
 # A file may change again within one tick of its file system's clock without its times showing it.
 _CLOCK_TICK_NS = 2_000_000_000
 _RESULTS_KEPT = 8
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, digest TEXT);
-    CREATE TABLE IF NOT EXISTS facts (path TEXT PRIMARY KEY, key TEXT, others TEXT, content BLOB, sum INT);
+    CREATE TABLE IF NOT EXISTS receipts (path TEXT PRIMARY KEY, tool TEXT, content BLOB, sum INT);
+    CREATE TABLE IF NOT EXISTS facts (path TEXT PRIMARY KEY, tool TEXT, key TEXT, content BLOB, sum INT);
     CREATE TABLE IF NOT EXISTS results (key TEXT UNIQUE, content BLOB, sum INT);
 """
 
@@ -37,7 +33,7 @@ class Cache:
     def __init__(self, tree: Tree, enabled: bool) -> None:
         self._tree = tree
         self._started = time.time_ns()
-        self._digests: dict[str, str] = {}  # of the files that earlier runs read, as they are now
+        self.digests: dict[str, str] = {}  # of the files that earlier runs read, as they are now
         self._stamps: dict[str, str] = {}
         self._database: sqlite3.Connection | None = None
         if enabled:
@@ -55,7 +51,7 @@ class Cache:
             if path in self._stamps:
                 if stamp != self._stamps[path]:
                     known = checked[path] = _digest_of(path)
-                self._digests[path] = known
+                self.digests[path] = known
         self._note_files(checked)
 
     @contextlib.contextmanager
@@ -82,49 +78,50 @@ class Cache:
                 rows = ((path, trusted(self._stamps[path]), each) for path, each in digests.items())
                 database.executemany("REPLACE INTO files VALUES (?, ?, ?)", rows)
 
-    def _facts_key(self, imports: str, paths: Iterable[str]) -> str:
-        return _hash([_tool(), imports, *(self._digests.get(path, "") for path in paths)])
+    @property
+    def is_open(self) -> bool:
+        return self._database is not None
 
-    def _importable(self) -> str:
-        """What an import means depends on which Python files there are."""
-        return _hash(path for path in self._tree.files if path.endswith(".py"))
-
-    def facts(self) -> Iterator[tuple[str, bytes]]:
-        """Each file whose facts still hold, and those facts, encoded."""
-        imports = self._importable()
+    def receipts(self) -> Iterator[tuple[str, bytes]]:
+        """For each of the tree's files whose facts are kept, what they were worked out from."""
         with self._passing_over_failures():
-            rows = self._database.execute("SELECT * FROM facts") if self._database else ()
-            for path, key, depends_on, content, checksum in rows:
-                paths = [path, *filter(None, str(depends_on).split("\0"))]
-                if (
-                    path in self._digests
-                    and key == self._facts_key(imports, paths)
-                    and _is_whole(content, checksum)
-                ):
+            query = "SELECT path, content, sum FROM receipts WHERE tool = ?"
+            for path, content, checksum in self._database.execute(query, [_tool()]) if self._database else ():
+                if path in self._stamps and _is_whole(content, checksum):
                     yield path, content
 
-    def keep_facts(self, files: Collection["FileFacts"]) -> None:
-        if not (self._database and files):
+    def facts(self, keys: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
+        """The packed facts that are kept for these paths under these keys."""
+        with self._passing_over_failures():
+            rows = self._database.execute("SELECT * FROM facts") if self._database and keys else ()
+            for path, tool, key, content, checksum in rows:
+                if (tool, key) == (_tool(), keys.get(path)) and _is_whole(content, checksum):
+                    yield path, content
+
+    def keep_facts(
+        self, read: Mapping[str, str], looked_at: Iterable[str], rows: Iterable[tuple[str, bytes, str, bytes]]
+    ) -> None:
+        """`read` has the digest of each file that was read. A row is a path, a receipt, a key and facts."""
+        if not (self._database and read):
             return
-        if any(_stamp(path) != stamp for path, stamp in self._stamps.items()):
+        if any(_stamp(path) != self._stamps[path] for path in self._stamps.keys() & {*read, *looked_at}):
             self.close()  # a file changed during the run, so nothing worked out in it can be trusted later
             return
-        digests, imports = {file.path: file.digest for file in files}, self._importable()
-        self._digests |= digests
-
-        def row(file: "FileFacts") -> tuple[str, str, str, bytes, int]:
-            key = self._facts_key(imports, [file.path, *file.depends_on])
-            content = msgspec.msgpack.encode(file)
-            return file.path, key, "\0".join(file.depends_on), content, zlib.crc32(content)
-
-        rows = (row(file) for file in files if file.digest)
+        self.digests |= read
         with self._passing_over_failures():
-            self._note_files(digests)
+            self._note_files(read)
             with self._database as database:
-                database.executemany("REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", rows)
+                for path, receipt, key, facts in rows:
+                    own = (path, _tool())
+                    database.execute(
+                        "REPLACE INTO receipts VALUES (?, ?, ?, ?)", (*own, receipt, zlib.crc32(receipt))
+                    )
+                    database.execute(
+                        "REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", (*own, key, facts, zlib.crc32(facts))
+                    )
 
     def _result_key(self, question: object) -> str:
-        files = (f"{path} {path in self._tree.named} {self._digests.get(path)}" for path in self._tree.files)
+        files = (f"{path} {path in self._tree.named} {self.digests.get(path)}" for path in self._tree.files)
         return _hash([_tool(), repr(question), *files])
 
     def result(self, question: object) -> bytes | None:
@@ -139,7 +136,7 @@ class Cache:
     def keep_result(self, question: object, answer: msgspec.Struct) -> None:
         # A Python file with no digest could not be read, and may be readable next time.
         if not self._database or any(
-            not each and path.endswith(".py") for path, each in self._digests.items()
+            not each and path.endswith(".py") for path, each in self.digests.items()
         ):
             return
         with self._passing_over_failures(), self._database as database:
@@ -162,7 +159,7 @@ def _folder() -> str:
 
 
 def _hash(parts: Iterable[str]) -> str:
-    return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()[:32]
+    return digest(os.fsencode("\0".join(parts)))
 
 
 def _stamp(path: str) -> str:

@@ -13,18 +13,19 @@ from codemods.engine.suppress import Suppressions
 from codemods.files.source import own_fault
 from codemods.model.project import Project
 from codemods.rules import Rule, load
-from codemods.rules.shared import questions
+from codemods.rules.shared import causes, questions
 
 _DISPUTED = "The DAGs that share this code need different rewrites, so change it by hand."
 
 
 class Finder:
     def __init__(self, project: Project, rules: list[Rule]) -> None:
-        self._project, self._suppressions = project, Suppressions(project)
+        self._project, self._suppressions = project, Suppressions(project, project.named)
         self.failures: list[Problem] = []
         self._by_rule = {rule.name: self._run(rule) for rule in rules}
         found = dict.fromkeys(each for rule in rules for each in self._kept(rule) or ())
-        self._found = self._suppressions.apply(_within_named(project, each) for each in _agreed(found))
+        self._agreed = list(_agreed(found))
+        self._found = self._suppressions.apply(_within_named(project, each) for each in self._agreed)
         self._unreported = self._suppressions.apply(self._resting_on_evidence())
 
     def _run(self, rule: Rule) -> list[Finding] | None:
@@ -67,7 +68,12 @@ class Finder:
             project, without_fixes_in(stuck, self._found), self._unreported, project.named - stuck
         )
         findings = without_fixes_in(stuck, suppressions.apply(kept)) + suppressions.stale()
-        return questions.merged([finding for finding in findings if finding.path in project.named])
+        return causes.merged(project, questions.merged([each for each in findings if each.path in project.named]))
+
+    def outside(self) -> list[Finding]:
+        """Those in the files that were not named, as a run that named them too would fix them or not."""
+        unnamed = [each for each in self._agreed if each.path not in self._project.named]
+        return Suppressions(self._project, self._project.files).apply(unnamed) if unnamed else []
 
 
 def _agreed(findings: Iterable[Finding]) -> Iterator[Finding]:

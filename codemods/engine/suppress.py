@@ -1,10 +1,7 @@
 """Dropping the findings that a comment or `per-file-ignores` switches off, fixes included."""
 
-import io
 import os
-import re
-import tokenize
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -14,29 +11,30 @@ from codemods.core.edits import Edit, MoveImport
 from codemods.core.findings import STALE_IGNORE, Finding, finding
 from codemods.core.spans import Site, Span
 from codemods.core.spelling import no_such
-from codemods.files.discover import TEMPLATE_SUFFIXES
 from codemods.files.gitignore import patterns
-from codemods.files.lines import source_text
 from codemods.model.project import Project
-
-_DIRECTIVE = re.compile(r"airflow-codemods:\s*ignore(?P<whole_file>-file)?\s*(?:\[(?P<rules>[^\]\n]*)\])?")
-_NOT_CODE = {tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER}
 
 
 @dataclass
 class _Ignore:
-    """One rule that a comment names."""
-
     site: Site
-    rule: str  # "" if the comment names none
-    lines: range | None  # None for the whole file
+    rule: str
+    lines: range | None
     used: bool = False
 
 
 class Suppressions:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, paths: Container[str]) -> None:
+        """The comments in `paths` count."""
         self._project = project
-        self._comments = {path: list(_read(project, path)) for path in project.named & project.files.keys()}
+        self._comments = {
+            path: [
+                _Ignore(Site(path, each.span), each.rule, range(*each.lines) if each.lines else None)
+                for each in file.ignores
+            ]
+            for path, file in project.files.items()
+            if file.ignores and path in paths
+        }
         self._patterns = [
             (patterns((pattern,)), names) for pattern, names in project.settings.per_file_ignores
         ]
@@ -70,6 +68,8 @@ class Suppressions:
         for ignore in self._comments.get(path, ()):
             if ignore.rule == rule and (ignore.lines is None or line in ignore.lines):
                 covered = ignore.used = True
+        if not self._patterns:
+            return covered
         relative = path.removeprefix(os.path.join(self._project.root, ""))
         return covered or any(rule in names and spec.match_file(relative) for spec, names in self._patterns)
 
@@ -90,43 +90,3 @@ class Suppressions:
         if isinstance(edit, MoveImport):
             return self._project.files[edit.path].imports[edit.index].statement
         return edit.holder if hasattr(edit, "holder") else edit.span
-
-
-def _read(project: Project, path: str) -> Iterator[_Ignore]:
-    comments = [each for each in project.files[path].comments if _DIRECTIVE.search(each.text)]
-    if comments:
-        statements = list(_statements(source_text(path)))
-        for comment in comments:
-            # The statement that the comment is in, or else the next one.
-            lines = next((each for each in statements if comment.span.line < each.stop), range(0))
-            yield from _ignores(Site(path, comment.span), comment.text, lines)
-    elif _takes_any_comment(project, path) and "airflow-codemods:" in (text := source_text(path)):
-        for number, line in enumerate(text.split("\n"), 1):
-            if match := _DIRECTIVE.search(line):
-                is_alone = not re.search(r"\w", line[: match.start()])
-                site = Site(path, Span(number, match.start(), number, match.end()))
-                yield from _ignores(site, line, range(number, number + 1 + is_alone))
-
-
-def _takes_any_comment(project: Project, path: str) -> bool:
-    is_deployment = project.files[path].deployment is not None and not path.endswith(".py")
-    return is_deployment or path.endswith(TEMPLATE_SUFFIXES)
-
-
-def _ignores(site: Site, comment: str, lines: range) -> Iterator[_Ignore]:
-    for match in _DIRECTIVE.finditer(comment):
-        for rule in re.findall(r"[^\s,]+", match["rules"] or "") or [""]:
-            yield _Ignore(site, rule, None if match["whole_file"] else lines)
-
-
-def _statements(source: str) -> Iterator[range]:
-    """The lines of each statement. That of a block is its header, with any decorators."""
-    first_line, first_word = 0, ""
-    for token in tokenize.generate_tokens(io.StringIO(source).readline):
-        if token.type == tokenize.NEWLINE:
-            if first_word != "@":
-                yield range(first_line, token.start[0] + 1)
-                first_line = 0
-            first_word = ""
-        elif token.type not in _NOT_CODE:
-            first_line, first_word = first_line or token.start[0], first_word or token.string

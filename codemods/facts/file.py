@@ -3,12 +3,21 @@
 from msgspec import field
 
 from codemods.core.findings import Problem
-from codemods.core.spans import Fact
+from codemods.core.spans import Fact, Span
 from codemods.facts.deployment import Deployment
 from codemods.facts.flows import Flows
+from codemods.facts.inputs import Inputs
 from codemods.facts.pipeline import Trace
 from codemods.facts.runtime import Access, Supply, Template
 from codemods.facts.syntax import Comment, Definition, Import, Located, Patch, Reference, Reflection, Strings
+
+
+class Ignore(Fact, frozen=True):
+    """One rule that a comment switches off."""
+
+    span: Span
+    rule: str  # "" if the comment names none
+    lines: tuple[int, int] | None  # as for a range; None for the whole file
 
 
 class FileFacts(Fact, frozen=True):
@@ -32,6 +41,8 @@ class FileFacts(Fact, frozen=True):
     phrases: tuple[Located, ...] = ()
     reflections: tuple[Reflection, ...] = ()
     supplies: tuple[Supply, ...] = ()
+    ignores: tuple[Ignore, ...] = ()
+    inputs: Inputs = Inputs()  # for the cache, which takes them out
 
     def class_with_base(self, reference: Reference) -> Definition | None:
         classes = (each for each in self.definitions.values() if each.kind == "class")

@@ -26,7 +26,7 @@ from codemods.model.sites import Sites
 from codemods.model.symbols import Symbols
 from codemods.model.types import Typed, Types
 from codemods.model.usage import Usage, Users
-from codemods.read.python.locate import Locator
+from codemods.read.python.locate import locator_of
 
 
 class Mention(NamedTuple):
@@ -45,7 +45,8 @@ class Project:
         self.pins, self.old_site = Pins(sites), OldSite(sites, settings)
         self.target = settings.target or self.pins.target
         self._shared: dict[object, Any] = {}
-        self.symbols = Symbols(files, Locator(tree.root, tree.files))
+        self.locator = locator_of(tree.root, tree.files)
+        self.symbols = Symbols(files, self.locator)
         self.notes: dict[str, None] = {}  # said once in the summary
         self.checklist: dict[str, set[str]] = {}  # for cut-over: each item, and the DAGs that it concerns
         if warning := self.pins.beyond_the_newest:

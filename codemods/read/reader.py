@@ -6,12 +6,16 @@ import io
 import os
 import re
 import tokenize
+from collections.abc import Mapping
+
+from msgspec.structs import replace
 
 from codemods.airflow.watched import PHRASES, SETTINGS
 from codemods.core.findings import Problem
 from codemods.core.positions import Positions
 from codemods.core.spans import Span
 from codemods.facts.file import FileFacts
+from codemods.facts.inputs import Inputs, Outline
 from codemods.facts.syntax import Comment, Import, Strings
 from codemods.files.discover import TEMPLATE_SUFFIXES
 from codemods.files.source import (
@@ -27,6 +31,7 @@ from codemods.formats.entry import Entry, Unparsable
 from codemods.read.configuration.deployment import read_deployment
 from codemods.read.configuration.python import read_python
 from codemods.read.ignore_file import read_ignore_lines
+from codemods.read.ignores import ignores_in_python, ignores_in_text
 from codemods.read.jinja.templates import read_string_templates, read_template_file
 from codemods.read.phrases import read_phrases
 from codemods.read.python.accesses import AccessReader
@@ -38,6 +43,7 @@ from codemods.read.python.module import Module
 from codemods.read.python.reflection import named_in_yaml, read_reflections
 from codemods.read.python.strings import read_strings
 from codemods.read.python.supplies import read_supplies
+from codemods.read.trace.consulted import Consulted
 from codemods.read.trace.tracer import Tracer
 from codemods.read.unparsed import unparsed_facts
 
@@ -47,12 +53,13 @@ _TEST_FRAMEWORKS = ("pytest", "unittest", "mock")
 
 
 class Reader:
-    def __init__(self, locator: Locator) -> None:
-        self._locator = locator
+    def __init__(self, locator: Locator, outlines: Mapping[str, Outline] | None = None) -> None:
+        """`outlines` are those that are known already, which spares parsing their modules."""
+        self._locator, self._outlines = locator, dict(outlines or {})
         self._forget()
 
     def _forget(self) -> None:
-        self._tracer = Tracer(self._locator, self._imported)
+        self._tracer = Tracer(self._locator, self._imported, self._outlines)
         self._modules: dict[str, Module | None] = {}  # only those that something imports are kept
         self._kept_text = 0
 
@@ -73,8 +80,9 @@ class Reader:
     def read(self, path: str) -> FileFacts:
         if self._kept_text > _MOST_KEPT_TEXT:
             self.release()
-            gc.collect()
+            gc.collect(0)  # what has outlived an earlier pass is facts
         content_digest = text = ""
+        inputs = Inputs()
         try:
             content = read_bytes(path)
             content_digest = digest(content)
@@ -86,6 +94,7 @@ class Reader:
                 kept if kept and kept.text == text else Module.parse(path, text), content_digest
             )
         except FileError as error:
+            inputs = Inputs(Outline())
             # Any other file is only a candidate for a template or a setting.
             problem = Problem(path, error.cause, error.line) if path.endswith(".py") else None
         except RecursionError:
@@ -94,18 +103,21 @@ class Reader:
             self._forget()
             problem = Problem(path, own_fault(error))
         if problem:
-            return unparsed_facts(path, content_digest, text, problem)
+            return replace(unparsed_facts(path, content_digest, text, problem), inputs=inputs)
         return FileFacts(path, content_digest)
 
     def _read_module(self, module: Module, content_digest: str) -> FileFacts:
         imports, references = read_imports(module)
         text, is_test = module.text, _is_test(module, imports)
         may_build = "airflow" in text or "dag" in text or "DAG" in text or "Dag" in text or "task_id" in text
-        traces, depends_on = self._tracer.trace(module) if may_build else ([], set())
+        outline, comments = self._tracer.outline(module.path, module), _comments(text)
+        traces, consulted = self._tracer.trace(module) if may_build else ([], Consulted())
+        loaded = tuple(sorted(consulted.loaded - {module.path}))
         return FileFacts(
             path=module.path,
             digest=content_digest,
-            depends_on=tuple(sorted(depends_on - {module.path})),
+            depends_on=tuple(sorted((consulted.loaded | consulted.outlined) - {module.path})),
+            inputs=Inputs(outline, loaded, tuple(consulted.found), tuple(consulted.children)),
             imports=imports,
             references=references,
             patches=read_patches(module),
@@ -116,7 +128,8 @@ class Reader:
             deployment=read_python(module),
             flows=FlowReader(module).read(),
             phrases=read_phrases(module),
-            comments=_comments(text) if _is_for_us(text) else (),
+            comments=comments,
+            ignores=tuple(ignores_in_python(text, comments)),
             strings=read_strings(module),
             is_test=is_test,
             reflections=read_reflections(module),
@@ -128,6 +141,7 @@ def _read_other(path: str, content_digest: str, text: str) -> FileFacts:
     may_be_rendered = path.endswith(TEMPLATE_SUFFIXES)
     template = read_template_file(text) if may_be_rendered else None
     reflections, file_names = named_in_yaml(_described_dags(path, text))
+    deployment = read_deployment(path, text)
     return FileFacts(
         path=path,
         reflections=reflections,
@@ -135,7 +149,8 @@ def _read_other(path: str, content_digest: str, text: str) -> FileFacts:
         digest=content_digest,
         templates=(template,) if template else (),
         phrases=read_phrases(Positions(text), PHRASES | SETTINGS if may_be_rendered else SETTINGS),
-        deployment=read_deployment(path, text),
+        deployment=deployment,
+        ignores=tuple(ignores_in_text(text)) if may_be_rendered or deployment else (),
         ignore_lines=read_ignore_lines(path, text),
     )
 
@@ -172,6 +187,8 @@ def _is_for_us(text: str) -> bool:
 
 
 def _comments(text: str) -> tuple[Comment, ...]:
+    if not _is_for_us(text):
+        return ()
     return tuple(
         Comment(Span(*token.start, *token.end), token.string[1:].strip(), token.line.lstrip().startswith("#"))
         for token in tokenize.generate_tokens(io.StringIO(text).readline)

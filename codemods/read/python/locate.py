@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 
 _ON_THE_PATH = ("dags", "plugins", "config")  # Airflow adds these to sys.path
 _SOURCE_FOLDERS = (*_ON_THE_PATH, "src", "include")
@@ -38,7 +39,7 @@ class Locator:
 
     def child(self, package: str, name: str) -> str | None:
         """The submodule `name` of a package that `find` gave."""
-        if package.endswith(".py") and os.path.basename(package) != "__init__.py":
+        if not is_package(package):
             return None
         found = self._descend(package.removesuffix(os.sep + "__init__.py"), [name])
         return found[0] if found else None
@@ -104,3 +105,14 @@ class Locator:
             beside.sort(key=lambda each: self._package(each) != each and each != self._root)
             self._search_paths[folder] = list(dict.fromkeys([*own, *beside, os.path.dirname(self._root)]))
         return self._search_paths[folder]
+
+
+def is_package(path: str) -> bool:
+    """Of what `find` gives."""
+    return not path.endswith(".py") or path.endswith(os.sep + "__init__.py")
+
+
+@lru_cache(maxsize=1)
+def locator_of(root: str, files: tuple[str, ...]) -> Locator:
+    """One for all stages of a run, since they look up much the same."""
+    return Locator(root, files)

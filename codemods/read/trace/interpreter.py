@@ -8,9 +8,10 @@ from typing import Any, Protocol
 from msgspec.structs import replace
 
 from codemods.core.spans import Symbol
+from codemods.facts.inputs import Found
 from codemods.facts.pipeline import DURATIONS
 from codemods.facts.syntax import MUTATORS
-from codemods.read.python.locate import OUTSIDE, Locator
+from codemods.read.python.locate import OUTSIDE
 from codemods.read.python.module import Module
 from codemods.read.trace import dates, doubt, library, operations
 from codemods.read.trace.classes import Classes
@@ -53,11 +54,15 @@ _MAX_RECURSION = 3
 
 
 class Modules(Protocol):
-    locator: Locator
+    """The only way to other files. It notes in the run what was asked."""
+
+    def find(self, importer: str, dotted: str, run: Run) -> Found: ...
+
+    def child(self, package: str, name: str, run: Run) -> str | None: ...
 
     def load(self, path: str, importer: "Interpreter") -> Frame | None: ...
 
-    def acting_on_import(self, importer: str, dotted: str) -> tuple[list[str], set[str]]: ...
+    def acting_on_import(self, importer: str, dotted: str, run: Run) -> list[str]: ...
 
 
 class Interpreter(Classes):
@@ -89,9 +94,7 @@ class Interpreter(Classes):
 
     def import_name(self, name: str, dotted: str, frame: Frame) -> None:
         """What an import statement does at once. Any other module is followed when it is used."""
-        acting, looked_at = self._modules.acting_on_import(frame.module.path, dotted)
-        self.run.depends_on |= looked_at
-        for path in acting:
+        for path in self._modules.acting_on_import(frame.module.path, dotted, self.run):
             self._modules.load(path, self)
         if name == "*":
             self._import_all(dotted[:-1], frame)
@@ -100,7 +103,7 @@ class Interpreter(Classes):
         frame.stars.append(prefix)
         if prefix.partition(".")[0] in OUTSIDE:
             return
-        found = self._modules.locator.find(frame.module.path, f"{prefix}*")
+        found = self._modules.find(frame.module.path, f"{prefix}*", self.run)
         source = self._modules.load(found[0], self) if found and found[1] == "*" else None
         if source is None or source.may_hold_more:
             doubt.blur(self.run, frame)
@@ -125,7 +128,7 @@ class Interpreter(Classes):
             return doubt.doubted(self.resolve(replace(name, is_doubted=False)))
         if name in self._imported:
             return Opaque() if (known := self._imported[name]) is MISSING else known
-        found = self._modules.locator.find(name.importer, name.dotted)
+        found = self._modules.find(name.importer, name.dotted, self.run)
         self._imported[name] = MISSING
         try:
             value: Any = Namespace(found[0]) if found else external(name.dotted)
@@ -139,7 +142,7 @@ class Interpreter(Classes):
 
     def _member(self, namespace: Namespace, name: str) -> Any:
         frame = self._modules.load(namespace.path, self)
-        child = self._modules.locator.child(namespace.path, name)
+        child = self._modules.child(namespace.path, name, self.run)
         value = self.lookup(name, frame) if frame and (not child or name in frame.variables) else MISSING
         # A package may rebind the name of one of its modules, as in `from .tool import tool`.
         if child and (value is MISSING or type(value) is Opaque):

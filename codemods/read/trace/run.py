@@ -12,6 +12,7 @@ from codemods.core.spans import Span, Symbol
 from codemods.facts.pipeline import AttributeUseKind
 from codemods.read.python.module import Module, Scope
 from codemods.read.trace.code import Class, Closure, Frame, Instance, Invocation
+from codemods.read.trace.consulted import Consulted
 from codemods.read.trace.containers import Entry, Mutable, Region, Seq, Table
 from codemods.read.trace.values import serial
 
@@ -130,7 +131,7 @@ class Run:
         self.exposed: set[Closure] = set()  # being allowed for just now
         self._watchers: list[Changes] = []
         self.modules: dict[str, Frame] = {}  # the entry file, and imports that build DAGs or tasks
-        self.depends_on: set[str] = set()
+        self.consulted = Consulted()
         self.awaiting_spot: list[TaskState] = []  # each time that such a task is made or wired
         self.steps = 0
         self._budget = (0, STEPS_PER_DAG)  # how many DAGs there were, and the step

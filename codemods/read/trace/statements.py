@@ -225,7 +225,7 @@ _STATEMENTS: dict[type, Callable[[Executor, Any, Frame], Signal]] = {
     ast.Delete: Executor._delete,
     ast.If: flow.choose,
     ast.Match: flow.match,
-    ast.Try: flow.attempt,
+    **dict.fromkeys((ast.Try, getattr(ast, "TryStar", ast.Try)), flow.attempt),
     ast.For: flow.loop,
     ast.While: flow.loop,
     ast.With: flow.within,

@@ -1,14 +1,15 @@
 """Tracing one file: its module-level code, then whatever builds DAGs or tasks and was never called."""
 
-import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
+from codemods.facts.inputs import Found, Outline
 from codemods.facts.pipeline import Trace
 from codemods.read.python.effects import acts_on
-from codemods.read.python.locate import Locator
+from codemods.read.python.locate import OUTSIDE, Locator, is_package
 from codemods.read.python.module import Module, imported_path
 from codemods.read.trace.code import Frame
+from codemods.read.trace.consulted import Consulted, combined
 from codemods.read.trace.interpreter import Interpreter
 from codemods.read.trace.orphans import Action, orphans
 from codemods.read.trace.pipeline.export import export
@@ -18,15 +19,22 @@ from codemods.read.trace.run import LimitReached, Run
 class Tracer:
     """Shares the imported modules between the files that it traces. No result depends on their order."""
 
-    def __init__(self, locator: Locator, parse: Callable[[str], Module | None]) -> None:
-        self.locator = locator
-        self._parse = parse
+    def __init__(
+        self,
+        locator: Locator,
+        parse: Callable[[str], Module | None],
+        outlines: dict[str, Outline] | None = None,
+    ) -> None:
+        self._locator, self._parse = locator, parse
+        self._outlines = {} if outlines is None else outlines
         self._shared: dict[str, tuple[Frame | None, Run]] = {}
-        # Modules that make DAGs or tasks, or change other modules, so cannot be shared.
-        self._builders: dict[str, Module] = {}
+        # Modules that make DAGs or tasks, change other modules or are entangled, so cannot be shared.
+        self._builders: dict[str, tuple[Module, Run]] = {}
         self._acting: dict[str, tuple[list[str], set[str]]] = {}
-        self._imports: dict[str, tuple[bool, list[str]]] = {}
-        self._loading: dict[str, Interpreter] = {}
+        self._loading: dict[str, Run] = {}
+        # Modules that use one another as they load, or use such a module. What they hold depends on which
+        # comes first.
+        self._entangled: set[str] = set()
         self._kept: list[Run] = []
 
     def release(self) -> None:
@@ -35,74 +43,89 @@ class Tracer:
             run.release()
         vars(self).clear()
 
+    def find(self, importer: str, dotted: str, run: Run) -> Found:
+        if dotted.partition(".")[0] in OUTSIDE:
+            return None
+        if dotted in (imports := self.outline(importer).imports):
+            run.consulted.outlined.add(importer)
+            return imports[dotted]
+        run.consulted.found.add((importer, dotted, found := self._locator.find(importer, dotted)))
+        return found
+
+    def child(self, package: str, name: str, run: Run) -> str | None:
+        if not is_package(package):
+            return None
+        run.consulted.children.add((package, name, found := self._locator.child(package, name)))
+        return found
+
     def load(self, path: str, importer: Interpreter) -> Frame | None:
-        run = importer.run
+        run, consulted = importer.run, importer.run.consulted
         if path in run.modules or not path.endswith(".py"):
             return run.modules.get(path)
-        if path in self._loading:
-            run.depends_on.add(path)
-            return self._loading[path].run.modules.get(path)
-        if path not in self._shared and path not in self._builders:
+        consulted.loaded.add(path)
+        if path not in self._shared and path not in self._builders and path not in self._loading:
             run.swap_changes()
             try:
                 self._load_alone(path)
             finally:
                 run.swap_changes()
+        if self._loading and (path in self._loading or path in self._entangled):
+            consulted.others.add((self._loading.get(path) or self._builders[path][1]).consulted)
+            self._entangled.update(self._loading)
+            raise LimitReached
         if path in self._builders:
-            run.depends_on.add(path)
-            return importer.execute_module(self._builders[path])
+            module, own = self._builders[path]
+            consulted.others.add(own.consulted)
+            return importer.execute_module(module)
         frame, own = self._shared[path]
         if own not in run.imported:
             run.imported.update((own, *own.imported))
-            run.depends_on |= {path, *own.depends_on}
+            consulted.others.add(own.consulted)
         return frame
 
-    def acting_on_import(self, importer: str, dotted: str) -> tuple[list[str], set[str]]:
-        """The modules that an import runs and that may change others, and all that were looked at."""
-        found = self.locator.find(importer, dotted)
+    def acting_on_import(self, importer: str, dotted: str, run: Run) -> list[str]:
+        """The modules that an import runs and that may change others."""
+        found = self.find(importer, dotted, run)
         if not found:
-            return [], set()
+            return []
         if found[0] not in self._acting:
             reached, seen = [found[0]], {found[0]}
             for path in reached:
-                reached += (new := [each for each in self._importing(path)[1] if each not in seen])
+                reached += (new := [each for each in self.outline(path).modules if each not in seen])
                 seen.update(new)
-            self._acting[found[0]] = [path for path in reversed(reached) if self._importing(path)[0]], seen
-        return self._acting[found[0]]
+            self._acting[found[0]] = (
+                [path for path in reversed(reached) if self.outline(path).is_acting],
+                seen,
+            )
+        acting, looked_at = self._acting[found[0]]
+        run.consulted.outlined |= looked_at
+        return acting
 
-    def _importing(self, path: str) -> tuple[bool, list[str]]:
-        """Whether importing a module may change another of the project's, and which it imports."""
-        if path not in self._imports:
-            module = self._parse(path) if path.endswith(".py") else None
-            own = {} if module is None else dict(self._own_imports(module))
-            is_acting = bool(module and own and acts_on(module, own))
-            self._imports[path] = (is_acting, [*dict.fromkeys(own.values())])
-        return self._imports[path]
-
-    def _own_imports(self, module: Module) -> Iterator[tuple[ast.alias, str]]:
-        for statement, scope in module.imports:
-            for alias in statement.names if scope is module.root else ():
-                if found := self.locator.find(module.path, imported_path(statement, alias)):
-                    yield alias, found[0]
+    def outline(self, path: str, module: Module | None = None) -> Outline:
+        """`module` spares parsing the file."""
+        if path not in self._outlines:
+            module = module or (self._parse(path) if path.endswith(".py") else None)
+            self._outlines[path] = _outline(module, self._locator) if module else Outline()
+        return self._outlines[path]
 
     def _load_alone(self, path: str) -> None:
         module = self._parse(path)
-        self._loading[path] = interpreter = Interpreter(self)
-        run = interpreter.run
+        interpreter = Interpreter(self)
+        self._loading[path] = run = interpreter.run
         self._kept.append(run)
         try:
             finished = module is not None and _attempt(interpreter, partial(_import, module))
         finally:
             del self._loading[path]
             run.swap_changes()
-        is_acting = run.has_changed_imports and self._importing(path)[0]
-        if module and finished and (run.dags or run.tasks or is_acting):
-            self._builders[path] = module
+        is_acting = run.has_changed_imports and self.outline(path).is_acting
+        if module and (path in self._entangled or (finished and (run.dags or run.tasks or is_acting))):
+            self._builders[path] = (module, run)
         else:
             self._shared[path] = (run.modules[path] if finished else None, run)
 
-    def trace(self, module: Module) -> tuple[list[Trace], set[str]]:
-        """The traces of a file, and the other files that they depend on."""
+    def trace(self, module: Module) -> tuple[list[Trace], Consulted]:
+        """The traces of a file, and what they asked about other files."""
         main = Interpreter(self)
         run, traces = main.run, []
         try:
@@ -121,13 +144,24 @@ class Tracer:
                     traces.append(export(orphan.run, key))
             finally:
                 orphan.run.swap_changes()
-            run.depends_on |= orphan.run.depends_on
+            run.consulted.others.add(orphan.run.consulted)
             run.evaluated |= orphan.run.evaluated
             run.ran |= orphan.run.ran
             orphan.run.release()
-        depends_on = run.depends_on
+        consulted = combined([run.consulted])
         run.release()
-        return traces, depends_on
+        return traces, consulted
+
+
+def _outline(module: Module, locator: Locator) -> Outline:
+    imports, own = {}, {}
+    for statement, scope in module.imports:
+        for alias in statement.names:
+            if (dotted := imported_path(statement, alias)).partition(".")[0] not in OUTSIDE:
+                imports[dotted] = found = locator.find(module.path, dotted)
+                if found and scope is module.root:
+                    own[alias] = found[0]
+    return Outline(imports, tuple(dict.fromkeys(own.values())), bool(own) and acts_on(module, own))
 
 
 def _import(module: Module, interpreter: Interpreter) -> None:
