@@ -68,7 +68,9 @@ class Finder:
             project, without_fixes_in(stuck, self._found), self._unreported, project.named - stuck
         )
         findings = without_fixes_in(stuck, suppressions.apply(kept)) + suppressions.stale()
-        return causes.merged(project, questions.merged([each for each in findings if each.path in project.named]))
+        return causes.merged(
+            project, questions.merged([each for each in findings if each.path in project.named])
+        )
 
     def outside(self) -> list[Finding]:
         """Those in the files that were not named, as a run that named them too would fix them or not."""

@@ -40,6 +40,7 @@ from codemods.read.python.flows import FlowReader
 from codemods.read.python.imports import read_imports, read_patches
 from codemods.read.python.locate import Locator
 from codemods.read.python.module import Module
+from codemods.read.python.parsing import for_this_python
 from codemods.read.python.reflection import named_in_yaml, read_reflections
 from codemods.read.python.strings import read_strings
 from codemods.read.python.supplies import read_supplies
@@ -173,7 +174,7 @@ def _is_test(module: Module, imports: tuple[Import, ...]) -> bool:
         return True
     if any(each.target.partition(".")[0] in _TEST_FRAMEWORKS for each in imports):
         return True
-    names = (getattr(each, "name", "") for each in module.tree.body)
+    names = (str(getattr(each, "name", "")) for each in module.tree.body)  # that of `type X = ...` is a node
     has_tests = any(name.startswith(("test_", "Test")) and name not in module.root.uses for name in names)
     return has_tests and "tests" in module.path.split(os.sep)
 
@@ -191,6 +192,6 @@ def _comments(text: str) -> tuple[Comment, ...]:
         return ()
     return tuple(
         Comment(Span(*token.start, *token.end), token.string[1:].strip(), token.line.lstrip().startswith("#"))
-        for token in tokenize.generate_tokens(io.StringIO(text).readline)
+        for token in tokenize.generate_tokens(io.StringIO(for_this_python(text)).readline)
         if token.type == tokenize.COMMENT and _is_for_us(token.string)
     )

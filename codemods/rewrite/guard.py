@@ -8,6 +8,8 @@ import tokenize
 import warnings
 from collections import Counter
 
+from codemods.read.python.parsing import for_this_python, needed_python
+
 _AFTER_HASH = re.compile(r"#.*")
 _PREDEFINED = {*dir(builtins), "__file__", "__class__", "__path__", "__annotations__"}
 _OUR_MARKER = "TODO(airflow3):"
@@ -23,14 +25,18 @@ def objection(path: str, old: str, new: str) -> str | None:
         return "it would no longer parse as Jinja" if not _is_jinja(new) and _is_jinja(old) else None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        if error := _compile_error(new):
+        # Newer syntax than this Python's is allowed only in a file that had some.
+        if (error := _compile_error(new)) and needed_python(old):
+            old, new = for_this_python(old), for_this_python(new)
+            error = _compile_error(new)
+        if error:
             already = _compile_error(old)
             return f"it does not compile as it is: {already}" if already else f"it would not compile: {error}"
-        if (unbound := _unbound(new)) and (unbound := unbound - _unbound(old)):
+        if (unbound := _unbound(new)) and (unbound := unbound - _unbound(for_this_python(old))):
             return f"it would leave {', '.join(sorted(unbound))} undefined"
     # Most files pass without the tokenizer, which is slow.
     if Counter(_AFTER_HASH.findall(old)) - Counter(_AFTER_HASH.findall(new)):
-        gone = _comments(old) - _comments(new)
+        gone = _comments(for_this_python(old)) - _comments(new)
         lost = [comment for comment in gone if _OUR_MARKER not in comment and not is_only_pragmas(comment)]
         if lost:
             return f"it would lose the comment {lost[0]!r}"

@@ -100,7 +100,7 @@ def test_the_mode_is_kept(tmp_path):
     [
         (b"def broken(:\n", "cannot parse"),
         (b"from airflow import DAG\nwith DAG({{ name }}):\n    {% for t in tasks %}\n", "code template"),
-        (b"from airflow import DAG\ndef f[T: (int, *str)](x) ->: pass\n", "newer syntax"),
+        (b"from airflow import DAG\ndef f[T: (int, *str)](x) ->: pass\n", "not meant to run"),
         (b"from airflow import DAG\n\n\nname = '\xe9'\n", "cannot decode"),
         (b"# coding: no-such-codec\n", "cannot decode"),
         (b"from airflow import DAG\0\n", "cannot parse"),

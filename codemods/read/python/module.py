@@ -3,7 +3,6 @@
 import ast
 import re
 import sys
-import warnings
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TypeGuard
@@ -13,6 +12,7 @@ from codemods.core.positions import Positions
 from codemods.core.spans import Constant, Span
 from codemods.facts.syntax import Argument, Call, Expr, ExprKind
 from codemods.files.source import TOO_DEEP, FileError
+from codemods.read.python.parsing import parse
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -30,7 +30,8 @@ _LOOSE = (ast.BinOp, ast.BoolOp, ast.UnaryOp, ast.Compare, ast.NamedExpr, ast.Aw
 class _ChildFields(dict[type, tuple[str, ...]]):
     def __missing__(self, kind: type[ast.AST]) -> tuple[str, ...]:
         leaf = kind in (ast.MatchSingleton, ast.Global, ast.Nonlocal)
-        self[kind] = fields = () if leaf else tuple(f for f in kind._fields if f not in _NOT_CHILDREN)
+        plain = () if kind.__name__ == "TypeAlias" else _NOT_CHILDREN  # its `name` is a node
+        self[kind] = fields = () if leaf else tuple(f for f in kind._fields if f not in plain)
         return fields
 
 
@@ -85,9 +86,7 @@ class Module(Positions):
     @classmethod
     def parse(cls, path: str, text: str) -> "Module":
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                return cls(path, text, ast.parse(text))
+            return cls(path, text, parse(text))
         except SyntaxError as error:
             raise FileError(_syntax_cause(error), error.lineno or 1) from error
         except ValueError as error:
@@ -191,6 +190,7 @@ class Module(Positions):
                 inner = list(node.body)
         else:
             return False
+        outer += getattr(node, "type_params", ())
         self.parents.update(dict.fromkeys((*outer, *inner), node))
         self.scopes[node] = nested
         stack += outer
@@ -385,7 +385,4 @@ def _syntax_cause(error: SyntaxError) -> str:
         return f"cannot parse: {TOO_DEEP}"
     if "{%" in line or ("{{" in line and not any(prefix in line for prefix in ('f"', "f'"))) or "${" in line:
         return f"cannot parse: {message}. It looks like a code template; leave it out with --exclude"
-    return (
-        f"cannot parse: {message}. If it uses newer syntax, run this tool on that Python; "
-        "if it is not meant to run, leave it out with --exclude"
-    )
+    return f"cannot parse: {message}. If it is not meant to run, leave it out with --exclude"
