@@ -20,6 +20,7 @@ from codemods.files.discover import is_handled
 from codemods.files.lines import SourceLines
 from codemods.report import formats, summary
 from codemods.report.run import Command, Result, Run
+from codemods.settings.arguments import as_arguments
 from codemods.settings.workspaces import Workspace, find_workspaces, workspace_of_file
 
 
@@ -34,6 +35,7 @@ class Request(NamedTuple):
     exit_zero: bool
     no_cache: bool
     jobs: int | None
+    verbose: bool
     baseline: str | None = None
     baseline_use: Literal["compare", "ignore", "update", "prune"] = "ignore"
 
@@ -41,7 +43,9 @@ class Request(NamedTuple):
     def depth(self) -> stages.Depth:
         if self.command == "fix" and "-" not in self.paths:
             return "writable contents"
-        return "contents" if self.command != "check" or self.output_format == "html" else "findings"
+        if self.output_format == "html":
+            return "page"
+        return "findings" if self.command == "check" else "contents"
 
 
 def run(command: Command, **arguments: Any) -> int:
@@ -50,14 +54,14 @@ def run(command: Command, **arguments: Any) -> int:
     request = Request(command, **{name: arguments.pop(name) for name in Request._fields if name in arguments})
     options = {name: value for name, value in arguments.items() if value not in (None, ())}
     report = _on_stdin(request, options) if "-" in request.paths else _on_files(request, options)
-    report = report._replace(has_options=bool(options))
+    report = replace(report, options=tuple(as_arguments(options)), is_verbose=request.verbose)
     if request.baseline_use != "ignore":
         report = _with_baselines(request, report)
     _show(request, report)
     if report.problems:
         return 2
     if command == "diff":
-        is_clean = not any(outcome.changes for outcome in report.outcomes)
+        is_clean = not any(outcome.changes or outcome.diffs for outcome in report.outcomes)
     else:
         is_clean = not report.manual and (command == "fix" or not report.fixable)
     return 0 if is_clean or request.exit_zero else 1
@@ -79,18 +83,7 @@ def _on_files(request: Request, options: Mapping[str, Any]) -> Run:
     links = (link for result in results for link in result.workspace.tree.outward_links)
     for link in (each for each in links if os.path.realpath(each) not in named):
         notes.append(f"Skipped {shown(link)}: it is a link that leaves the project. Name it to include it.")
-    if request.output_format == "html":
-        results = [_surveyed(request, result) for result in results]
     return Run(request.command, request.paths, results, SourceLines({}), notes)
-
-
-def _surveyed(request: Request, result: Result) -> Result:
-    from codemods.engine.survey import survey
-
-    tree, settings = result.workspace.tree, result.workspace.settings
-    return result._replace(
-        dags=tuple(survey(tree, settings, result.outcome, request.jobs, not request.no_cache))
-    )
 
 
 def _answered(request: Request, workspace: Workspace, outcome: Outcome) -> Outcome:
@@ -124,6 +117,7 @@ def _on_stdin(request: Request, options: Mapping[str, Any]) -> Run:
         from codemods.engine.relocation import followed
 
         outcome = replace(outcome, findings=tuple(followed(outcome.findings, outcome.changes)))
+        outcome = outcome.with_states(is_fixed=True)
         content = outcome.changes[0].after if outcome.changes else content
         click.echo(content, nl=False)
     return Run(request.command, (path,), [Result(workspace, outcome)], SourceLines({path: content}), [])
@@ -158,7 +152,7 @@ def _with_baselines(request: Request, report: Run) -> Run:
         # Old advice would bury the new findings that the gate is about.
         new = tuple(each for each in outcome.findings if each not in known and not _is_old_advice(each))
         results.append(Result(workspace, replace(outcome, findings=new), baseline.path, len(known), settled))
-    return report._replace(results=results, notes=notes)
+    return replace(report, results=results, notes=notes)
 
 
 def _is_old_advice(finding: Finding) -> bool:

@@ -67,6 +67,7 @@ def _on_paths(command: Callable[..., None]) -> click.Command:
         click.option(
             "--stdin-filename", metavar="PATH", help="The file whose text arrives on stdin, with - as path."
         ),
+        click.option("--verbose", "-v", is_flag=True, help="List every finding, and sum none up by rule."),
         click.option("--exit-zero", is_flag=True, help="Exit 0 in place of 1."),
         click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
         click.option(

@@ -32,6 +32,8 @@ class Finding(Struct, frozen=True, order=True):
     question: str = ""  # the setting that would settle it, if only the user knows that
     turn: int = 0  # files with a lower one are written first, so that a kill loses no evidence
     is_discreet: bool = False  # a secret may stand beside it, so no report shows the rest of its line
+    gains: str = ""  # what the fix writes, if every report should name the DAGs that get it
+    reach: int = 0  # the DAGs that it concerns, as an index into its outcome's `reaches`
 
     @property
     def is_advice(self) -> bool:
@@ -39,7 +41,7 @@ class Finding(Struct, frozen=True, order=True):
         return self.severity == "modernize" and not self.fixable
 
     def without_fix(self) -> "Finding":
-        return replace(self, fixable=False, edits=(), differs="")
+        return replace(self, fixable=False, edits=(), differs="", gains="")
 
 
 def without_fixes_in(paths: Set[str], findings: Iterable[Finding]) -> list[Finding]:
@@ -70,3 +72,4 @@ class Problem(Struct, frozen=True, order=True):
     path: str
     cause: str
     line: int = 1
+    reach: int = 0  # as for a finding

@@ -3,10 +3,11 @@
 import os
 
 
-def shown(path: str) -> str:
-    """Relative to the working directory, with forward slashes."""
-    inside = path.removeprefix(os.path.join(os.getcwd(), ""))
-    return (os.path.relpath(path) if inside == path else inside).replace(os.sep, "/")
+def shown(path: str, start: str = "") -> str:
+    """Relative to a folder, by default the working directory, with forward slashes."""
+    start = start or os.getcwd()
+    is_inside = path.startswith(start + os.sep)
+    return (path[len(start) + 1 :] if is_inside else os.path.relpath(path, start)).replace(os.sep, "/")
 
 
 def printable(text: str) -> str:

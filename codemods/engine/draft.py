@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from codemods.core.outcome import DagEntry, Outcome
+from codemods.core.outcome import Outcome
 from codemods.files.discover import Tree
 
 
@@ -49,7 +49,10 @@ def relocated(outcome: Outcome, root: str) -> Outcome:
         site_settings=tuple(
             replace(each, path=each.path and moved(each.path)) for each in outcome.site_settings
         ),
-        dags=tuple(DagEntry(name, moved(path)) for name, path in outcome.dags),
+        skipped=tuple(replace(each, path=moved(each.path)) for each in outcome.skipped),
+        dags=tuple(each._replace(file=moved(each.file)) for each in outcome.dags),
+        unnamed=tuple(each._replace(path=moved(each.path)) for each in outcome.unnamed),
+        dag_files=tuple(map(moved, outcome.dag_files)),
         changes=tuple(replace(each, path=moved(each.path)) for each in outcome.changes),
         together=tuple(tuple(map(moved, paths)) for paths in outcome.together),
     )

@@ -1,4 +1,4 @@
-"""The flow of a run: find files, read facts, link, run the rules, depth, write.
+"""The flow of a run: find files, read facts, link, run the rules, rewrite, write.
 
 The stages are imported only when the cache has no answer.
 """
@@ -12,8 +12,8 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from codemods.core.findings import Problem, without_fixes_in
-from codemods.core.outcome import Change, ChecklistItem, DagEntry, Outcome
+from codemods.core.findings import Finding, Problem, without_fixes_in
+from codemods.core.outcome import Change, Outcome
 from codemods.core.settings import Settings
 from codemods.engine.cache import Cache
 from codemods.engine.workers import spread, workers_for
@@ -22,7 +22,8 @@ from codemods.files.source import own_fault
 
 Work = tuple[Tree, Settings]  # one project
 # How far a run goes: to findings, to each file's new content, or to that of the files that can be written.
-Depth = Literal["findings", "contents", "writable contents"]
+# "page" ends in what the HTML report shows of the new contents, and drops them.
+Depth = Literal["findings", "page", "contents", "writable contents"]
 
 
 def run(tree: Tree, settings: Settings, depth: Depth, jobs: int | None = None, cache: bool = True) -> Outcome:
@@ -31,8 +32,8 @@ def run(tree: Tree, settings: Settings, depth: Depth, jobs: int | None = None, c
         if known := _recalled(store, tree, settings, depth):
             return known
         outcome = _work_out(tree, settings, depth, jobs, store)
-        if depth == "findings":
-            store.keep_result(_question(tree, settings), outcome)
+        if depth in ("findings", "page"):
+            store.keep_result(_question(tree, settings, depth), outcome)
         return outcome
 
 
@@ -68,26 +69,28 @@ def _run_and_free(project: Work, depth: Depth, jobs: int | None, cache: bool) ->
     return run(*project, depth, jobs, cache)
 
 
-def _question(tree: Tree, settings: Settings) -> object:
+def _question(tree: Tree, settings: Settings, depth: Depth) -> object:
     """What a kept result depends on, besides the files."""
-    return settings, tree.problems
+    return settings, tree.problems, depth == "page"
 
 
 def _recalled(store: Cache, tree: Tree, settings: Settings, depth: Depth) -> Outcome | None:
-    answer = store.result(_question(tree, settings))
+    answer = store.result(_question(tree, settings, depth))
     known = msgspec.msgpack.decode(answer, type=Outcome) if answer else None
-    return None if known and depth != "findings" and known.fixable else known
+    return None if known and depth.endswith("contents") and known.fixable else known
 
 
 def _work_out(tree: Tree, settings: Settings, depth: Depth, jobs: int | None, cache: Cache) -> Outcome:
     from codemods import rules
     from codemods.engine.batch import rewrite_all
+    from codemods.engine.conclusion import conclude
     from codemods.engine.finder import Finder
     from codemods.engine.gather import gather
     from codemods.model.project import Project
 
     chosen = rules.selected(settings.select, settings.extend_select, settings.ignore)
     project = Project(tree, gather(tree, jobs, cache), settings, frozenset(rule.name for rule in chosen))
+    outside: list[Finding] = []
     try:
         finder, changes, failures = Finder(project, chosen), list[Change](), list[Problem]()
         if depth == "findings":
@@ -99,22 +102,8 @@ def _work_out(tree: Tree, settings: Settings, depth: Depth, jobs: int | None, ca
         failures += finder.failures
     except Exception as error:  # in what all rules share
         findings, changes, failures = [], [], [Problem(tree.root, own_fault(error))]
-    named = [file for path, file in project.files.items() if path in tree.named]
-    unread = [file.problem for file in named if file.problem]
-    touched = ({edit.path for edit in finding.edits} for finding in findings)
-    return Outcome(
-        root=tree.root,
-        target=project.target,
-        rules=tuple(sorted(project.rules)),
-        file_count=sum(file.path.endswith(".py") for file in named),
-        findings=tuple(sorted(replace(finding, edits=(), evidence=None) for finding in findings)),
-        problems=tuple(sorted([*tree.problems, *unread, *failures])),
-        site_settings=tuple(project.old_site.consulted),
-        notes=tuple(project.notes),
-        checklist=tuple(ChecklistItem(text, tuple(sorted(dags))) for text, dags in project.checklist.items()),
-        dags=tuple(sorted({DagEntry(dag.name, dag.file) for dag in project.dags if dag.file in tree.named})),
-        changes=tuple(changes),
-        together=tuple(sorted({tuple(sorted(paths)) for paths in touched if len(paths) > 1})),
+    return conclude(
+        tree, project, findings, outside, changes, failures, is_for_page=depth == "page", jobs=jobs
     )
 
 
@@ -127,9 +116,10 @@ def apply(outcome: Outcome) -> Outcome:
     for each in sorted(outcome.fixable, key=lambda each: abs(each.turn)):
         turns[each.path] = each.turn
     in_turn = sorted(outcome.changes, key=lambda change: turns.get(change.path, 0))
-    problems = write(in_turn, outcome.together, first={path for _, path in outcome.dags})
+    problems = write(in_turn, outcome.together, first=set(outcome.dag_files))
     failed = {problem.path for problem in problems}
     written = tuple(change for change in outcome.changes if change.path not in failed)
     findings = tuple(sorted(followed(without_fixes_in(failed, outcome.findings), written)))
     problems = sorted((*outcome.problems, *problems))
-    return replace(outcome, findings=findings, problems=tuple(problems), changes=written)
+    outcome = replace(outcome, findings=findings, problems=tuple(problems), changes=written)
+    return outcome.with_states(is_fixed=True)

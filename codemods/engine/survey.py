@@ -1,69 +1,73 @@
-"""What the HTML report needs from the model: the files behind each DAG, and the graphs that `fix` changes."""
+"""What the HTML report shows of the rewrites: each file's diff, and the task graphs that change."""
 
 import contextlib
 import os
-from collections.abc import Iterator
-from functools import cache
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from codemods.core.outcome import Graph, Outcome, SurveyedDag
-from codemods.core.settings import Settings
+from codemods.core.findings import Finding
+from codemods.core.hunks import hunks
+from codemods.core.outcome import Change, Diff, Graph
+from codemods.core.secrets import masked
 from codemods.engine.cache import Cache
 from codemods.engine.draft import drafted
 from codemods.engine.gather import gather
+from codemods.engine.reach import DagKey, Dags, Reach
 from codemods.files.discover import Tree
-from codemods.model.graph import DagNode
+from codemods.model.graph import DagNode, link
 from codemods.model.project import Project
-from codemods.read.python.locate import Locator
+
+Concerned = Sequence[tuple[Finding, Dags]]
+
+_REWIRING_RULES = ("teardown", "subdag")
+_CODE = (".py", ".sql", ".hql", ".airflowignore")
 
 
-def survey(
-    tree: Tree, settings: Settings, outcome: Outcome, jobs: int | None, use_cache: bool
-) -> Iterator[SurveyedDag]:
-    project = _model(tree, settings, jobs, use_cache)
-    locator = Locator(tree.root, tree.files)
-
-    @cache
-    def imported_by(path: str) -> set[str]:
-        imports = project.files[path].imports if path in project.files else ()
-        return {found[0] for each in imports if (found := locator.find(path, each.target))}
-
-    @cache
-    def files_behind(file: str) -> set[str]:
-        uses, pending = {file}, [file]
-        while pending:
-            new = imported_by(pending.pop()) - uses
-            uses |= new
-            pending += new
-        return uses
-
-    # Only a teardown changes a graph, so only the files behind those DAGs are read again.
-    rewired = {name for each in outcome.fixable if each.rule == "teardown" for name in each.dags}
-    entries = {file for name, file in outcome.dags if name in rewired}
-    needed = {path for file in entries for path in (*files_behind(file), *project.files[file].depends_on)}
-    part = replace(
-        tree, files=tuple(path for path in tree.files if path in needed or path.endswith("__init__.py"))
-    )
-    before, after = _graphs(project, rewired), {}
-    if entries:
-        contents = {change.path: change.after for change in outcome.changes if change.path in needed}
-        with drafted(part, contents) as draft:
-            after = _graphs(_model(draft, settings, jobs, use_cache=False), rewired)
-    for name, file in outcome.dags:
-        key = (name, os.path.relpath(file, tree.root))
-        has_changed = key in before and key in after and before[key] != after[key]
-        yield SurveyedDag(name, file, files_behind(file), (before[key], after[key]) if has_changed else None)
+def diffs(
+    changes: Sequence[Change], concerned: Concerned, reach: Reach, index: Callable[[Dags], int]
+) -> Iterator[Diff]:
+    """A DAG depends on those of the files that it uses, and of those that its own findings edit."""
+    edited_for: dict[str, set[Dags]] = defaultdict(set)
+    of_the_site: set[str] = set()
+    for finding, dags in concerned:
+        for edit in finding.edits:
+            edited_for[edit.path].add(dags)
+            of_the_site.update([edit.path] * finding.is_discreet)
+    for change in changes:
+        path = change.path
+        dags = reach.of_file(path).union(*edited_for[path])
+        is_shown = path.endswith(_CODE) or bool(dags and path not in of_the_site)
+        text = b"".join(hunks(change)).decode("utf-8", "replace").replace("\r\n", "\n") if is_shown else ""
+        yield Diff(path, masked(text), index(dags))
 
 
-def _model(tree: Tree, settings: Settings, jobs: int | None, use_cache: bool) -> Project:
-    with contextlib.closing(Cache(tree, use_cache)) as store:
-        return Project(tree, gather(tree, jobs, store), settings, frozenset())
-
-
-def _graphs(project: Project, names: set[str]) -> dict[tuple[str, str], Graph]:
-    dags = (dag for dag in project.dags if dag.name in names)
-    return {(dag.name, os.path.relpath(dag.file, project.root)): _graph(dag) for dag in dags}
+def graphs(
+    tree: Tree,
+    project: Project,
+    changes: Sequence[Change],
+    concerned: Concerned,
+    reach: Reach,
+    jobs: int | None,
+) -> Iterator[tuple[DagKey, tuple[Graph, Graph]]]:
+    """Before and after. Only the files behind the DAGs that are rewired are read again."""
+    fixes = (dags for each, dags in concerned if each.fixable and each.rule in _REWIRING_RULES)
+    rewired = sorted({dag for dags in fixes for dag in dags if dag in reach.nodes})
+    if not rewired:
+        return
+    entries = {file for _, file in rewired}
+    needed = reach.importers.imported_by(entries).union(*(project.files[each].depends_on for each in entries))
+    part = replace(tree, files=tuple(p for p in tree.files if p in needed or p.endswith("__init__.py")))
+    contents = {change.path: change.after for change in changes if change.path in needed}
+    with drafted(part, contents) as draft, contextlib.closing(Cache(draft, False)) as no_cache:
+        files = gather(draft, jobs, no_cache)
+        for name, file in rewired:
+            path = os.path.join(draft.root, os.path.relpath(file, tree.root))
+            dags = (dag for trace in files[path].traces for dag in link(trace, path)[0] if dag.name == name)
+            before, after = _graph(reach.nodes[name, file]), next(map(_graph, dags), None)
+            if after and after != before:
+                yield (name, file), (before, after)
 
 
 def _graph(dag: DagNode) -> Graph:

@@ -1,10 +1,11 @@
 """DAGs and tasks as linked objects."""
 
+import os
 from collections.abc import Iterator
 from functools import cached_property
 
 from codemods.core.spans import Site
-from codemods.facts.pipeline import Dag, Given, Group, Keyed, Task, Trace, Unknown, Value, shown
+from codemods.facts.pipeline import Dag, Given, Group, Keyed, Task, Trace, Unknown, Value, is_known, shown
 
 
 class DagNode:
@@ -14,9 +15,13 @@ class DagNode:
         self.fact, self.trace, self.file = fact, trace, file
         self.tasks: list[TaskNode] = []
 
-    @property
+    @cached_property
     def name(self) -> str:
-        return shown(self.fact.dag_id)
+        """Its id. Where that is unknown, the file that makes it, with any part of the id that is known."""
+        if is_known(self.fact.dag_id):
+            return self.fact.dag_id
+        file, pattern = os.path.basename(self.fact.entry.path), shown(self.fact.dag_id)
+        return f"{file} ({pattern})" if any(map(str.isalnum, pattern)) else file
 
     def given(self, *keywords: str) -> Given | None:
         """The first of these arguments that the DAG is given."""

@@ -1,32 +1,31 @@
 """Findings as GitHub Actions annotations."""
 
-from codemods.core.paths import shown
-from codemods.report.run import Run, gravest_first, with_next_step
-
-_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
-_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+from codemods.core.findings import Finding
+from codemods.report.run import Run
 
 
 def render(run: Run) -> str:
-    """GitHub shows only a step's first few annotations, so the gravest lead."""
-    lines = [
-        _command("error", each.cause, file=shown(each.path), line=each.line, title="airflow-codemods")
+    """GitHub shows only a step's first ten of each level, so those that block the most DAGs lead."""
+    errors = (
+        f"::error file={_file(run, each.path)},line={each.line},title=airflow-codemods"
+        f"::{_escaped(each.cause)}\n"
         for each in run.problems
-    ]
-    lines += (
-        _command(
-            "notice" if each.is_advice else "error",
-            with_next_step(each),
-            file=shown(each.path),
-            line=each.line,
-            col=each.column,
-            title=f"{each.rule} [{each.severity}]",
-        )
-        for each in gravest_first(run.open_findings)
     )
-    return "".join(lines)
+    annotations = (_annotation(run, each) for each in sorted(run.open_findings, key=run.urgency))
+    return "".join((*errors, *annotations))
 
 
-def _command(level: str, message: str, **properties: str | int) -> str:
-    listed = ",".join(f"{name}={str(value).translate(_IN_PROPERTY)}" for name, value in properties.items())
-    return f"::{level} {listed}::{message.translate(_IN_MESSAGE)}\n"
+def _annotation(run: Run, finding: Finding) -> str:
+    return (
+        f"::{'notice' if finding.is_advice else 'error'} file={_file(run, finding.path)},line={finding.line},"
+        f"col={finding.column},title={finding.rule} [{finding.severity}]"
+        f"::{_escaped(run.standing_alone(finding))}\n"
+    )
+
+
+def _escaped(message: str) -> str:
+    return message.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _file(run: Run, path: str) -> str:
+    return _escaped(run.from_top(path)).replace(":", "%3A").replace(",", "%2C")

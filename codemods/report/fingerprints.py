@@ -1,18 +1,19 @@
 """Identities by which a code host follows a finding from commit to commit."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from codemods.core.findings import Finding
-from codemods.core.paths import shown
 from codemods.engine.baseline import without_line_numbers
+from codemods.report.run import Run
 
 
-def fingerprinted(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
+def fingerprinted(run: Run, findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
     """Each is unique, and stays the same when lines move."""
-    seen: Counter[tuple[str, str, str]] = Counter()
+    seen: dict[tuple[str, str, str], int] = {}
+    path_of, wording_of = cache(run.from_top), cache(without_line_numbers)
     for finding in findings:
-        kind = (shown(finding.path), finding.rule, without_line_numbers(finding.message))
-        seen[kind] += 1
+        kind = (path_of(finding.path), finding.rule, wording_of(finding.message))
+        seen[kind] = seen.get(kind, 0) + 1
         yield finding, hashlib.sha256(ascii((*kind, seen[kind])).encode()).hexdigest()[:32]

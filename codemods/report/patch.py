@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from codemods.core.hunks import hunks
 from codemods.files.roots import is_repository
-from codemods.report.hunks import hunks
-from codemods.report.run import Run
+from codemods.report.run import Run, top_above
 
 _COLOURS = {b"+": "green", b"-": "red", b"@": "cyan"}
 
@@ -29,12 +29,8 @@ def render(run: Run, colour: bool) -> bytes:
 def folder_to_apply_in(run: Run) -> str:
     """Git refuses a path that starts with `..`, so the working directory does not always serve."""
     folders = [os.path.dirname(change.path) for outcome in run.outcomes for change in outcome.changes]
-    common, here = Path(os.path.commonpath(folders or [os.getcwd()])), Path.cwd()
-    if repository := next(filter(is_repository, (common, *common.parents)), None):
-        return str(repository)
-    if common.is_relative_to(here):
-        return str(here)
-    return os.path.commonpath([outcome.root for outcome in run.outcomes])
+    top = top_above(folders)
+    return top if top == os.getcwd() or is_repository(Path(top)) else run.top
 
 
 def _header(side: str, path: str) -> bytes:

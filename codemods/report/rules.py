@@ -3,7 +3,6 @@
 import textwrap
 
 from codemods import rules
-from codemods.core.findings import STALE_IGNORE
 
 
 def overview() -> str:
@@ -12,14 +11,6 @@ def overview() -> str:
     return "\n".join(
         f"{rule.name:{width}}  {rule.summary}{' (opt-in)' if rule.opt_in else ''}" for rule in loaded
     )
-
-
-def about(name: str) -> tuple[str, str]:
-    """The summary and explanation for a finding's rule."""
-    if name == STALE_IGNORE:
-        return "Report a comment that ignores nothing.", ""
-    rule = rules.load(name)
-    return rule.summary, rule.explanation
 
 
 def describe(name: str) -> str:

@@ -1,26 +1,49 @@
 """Findings for a person at a terminal. What needs that person most comes last."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import click
 
 from codemods.core.findings import Finding
+from codemods.core.grouping import grouped
 from codemods.core.paths import printable, shown
+from codemods.report.excerpts import excerpt
 from codemods.report.run import Run, explanation
+from codemods.report.summary import count
 
 _COLOURS = {"breaks": "red", "changes": "yellow", "modernize": "cyan"}
-_EXCERPT_WIDTH = 120
+_LISTED_AT_MOST = 20  # of the findings that ask nothing of a person
 
 
 def render(run: Run, excerpts: bool, colour: bool) -> str:
+    """Without excerpts it is for an editor or a script, and lists everything."""
     writer = _Writer(run, excerpts, colour)
+
+    def is_summed_up(findings: list[Finding]) -> bool:
+        return excerpts and not run.is_verbose and len(findings) > _LISTED_AT_MOST
+
+    def listed(findings: list[Finding], in_full: Callable[[list[Finding]], Iterable[str]]) -> list[str]:
+        return list(_summed_up(run, findings) if is_summed_up(findings) else in_full(findings))
+
+    differing = [writer.line(each, each.differs) for each in run.fixable if each.differs]
     if run.command == "fix":
-        differing = [writer.line(each, each.differs) for each in run.fixable if each.differs]
-        sections = {"Rewritten": list(_rewritten(run.fixable)), "Now differs on purpose": differing}
+        sections = {"Rewritten": listed(run.fixable, _rewritten), "Now differs on purpose": differing}
     else:
-        sections = {"fix can rewrite": writer.entries(run.fixable)}
-    sections |= {"Advice": writer.entries(run.advice), "Left for a person": writer.entries(run.manual)}
+        sections = {"fix can rewrite": listed(run.fixable, writer.entries)}
+        sections["Will differ on purpose"] = differing if is_summed_up(run.fixable) else []
+    sections["Advice"] = listed(run.advice, writer.entries)
+    sections["Left for a person"] = writer.entries(run.manual)
     return "".join(writer.section(title, lines) for title, lines in sections.items() if lines)
+
+
+def _summed_up(run: Run, findings: list[Finding]) -> Iterator[str]:
+    by_rule = grouped(findings, lambda finding: finding.rule)
+    width = max(map(len, by_rule))
+    for rule, own in sorted(by_rule.items(), key=lambda pair: -len(pair[1])):
+        files = count(len({each.path for each in own}), "file")
+        yield f"{len(own):>6}  {rule:{width}}  in {files:10}  {run.rule_texts[rule].summary}"
+    has_written = run.command == "fix" and findings[0].fixable
+    yield f"{'':6}  {'`git diff` shows' if has_written else '--verbose lists'} each one."
 
 
 def _rewritten(findings: list[Finding]) -> Iterator[str]:
@@ -36,14 +59,15 @@ def _rewritten(findings: list[Finding]) -> Iterator[str]:
 
 class _Writer:
     def __init__(self, run: Run, excerpts: bool, colour: bool) -> None:
-        self._source, self._excerpts, self._colour = run.lines, excerpts, colour
+        self._run, self._excerpts, self._colour = run, excerpts, colour
 
     def section(self, title: str, lines: list[str]) -> str:
         heading = click.style(f"{title}:", bold=True) if self._colour else f"{title}:"
         return "\n".join([heading, *lines, "\n"])
 
     def entries(self, findings: Iterable[Finding]) -> list[str]:
-        return [self.line(each, explanation(each)) + self._excerpt(each) for each in findings]
+        messages = ((f, explanation(f) if f.fixable else self._run.standing_alone(f)) for f in findings)
+        return [self.line(each, message) + self._excerpt(each) for each, message in messages]
 
     def line(self, finding: Finding, message: str) -> str:
         place = f"{printable(shown(finding.path))}:{finding.line}:{finding.column}"
@@ -55,18 +79,8 @@ class _Writer:
         return click.style(text, fg=_COLOURS[finding.severity]) if self._colour else text
 
     def _excerpt(self, finding: Finding) -> str:
-        lines = self._source.of(finding.path) if self._excerpts else []
-        if finding.line > len(lines):
+        found = excerpt(self._run.lines, finding) if self._excerpts else None
+        if not found:
             return ""
-        line, start = lines[finding.line - 1].replace("\t", " ").rstrip(), finding.column - 1
-        end = finding.end[1] - 1 if finding.end[0] == finding.line else len(line)
-        if finding.is_discreet:
-            line, start, end = line[start:end], 0, end - start
-        # A long line is cut so that the finding stays in view.
-        left = max(
-            len(line) - len(line.lstrip()), start - _EXCERPT_WIDTH // 2 if len(line) > _EXCERPT_WIDTH else 0
-        )
-        right = left + _EXCERPT_WIDTH
-        indent, width = len(printable(line[left:start])), len(printable(line[start : min(end, right)]))
-        marks = " " * indent + self._tinted("^" * max(width, 1), finding)
-        return f"\n{finding.line:>6} | {printable(line[left:right])}\n       | {marks}"
+        marks = " " * len(found.before) + self._tinted("^" * max(len(found.marked), 1), finding)
+        return f"\n{finding.line:>6} | {''.join(found)}\n       | {marks}"

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from codemods.facts.pipeline import DURATIONS
 from codemods.facts.syntax import MUTATORS
-from codemods.read.trace import doubt, operations
+from codemods.read.trace import doubt, file_names, operations
 from codemods.read.trace.code import Class, Closure, Instance, Invocation, Native, Wrapped
 from codemods.read.trace.containers import Entry, Made, Seq, Table
 from codemods.read.trace.operations import MAX_ITEMS, attempt, entry_of, field, fill, iterate
@@ -314,6 +314,7 @@ FUNCTIONS: dict[str, Callable[[Run, Invocation], Any]] = {
     "copy.deepcopy": lambda run, call: copied(run, call.given(0, "x"), deep=True),
     "dataclasses.field": lambda run, call: Made("dataclasses.field", [], call.keywords),
     "os.path.join": _join_path,
+    **file_names.FUNCTIONS,
     "typing.cast": lambda run, call: call.given(1, "val"),
     **dict.fromkeys(
         ("abc.abstractmethod", "typing.final", "airflow.utils.decorators.apply_defaults"), _first

@@ -1,114 +1,120 @@
-"use strict";
+// Keeping the page, the address and the focus in step.
 
-const TASKS_SHOWN_IN_FULL = 25;
-const LABEL_LENGTH = 28;
-const CHARACTER_WIDTH = 7.3;
+const search = document.querySelector("input");
+const NARROWING = ["dag", "q", "state", "cause"];
+let drawn = null; // the address that the page shows
+let leftAt = null; // where the page and the list of DAGs were when one was chosen
 
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-
-/** Show only what concerns the DAG behind this button, or everything for null. */
-function focusOn(button) {
-  const wanted = new Set(button?.value.split(" "));
-  for (const section of all(".narrowed")) {
-    const items = all("[data-findings]", section);
-    for (const item of items) {
-      item.hidden = Boolean(button) && !item.dataset.findings.split(" ").some((each) => wanted.has(each));
-    }
-    section.querySelector("output").value = items.filter((item) => !item.hidden).length;
-  }
-  document.querySelector("#focus").hidden = !button;
-  document.querySelector("#focus b").textContent = button?.textContent;
-  if (button) {
-    all("#graphs details:not([hidden])").forEach((details) => (details.open = true));
-    document.querySelector("#manual").scrollIntoView();
-  }
+function drawSections(view) {
+  const filled = SECTIONS.map(([id, name, heading, draw, holds]) => {
+    const sizes = holds(view).filter(([number]) => number).map((pair) => count(...pair));
+    return { id, name, heading, draw, size: sizes.join(", ") };
+  }).filter(({ size }) => size);
+  const section = ({ id, heading, draw, size }) =>
+    element("section", { id }, element("h2", { tabindex: -1 }, heading, " ", element("small", {}, size)), draw(view));
+  const title = element(view.dag ? "h2" : "h2.unseen", { tabindex: -1 }, view.dag?.id ?? "Where the DAGs stand");
+  const top = (view.dag || !view.query) && element("section", { id: "standing" }, title, standing(view));
+  replace("#sections", top, filled.map(section));
+  replace("nav", filled.map(({ id, name }) => link("a", { at: id }, name)));
+  const typed = `“${search.value.trim()}”`;
+  const found = filled.map(({ name, size }) => (name === "DAGs" ? size : `${name}: ${size}`)).join("; ");
+  replace("#matches",
+    view.missing && `This report has no ${view.missing}, so it shows everything. `,
+    view.query && (filled.length ? `Matches for ${typed}. ${found}.` : `Nothing matches ${typed}${view.dag ? " for this DAG" : ""}.`),
+    !view.query && !view.dag && !view.dags.length && (view.state || view.cause) && "No DAG matches.");
 }
 
-function filterDags(text) {
-  for (const row of all("#dags tbody tr")) {
-    row.hidden = !row.textContent.toLowerCase().includes(text.toLowerCase());
-  }
+function drawChips(view) {
+  const chip = (text, changes, label) => element("a.chip", { href: addressWith(changes), "aria-label": label }, element("span", {}, text), " ✕");
+  replace("#chips", view.dag
+    ? chip(`Only ${view.dag.id}`, { dag: "", q: leftAt?.q ?? address().q }, "Show all DAGs")
+    : [view.state && chip(STATES[view.state], { state: "" }, "Show DAGs in every state"),
+      view.cause && chip(`Blocked by ${placeOf(view.cause.findings[0])}`, { cause: "" }, "Show every cause")]);
 }
 
-function addShape(parent, name, attributes, text = "") {
-  const shape = document.createElementNS("http://www.w3.org/2000/svg", name);
-  Object.entries(attributes).forEach(([key, value]) => shape.setAttribute(key, value));
-  shape.textContent = text;
-  return parent.appendChild(shape);
+function replace(selector, ...content) {
+  const holder = document.querySelector(selector);
+  holder.replaceChildren();
+  fill(holder, content);
 }
 
-/** Of a large graph, the tasks that change and their neighbours. */
-function tasksWorthShowing(sides, isChanged) {
-  const ids = new Set(sides.flatMap((side) => [...side.tasks.keys()]));
-  if (ids.size <= TASKS_SHOWN_IN_FULL) return ids;
-  const near = sides.flatMap((side) => side.edges).filter((edge) => edge.some(isChanged));
-  return new Set([...[...ids].filter(isChanged), ...near.flat()]);
+function goTo(target) {
+  target?.focus({ preventScroll: true });
+  target?.scrollIntoView();
 }
 
-function layOut(side, shown) {
-  const graph = new dagre.graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 36, marginx: 4, marginy: 4 });
-  // The prefix keeps an id such as `constructor` from meeting a property of the library's own tables.
-  const key = (id) => `task ${id}`;
-  for (const [id, note] of side.tasks) {
-    const label = id.length > LABEL_LENGTH ? `…${id.slice(1 - LABEL_LENGTH)}` : id;
-    const width = Math.max(label.length, note.length) * CHARACTER_WIDTH + 20;
-    if (shown.has(id)) graph.setNode(key(id), { id, label, note, width, height: note ? 42 : 28 });
-  }
-  for (const edge of side.edges.filter((ends) => ends.every((id) => shown.has(id)))) {
-    graph.setEdge(...edge.map(key), { name: JSON.stringify(edge) });
-  }
-  dagre.layout(graph);
-  return graph;
+const marked = (key, value, within = document) => all(`[data-${key}]`, within).find((each) => each.dataset[key] === value);
+
+function openFold(key, value) {
+  const details = marked(key, value);
+  if (details) details.open = true;
+  goTo(details?.firstElementChild);
 }
 
-function drawGraph(figure, graph, isChanged, otherSide) {
-  const { width, height } = graph.graph();
-  // The library's bounds leave out edges that run above or below every task.
-  const levels = graph.edges().flatMap((edge) => graph.edge(edge).points.map(({ y }) => y));
-  const top = levels.reduce((least, y) => Math.min(least, y - 4), 0);
-  const bottom = levels.reduce((most, y) => Math.max(most, y + 4), height);
-  const svg = addShape(figure, "svg", { width, viewBox: `0 ${top} ${width} ${bottom - top}`, role: "img" });
-  svg.style.minWidth = `${width * 0.75}px`; // any smaller is unreadable, so scroll
-  const otherEdges = new Set(otherSide.edges.map((edge) => JSON.stringify(edge)));
-  for (const { points, name } of graph.edges().map((edge) => graph.edge(edge))) {
-    const course = points.map(({ x, y }) => `${x},${y}`).join(" ");
-    addShape(svg, "polyline", { points: course, class: otherEdges.has(name) ? "" : "changed" });
-    const [from, to] = points.slice(-2);
-    const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
-    const transform = `translate(${to.x} ${to.y}) rotate(${degrees})`;
-    addShape(svg, "polygon", { points: "-1,0 -8,-3 -8,3", transform });
+function returnToList(dag) {
+  const list = document.querySelector("#dags .scroll");
+  const row = list && marked("dag", dag, list);
+  (row || search).focus();
+  if (leftAt && list) list.scrollTop = leftAt.list;
+  if (leftAt?.wasInList) scrollTo(0, leftAt.page);
+  leftAt = null;
+}
+
+function show() {
+  const [before, now] = [drawn, (drawn = address())];
+  if (now.dag && before && !before.dag) {
+    const list = document.querySelector("#dags .scroll");
+    leftAt = { page: scrollY, list: list?.scrollTop, wasInList: list?.contains(document.activeElement), q: before.q ?? "" };
   }
-  for (const { id, label, note, x, y, width, height } of graph.nodes().map((node) => graph.node(node))) {
-    const group = addShape(svg, "g", { class: isChanged(id) ? "changed" : "" });
-    addShape(group, "rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 5 });
-    addShape(group, "text", { x, y: y + (note ? -3 : 4) }, label);
-    if (label !== id) addShape(group, "title", {}, id);
-    if (note) addShape(group, "text", { x, y: y + 13 }, note);
+  const isTyping = document.activeElement === search && search.value === (now.q ?? "");
+  if (!before || NARROWING.some((key) => before[key] !== now[key])) {
+    search.value = now.q ?? "";
+    const view = currentView();
+    document.title = `${view.dag?.id ?? data.repository}: Airflow 3 migration`;
+    drawChips(view);
+    drawSections(view);
+    document.documentElement.style.scrollPaddingTop = `${document.querySelector("#bar").offsetHeight + 8}px`;
+  }
+  if (before?.dag && !now.dag && now.cause === before.cause) returnToList(before.dag);
+  else if (now.file) openFold("file", now.file);
+  else if (now.rule) openFold("rule", now.rule);
+  else if (now.at) goTo(all("section").find(({ id }) => id === now.at)?.firstElementChild ?? document.querySelector("#matches"));
+  else if (before && !isTyping) {
+    document.querySelector("#sections h2")?.focus({ preventScroll: true });
+    scrollTo(0, 0);
   }
 }
 
-function drawBeforeAndAfter(details) {
-  if (!details.open || details.querySelector("figure")) return;
-  const sides = JSON.parse(details.dataset.graphs).map(([tasks, edges]) => ({
-    tasks: new Map(Object.entries(tasks)),
-    edges,
-  }));
-  const isChanged = (id) => sides[0].tasks.get(id) !== sides[1].tasks.get(id);
-  const shown = tasksWorthShowing(sides, isChanged);
-  ["Before", "After"].forEach((title, index) => {
-    const figure = details.appendChild(document.createElement("figure"));
-    const leftOut = [...sides[index].tasks.keys()].filter((id) => !shown.has(id)).length;
-    const caption = figure.appendChild(document.createElement("figcaption"));
-    caption.textContent = leftOut ? `${title} (${leftOut} tasks further from the change are left out)` : title;
-    drawGraph(figure, layOut(sides[index], shown), isChanged, sides[1 - index]);
-  });
+/** The browser sends no event for a change that the page itself makes. */
+function record(changes, isNewEntry) {
+  history[isNewEntry ? "pushState" : "replaceState"](null, "", addressWith(changes));
 }
 
-all("#dags tbody button").forEach((button) => button.addEventListener("click", () => focusOn(button)));
-document.querySelector("#focus button").addEventListener("click", () => focusOn(null));
-document.querySelector("#dags input").addEventListener("input", (event) => filterDags(event.target.value));
-for (const details of all("#graphs details")) {
-  details.addEventListener("toggle", () => drawBeforeAndAfter(details));
-  drawBeforeAndAfter(details);
-}
+search.addEventListener("input", () => {
+  record({ q: search.value }, !address().q);
+  show();
+  scrollTo(0, Math.min(scrollY, document.querySelector("header").offsetHeight));
+});
+
+document.addEventListener("click", ({ target }) => {
+  const details = target.closest("summary")?.parentElement;
+  if (details?.dataset.file && (!details.open || address().file === details.dataset.file)) {
+    record({ file: details.open ? "" : details.dataset.file }, !details.open);
+    drawn = address();
+  }
+  if (target.closest("a")?.hash === location.hash) show(); // the same link again changes no address
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && event.target !== search) document.querySelector("#chips a")?.click();
+  if (event.key === "/" && event.target !== search && !event.ctrlKey && !event.metaKey) {
+    event.preventDefault();
+    search.focus();
+  }
+});
+
+history.scrollRestoration = "manual";
+addEventListener("hashchange", show);
+replace("h1", data.repository, element("small", {}, ` to Airflow ${data.targets.join(", ")}`));
+replace("#origin", data.commit && ["Commit ", element("code", { title: data.commit }, data.commit.slice(0, 10)), " · "], `Checked ${data.date}`);
+show();

@@ -5,8 +5,8 @@ import random
 import pytest
 from projects import git
 
+from codemods.core.hunks import hunks
 from codemods.core.outcome import Change
-from codemods.report.hunks import hunks
 
 LINES = (b"a\n", b"b\n", b"\n", b")\r\n", b"x\ry\n")
 
