@@ -7,6 +7,12 @@ from harness import write_files
 # One finding that fix rewrites, and one that needs a person.
 FIXABLE = "from airflow.operators.bash import BashOperator\n\nBashOperator(task_id='a', bash_command='a')\n"
 MANUAL = "from airflow.models import SlaMiss\n\nprint(SlaMiss)\n"
+BROKEN = "import airflow\n\ndef ("
+
+
+def sdk_dag(name, imports=""):
+    """A DAG that is ready, but for what it imports."""
+    return f"from airflow.sdk import DAG\n{imports}\ndag = DAG({name!r})\n"
 
 
 def with_cleanup(dag_id="sandbox", work_id="price"):

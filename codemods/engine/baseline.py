@@ -97,9 +97,8 @@ class Baseline:
         known = self._match(outcome)
         matched = set(known.values())
         unmatched = [entry for number, entry in enumerate(self._entries) if number not in matched]
-        read = (
-            set(map(self._name, set(named) - {each.path for each in outcome.problems})) if unmatched else ()
-        )
+        unread = {each.path for each in (*outcome.problems, *outcome.skipped)}
+        read = set(map(self._name, set(named) - unread)) if unmatched else ()
 
         def is_settled(entry: Entry) -> bool:
             return entry.rule in outcome.rules if entry.path in read else not self._exists(entry.path)

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from codemods.airflow.moves import lookup
 from codemods.core.findings import Finding, Problem
 from codemods.core.grouping import grouped
 from codemods.core.spans import Site, Span, Symbol
@@ -95,10 +96,19 @@ class Reach:
 
     def of_finding(self, finding: Finding) -> Dags:
         """The DAGs that its rule names, or else those that lead to its code."""
-        dags = self._named_by(finding) or self._around(finding)
+        dags = self._failing_to_import(finding) or self._named_by(finding) or self._around(finding)
         for path in {edit.path for edit in finding.edits} - {finding.path}:
             dags |= self.dags.intersection(self._own.get(path, ()))
         return dags
+
+    def _failing_to_import(self, finding: Finding) -> Dags:
+        """For a use of a name that is gone. Its import fails, whether or not that use is ever run."""
+        path, at = finding.path, _start(finding)
+        for each in self._project.files[path].imports if finding.severity == "breaks" else ():
+            move = not each.guard and lookup(each.target, self._project.target)
+            if move and move.status == "fails" and not move.new and any(use.holds(at) for use in each.uses):
+                return self._of_code(self.importers.running(Symbol(path, each.scope)))
+        return _NONE
 
     def _named_by(self, finding: Finding) -> Dags:
         found: set[DagKey] = set()
@@ -123,8 +133,7 @@ class Reach:
         path, symbols = finding.path, self._project.symbols
         if not path.endswith(".py") or (path in self._own and not self.importers.is_imported(path)):
             return Symbol(path, "")
-        at = Span(finding.line, finding.column - 1, finding.line, finding.column - 1)
-        return self.importers.running(symbols.around(Site(path, at)))
+        return self.importers.running(symbols.around(Site(path, _start(finding))))
 
     def _of_code(self, symbol: Symbol) -> Dags:
         if symbol not in self._using:
@@ -137,3 +146,7 @@ class Reach:
         return self.dags.intersection(
             (dag.name, file) for dag in dags for file in (dag.file, dag.fact.entry.path)
         )
+
+
+def _start(finding: Finding) -> Span:
+    return Span(finding.line, finding.column - 1, finding.line, finding.column - 1)

@@ -8,13 +8,13 @@ from functools import partial
 
 import pytest
 from harness import invoke, read_files, write_files
-from projects import FIXABLE, MANUAL, git, repository, with_cleanup
+from projects import BROKEN, FIXABLE, MANUAL, git, repository, with_cleanup
 
 COMMAND = [sys.executable, "-m", "codemods"]
 
 
 @pytest.mark.parametrize(
-    ("source", "codes"), [("", (0, 0, 0)), (FIXABLE, (1, 1, 0)), (MANUAL, (1, 0, 1)), ("def (", (2, 2, 2))]
+    ("source", "codes"), [("", (0, 0, 0)), (FIXABLE, (1, 1, 0)), (MANUAL, (1, 0, 1)), (BROKEN, (2, 2, 2))]
 )
 def test_exit_codes(tmp_path, source, codes):
     write_files(tmp_path, {"a.py": source})
@@ -48,7 +48,7 @@ def test_what_differs_is_told_before_and_after_the_fix(tmp_path):
 
 def test_a_thousand_findings_end_in_what_to_do_next(tmp_path):
     write_files(tmp_path, {f"d{number}.py": MANUAL + FIXABLE for number in range(500)})
-    end = "\n".join(invoke(tmp_path, "check", ".").stdout.splitlines()[-12:])
+    end = "\n".join(invoke(tmp_path, "check", ".").stdout.splitlines()[-16:])
     assert "500 findings left for a person" in end
     assert "airflow-codemods fix ." in end and "--update-baseline" in end
 
@@ -89,8 +89,8 @@ def test_stdin_stands_in_for_a_file_of_the_project(tmp_path):
     assert piped("fix", "dags/new.py").stdout == FIXABLE.replace("airflow.", "airflow.providers.standard.")
     assert "+++ b/dags/a.py" in piped("diff", "dags/a.py").stdout
     assert piped("fix", "dags/frozen.py").stdout == FIXABLE
-    broken = piped("fix", "dags/a.py", "def (")
-    assert (broken.exit_code, broken.stdout) == (2, "def (")
+    broken = piped("fix", "dags/a.py", BROKEN)
+    assert (broken.exit_code, broken.stdout) == (2, BROKEN)
     assert read_files(tmp_path) == before
     assert invoke(tmp_path, "check", "-", input="").exit_code == 2
 

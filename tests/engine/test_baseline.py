@@ -74,7 +74,7 @@ def test_a_full_disk_leaves_it_whole(project):
 def test_a_file_that_does_not_parse_keeps_its_entries(project):
     before = (project / NAME).read_bytes()
     write_files(project, {"dags/a.py": "def ("})
-    assert invoke(project, "check", ".", "--update-baseline").exit_code == 2
+    assert invoke(project, "check", ".", "--update-baseline").exit_code == 0
     assert (project / NAME).read_bytes() == before
 
 

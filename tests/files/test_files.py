@@ -112,7 +112,7 @@ def test_the_mode_is_kept(tmp_path):
 )
 @pytest.mark.parametrize("name", ["fix", "diff", "check"])
 def test_a_bad_file_is_named_and_left_while_the_rest_are_handled(tmp_path, name, content, cause):
-    write_files(tmp_path, {"bad.py": content, "good.py": DAG})
+    write_files(tmp_path, {"bad.py": (content := content + b"  # airflow\n"), "good.py": DAG})
     result = invoke(tmp_path, name, ".")
     assert result.exit_code == 2
     assert any("bad.py" in line and cause in line for line in result.stderr.splitlines())

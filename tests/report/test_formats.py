@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from harness import findings, invoke, write_files
 from markdown_it import MarkdownIt
-from projects import FIXABLE, MANUAL, with_cleanup
+from projects import BROKEN, FIXABLE, MANUAL, with_cleanup
 
 AWKWARD_PATH = "a,b: 100% <b>|`x`_[y](z)_\n::error::é.py"
 AWKWARD_ID = "delete_<img src=x>|**@team**\n::error::\x1b[2J"
@@ -17,7 +17,7 @@ AWKWARD_ID = "delete_<img src=x>|**@team**\n::error::\x1b[2J"
 def project(tmp_path):
     dag = with_cleanup().replace('"delete_sandbox"', repr(AWKWARD_ID + "_sandbox"))
     stale = "x = 1  # airflow-codemods: ignore[params]\n"
-    write_files(tmp_path, {AWKWARD_PATH: MANUAL, "dag.py": dag, "broken.py": "def (", "stale.py": stale})
+    write_files(tmp_path, {AWKWARD_PATH: MANUAL, "dag.py": dag, "broken.py": BROKEN, "stale.py": stale})
     assert any(AWKWARD_ID in each["message"] for each in findings(tmp_path))
     return tmp_path
 
@@ -79,7 +79,7 @@ def test_markdown_keeps_text_as_text(project):
 
 
 def test_markdown_fits_in_a_comment(tmp_path):
-    write_files(tmp_path, {f"d{number}.py": MANUAL + FIXABLE for number in range(400)})
+    write_files(tmp_path, {f"d{number}.py": f"# TODO(airflow3): {'_' * number * 9}" for number in range(400)})
     document = output(tmp_path, "markdown")
     assert len(document) < 65_536 and "more are left out" in document
 

@@ -45,7 +45,7 @@ function currentView() {
   const kept = new Set(findings);
   const foundFixes = new Set(findings.filter(({ kind }) => kind === "fix").map(({ path }) => path));
   const isListed = (each) =>
-    (!(state in STATES) || each.state === state) &&
+    (!Object.hasOwn(STATES, state) || each.state === state) &&
     (!cause || cause.dags.has(each.number)) &&
     has(each.id, each.path, STATES[each.state]);
   const ownOrFound = (each, ...texts) => (!dag || each === dag) && has(each.id, ...texts);
@@ -56,7 +56,7 @@ function currentView() {
     file,
     rule,
     findings,
-    state: state in STATES && state,
+    state: Object.hasOwn(STATES, state) && state,
     missing: (key && !dag && `DAG ${key}`) || (causeKey && !cause && `cause at ${causeKey}`),
     dags: dag ? [] : data.dags.filter(isListed),
     causes: causes
