@@ -7,6 +7,7 @@ from typing import Literal, cast
 import msgspec
 
 from codemods.airflow import TARGETS, table
+from codemods.airflow.successors import SURVIVORS
 
 Status = Literal["works", "warns", "fails"]
 
@@ -43,6 +44,10 @@ def _longest_known_prefix(dotted: str) -> _Name | None:
     return None
 
 
+def _survivor(dotted: str) -> str | None:
+    return next((path for path in table.prefixes(dotted) if path in SURVIVORS), None)
+
+
 @cache
 def lookup(dotted: str, target: str) -> Move | None:
     """The move of the longest known prefix, or None if the path is fine where it is on `target`."""
@@ -51,12 +56,19 @@ def lookup(dotted: str, target: str) -> Move | None:
     if name is None or name.outcomes[column] == NOTHING:
         return None
     status, _, new = name.outcomes[column].partition(" ")
+    old = _survivor(dotted)
+    if old and status == "fails" and not new:
+        # On 2.11, it waits for a home that only Airflow 3 has.
+        is_early = not column and SURVIVORS[old].startswith("airflow.")
+        return None if is_early else Move(old, SURVIVORS[old], "fails", is_module=False)
     return Move(name.path, new or None, cast(Status, status), name.is_module, None if new else name.hint)
 
 
 @cache
 def canonical(dotted: str) -> str:
     """One spelling for every path of the same thing, with trailing attributes kept."""
+    if old := _survivor(dotted):
+        return SURVIVORS[old] + dotted[len(old) :]
     name = _longest_known_prefix(dotted)
     return dotted if name is None else name.canonical + dotted[len(name.path) :]
 

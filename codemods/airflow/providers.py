@@ -49,9 +49,12 @@ RENAMED_IN = {
     ("DynamoDBToS3Operator", "aws_conn_id"): "source_aws_conn_id",
     ("GCSToS3Operator", "bucket"): "gcs_bucket",
     ("GKEDeleteClusterOperator", "name"): "cluster_name",
+    ("SlackAPIFileOperator", "channel"): "channels",
+    ("SlackWebhookOperator", "http_conn_id"): "slack_webhook_conn_id",
+    ("SqlToSlackWebhookOperator", "slack_conn_id"): "slack_webhook_conn_id",
 }
 UNUSED = {("EksPodOperator", "pod_context"), ("EksPodOperator", "pod_username")}
-UNUSED |= {("GKEStartPodOperator", "regional")}
+UNUSED |= {("GKEStartPodOperator", "regional"), ("SlackWebhookOperator", "link_names")}
 
 IN_FULL_IMAGE = (
     *("amazon", "celery", "cncf-kubernetes", "docker", "elasticsearch", "fab", "ftp", "google", "grpc"),

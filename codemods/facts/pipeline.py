@@ -147,6 +147,14 @@ class Factory(Fact, frozen=True):
     call: Site
 
 
+class Room(Fact, frozen=True):
+    """The first line below a file's opening imports, before which a function can be defined."""
+
+    line: int
+    blank_lines: int  # just above it
+    indent: str  # of the file's blocks
+
+
 class Dag(Fact, frozen=True):
     dag_id: str
     site: Site  # the call that reaches Airflow's DAG, or the `@dag` decorator
@@ -162,6 +170,7 @@ class Dag(Fact, frozen=True):
     attribute_uses: tuple[AttributeUse, ...]  # with the roots and leaves of its groups
     callbacks: tuple[Symbol, ...]  # definitions
     macros: tuple[Symbol, ...]
+    room: Room | None  # in the file where its schedule is written
 
 
 class Group(Fact, frozen=True):

@@ -78,6 +78,8 @@ class Enclosure(Fact, frozen=True):
     span: Span | None = None  # of the manager's first argument, or of the errors
     manager: str = ""  # what is called to make it
     raises: bool = False  # a clause that raises in turn
+    spans: tuple[Span, ...] = ()  # of each of the manager's arguments or of the errors
+    reraises: bool = False  # a clause that may pass the same error on
 
     def catches(self, errors: Set[str]) -> bool:
         """Whether it is a bare `except`, or one that names one of these."""

@@ -15,6 +15,7 @@ from codemods.airflow.watched import CALLBACKS
 from codemods.core.findings import Finding, finding
 from codemods.core.grouping import grouped
 from codemods.core.spans import Site, Symbol
+from codemods.facts.pipeline import Choice, Listed, Value
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 from codemods.rules.shared import checklist
@@ -51,9 +52,20 @@ def find(project: Project) -> Iterator[Finding]:
             )
 
 
+def _sends_mail(task: TaskNode) -> bool:
+    on_retry = task.value("email_on_retry", True) and task.value("retries")
+    return _is_an_address(task.value("email")) and bool(task.value("email_on_failure", True) or on_retry)
+
+
+def _is_an_address(value: Value) -> bool:
+    if isinstance(value, Listed):
+        return value.open or any(map(_is_an_address, value.items))
+    return any(map(_is_an_address, value.options)) if isinstance(value, Choice) else bool(value)
+
+
 def _email(project: Project, tasks: list[TaskNode]) -> Iterator[Finding]:
     addressed = (task for task in tasks if "email" in task.defaults.entries or task.given("email"))
-    senders = [task for task in addressed if task.value("email") and task.value("email_on_failure", True)]
+    senders = [task for task in addressed if _sends_mail(task)]
     has_connection = any(project.phrases("smtp_default")) or any(project.phrases("SMTP_DEFAULT"))
     login = next((site for phrase in ("smtp_user", "SMTP_USER") for site in project.phrases(phrase)), None)
     calls = [

@@ -18,7 +18,7 @@ class WeighOperator(BaseOperator):
     def __init__(self, scale, **kwargs):
         super().__init__(**kwargs)
 """
-HANDLES = ("airflow.utils.decorators.apply_defaults",)
+HANDLES = ("airflow.utils.decorators.apply_defaults", "airflow.utils.apply_defaults")
 
 
 def find(project: Project) -> Iterator[Finding]:
@@ -32,4 +32,4 @@ def find(project: Project) -> Iterator[Finding]:
                 site, "breaks", message, Replace(file.path, call.span, (Quote(call.arguments[0].value.span),))
             )
         else:
-            yield finding(site, "breaks", f"{message} Remove it by hand.")
+            yield finding(site, "breaks", f"{message} Use the function that it was applied to.")

@@ -7,12 +7,15 @@ whose uses the new class cannot serve. `Variable` moves only in a file where tas
 or the command line, in a script and in a test, only the old class reads the database. Strings given to
 `mock.patch` follow.
 Imports that a rewrite leaves unused are removed, as are unused ones that would fail; no others are.
-A name that is gone with no replacement is reported.
+A name that is gone becomes `Any` where only type hints use it. Otherwise it is reported with its way out,
+once for the names in a file that share one, and as advice where a `try` or `TYPE_CHECKING` allows for it.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from codemods import rules
+from codemods.airflow import successors
 from codemods.airflow.moves import Move, canonical, lookup
 from codemods.core.edits import Edit, MoveImport, Replace, Use
 from codemods.core.findings import Finding, Severity, finding
@@ -21,7 +24,7 @@ from codemods.core.spans import Site
 from codemods.facts.file import FileFacts
 from codemods.facts.syntax import Import, Patch, Reference
 from codemods.model.project import Project
-from codemods.rules.shared import call_sites
+from codemods.rules.shared import call_sites, causes
 
 BEFORE = """
 from airflow.decorators import dag, task
@@ -62,6 +65,9 @@ _BY_HAND = {
     },
 }
 
+_OF_A_MISSING_NAME = frozenset({"Exception", "BaseException"})
+_GENERIC = ("LazySelectSequence", "Singleton", ".Task", "_TaskDecorator", "_TaskGroupFactory")  # unlike Any
+
 _Moved = tuple[Reference, Move]
 
 
@@ -84,12 +90,10 @@ def _new_path(dotted: str, move: Move | None) -> str | None:
     return move.new + dotted[len(move.old) :] if move and move.new else None
 
 
-def _gone(site: Site, dotted: str, move: Move) -> Finding:
-    state = "does not exist on Airflow 3" if move.status == "fails" else "is deprecated"
+def _way_out(dotted: str, move: Move) -> str:
     if dotted in _BY_HAND:
-        return finding(site, _severity(move), f"{dotted} {state}. Write {_BY_HAND[dotted]} instead.")
-    way_out = f"Its successor {move.hint} is no drop-in" if move.hint else "It has no replacement"
-    return finding(site, _severity(move), f"{dotted} {state}. {way_out}: port the code that uses it by hand.")
+        return f"Write {_BY_HAND[dotted]} instead."
+    return f"Port its uses to {move.hint}, which is no drop-in." if move.hint else successors.way_out(dotted)
 
 
 class _File:
@@ -112,6 +116,30 @@ class _File:
 
     def _lookup(self, dotted: str) -> Move | None:
         return lookup(dotted, self._project.target)
+
+    def _gone(self, site: Site, dotted: str, move: Move, excuse: str = "") -> Finding:
+        state = "does not exist on Airflow 3" if move.status == "fails" else "is deprecated"
+        way_out, severity = _way_out(dotted, move), "modernize" if excuse else _severity(move)
+        found = finding(site, severity, f"{dotted} {state}{excuse}. {way_out}")
+        return causes.part_of(self._project, (self._reach, way_out), found, dotted)
+
+    @cached_property
+    def _reach(self) -> str:
+        """The file, if its failure may cost a DAG. Tests and scripts are reported together."""
+        symbols, file = self._project.symbols, self._file
+        is_imported = any(symbols.is_exported(self._path, key) for key in file.definitions[""].names)
+        return self._path if not file.is_test and (is_imported or file.traces) else ""
+
+    def _excuse(self, each: Import, references: list[Reference]) -> str:
+        """Why nothing fails without the name, if that is so."""
+        if each.guard == "typing":
+            return ", which only a type checker will notice"
+        is_caught = each.guard == "try" and not self._is_needed(each) and all(map(_is_optional, references))
+        return ", so the `try` around it passes over this code" if references and is_caught else ""
+
+    def _is_only_a_hint(self, each: Import, references: list[Reference]) -> bool:
+        is_plain = each.sole and not (each.guard or self._is_needed(each) or each.target.endswith(_GENERIC))
+        return is_plain and bool(references) and all(one.role == "annotation" for one in references)
 
     def _is_fallback(self, each: Import) -> bool:
         """Whether this is one of several alternatives, and is not the one that the target will take."""
@@ -148,6 +176,7 @@ class _File:
 
     def _moving(self, site: Site, old: str, new: str, move: Move, edits: list[Edit]) -> Finding:
         differs = call_sites.DIFFERENCES.get(new, "")
+        differs *= bool(differs) and any(self._project.references(canonical(new)))
         return finding(site, _severity(move), f"{old} is now {new}.", *edits, differs=differs)
 
     def _name(self, index: int, each: Import, move: Move) -> Iterator[Finding]:
@@ -162,7 +191,12 @@ class _File:
             message = f"{each.target} does not exist on Airflow 3, and is not used."
             yield finding(site, "breaks", message, MoveImport(self._path, index, None))
         elif self._is_needed(each) or not (each.uses and self._is_handled(each.target)):
-            yield _gone(site, each.target, move)
+            if move.status == "fails" and not move.hint and self._is_only_a_hint(each, references):
+                message = f"{each.target} does not exist on Airflow 3, and only type hints use it."
+                hints = (Replace(self._path, one.span, (Use("typing.Any"),)) for one in references)
+                yield finding(site, "breaks", message, MoveImport(self._path, index, None), *hints)
+            else:
+                yield self._gone(site, each.target, move, self._excuse(each, references))
 
     def _renaming(self, index: int, each: Import, new: str) -> list[Edit]:
         """Move an import. A renamed class takes its new name, unless something relies on the old one."""
@@ -192,7 +226,7 @@ class _File:
             if each.form == "module" and each.uses:
                 yield finding(site, "breaks", message, MoveImport(path, index, "airflow"))
             elif self._is_needed(each) or (each.uses and not moved):
-                yield _gone(site, each.target, move)
+                yield self._gone(site, each.target, move)
             elif not each.uses:
                 yield finding(site, "breaks", message, MoveImport(path, index, None))
 
@@ -205,7 +239,7 @@ class _File:
         if move.new is None or len(spans) < len(references):
             unhandled = (one for one in references if not self._is_handled(one.dotted))
             for one in unhandled:
-                yield _gone(Site(path, one.span), one.dotted if move.is_module else move.old, move)
+                yield self._gone(Site(path, one.span), one.dotted if move.is_module else move.old, move)
         elif reason := self._obstacle(each, references):
             for one in references:
                 yield finding(Site(path, one.span), _severity(move), f"{move.old} stays, because {reason}.")
@@ -229,7 +263,9 @@ class _File:
                 yield finding(site, severity, message, MoveImport(path, index, f"{move.new}.*"))
             else:
                 yield finding(
-                    site, severity, f"{message} Other files take them from here, so import each by hand."
+                    site,
+                    severity,
+                    f"{message} Other files take them from here, so import each by name, then run fix again.",
                 )
             return
         edits: list[Edit] = [MoveImport(path, index, None)]
@@ -241,7 +277,7 @@ class _File:
             else:
                 edits.append(MoveImport(path, number, each.target))
             if found and not new and not self._is_handled(each.target):
-                yield _gone(site, each.target, found)
+                yield self._gone(site, each.target, found)
         yield finding(site, severity, message, *edits)
 
     def _gone_behind(self, star: Import) -> Iterator[Finding]:
@@ -262,7 +298,12 @@ class _File:
         is_touchy = canonical(patch.dotted).startswith(call_sites.CALLED_DIFFERENTLY)
         if move and new and is_editable and not is_touchy:
             return self._moving(site, patch.dotted, new, move, [Replace(self._path, patch.span, (new,))])
-        return _gone(site, patch.dotted, move) if move and move.status == "fails" else None
+        return self._gone(site, patch.dotted, move) if move and move.status == "fails" else None
+
+
+def _is_optional(use: Reference) -> bool:
+    """Whether a handler goes on without it, should its name be undefined."""
+    return any(each.catches(_OF_A_MISSING_NAME) and not each.raises for each in use.enclosures)
 
 
 def _common_home(

@@ -14,7 +14,7 @@ from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.facts.syntax import Definition, Reference
 from codemods.model.project import Project
-from codemods.rules.shared import checklist
+from codemods.rules.shared import causes, checklist
 from codemods.rules.shared.installed import PROVIDER, Installed
 
 BEFORE = """
@@ -54,13 +54,14 @@ def find(project: Project) -> Iterator[Finding]:
             if name in _IGNORED:
                 yield finding(site, "breaks", f"A plugin's {name} are ignored. {_IGNORED[name]}")
             elif name in _SUCCESSORS:
-                yield _flask_part(project, site, name)
+                yield causes.part_of(project, _FAB, _flask_part(project, site, name), name)
             elif name in _LONG_IGNORED:
                 yield finding(site, "modernize", f"A plugin's {name} have no effect. Import them directly.")
     for file, reference, _ in project.references("airflow.sdk.BaseOperatorLink"):
         for method in file.definitions.values() if reference.role == "base" else ():
             if _is_old_get_link(method) and file.definitions[method.parent].span.holds(reference.span):
-                yield finding(Site(file.path, method.span), "breaks", _OLD_LINK)
+                found = finding(Site(file.path, method.span), "breaks", _OLD_LINK)
+                yield causes.part_of(project, _OLD_LINK, found)
     yield from _imports_from_dags(project)
     yield from _triggers_in_dags(project)
     if any(each.role == "base" for _, each, _ in project.references("airflow.sdk.BaseOperatorLink")):

@@ -17,7 +17,7 @@ from codemods.airflow.moves import PREINSTALLED, brought_along, canonical, distr
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.model.project import Project
-from codemods.rules.shared import checklist
+from codemods.rules.shared import causes, checklist
 from codemods.rules.shared.deployment import add, deployments, report, signs_of_users
 from codemods.rules.shared.installed import PROVIDER, Installed
 
@@ -48,7 +48,7 @@ def find(project: Project) -> Iterator[Finding]:
         if name != "pytz":
             first_use.setdefault(name, site)
         elif name not in installed.names:
-            yield _adding(project, name, site, _PYTZ)
+            yield from _pytz(project, installed, site)
     # The image has these, but Airflow is also installed without it, as for the tests.
     lost = (
         first_use.keys()
@@ -64,6 +64,14 @@ def find(project: Project) -> Iterator[Finding]:
         yield from (_undeclared(project, installed, name, first_use[name]) for name in missing)
     elif missing:
         checklist.add(project, f"Install these beside Airflow: {' '.join(missing)}")
+
+
+def _pytz(project: Project, installed: Installed, site: Site) -> Iterator[Finding]:
+    found = _adding(project, "pytz", site, _PYTZ)
+    if found.fixable or "apache-airflow" in installed.names:
+        yield causes.part_of(project, _PYTZ, found)
+    else:
+        checklist.add(project, _PYTZ)  # The repository does not show how the site is installed.
 
 
 def _needs(project: Project) -> Iterator[tuple[str, Site]]:

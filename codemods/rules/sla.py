@@ -11,6 +11,7 @@ from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.facts.pipeline import Given
 from codemods.model.project import Project
+from codemods.rules.shared import causes
 
 BEFORE = 'BashOperator(task_id="post", bash_command="post.sh", sla=timedelta(hours=2))'
 
@@ -33,7 +34,8 @@ def find(project: Project) -> Iterator[Finding]:
     way_out = _BEFORE_DEADLINES if project.target == "3.0" else _DEADLINE
     for (keyword, site), found in dag_names.items():
         message = f"{_CONSEQUENCES[keyword]} {way_out}, {_TIMEOUT}"
-        yield finding(site, "changes", message, dags=tuple(sorted(found)))
+        part = finding(site, "changes", message, dags=tuple(sorted(found)))
+        yield causes.part_of(project, "sla", part, keyword)
 
 
 def _arguments(project: Project) -> Iterator[tuple[str, Given | None, Site, tuple[str, ...]]]:

@@ -1,23 +1,23 @@
 """Keep Variables and Connections working where Airflow 3 treats them differently.
 
 `Variable.set` no longer turns its value into a string, so a number, date or list gets `str(...)`. A
-connection's `get_password()` and `get_extra()` become `password` and `extra`. Reported: `except KeyError`
-around `Variable.get`, since a missing Variable now raises AirflowRuntimeError whichever import is used;
-a connection's other removed members; `BaseHook.get_connections`; a look-up in a task's child process;
-and connections that a test stores in the database, where hooks no longer look.
+connection's `get_password()` and `get_extra()` become `password` and `extra`. `except KeyError` around
+`Variable.get` also catches AirflowRuntimeError, which a missing Variable now raises whichever import is used.
+Reported: a connection's other removed members; `BaseHook.get_connections`; a look-up in a task's child
+process; and connections that a test stores in the database, where hooks no longer look.
 """
 
 from collections.abc import Iterator
 
 from codemods.airflow.watched import SENDERS
-from codemods.core.edits import Wrap
+from codemods.core.edits import Use, Wrap
 from codemods.core.findings import Finding, Severity, finding
 from codemods.core.grouping import grouped
 from codemods.core.spans import Site, Span, Symbol
-from codemods.facts.syntax import Reference
+from codemods.facts.syntax import Enclosure, Reference
 from codemods.model.project import Project
 from codemods.model.things import TEXT
-from codemods.rules.shared import checklist
+from codemods.rules.shared import causes, checklist
 from codemods.rules.shared.lost_members import lost_members
 
 BEFORE = """
@@ -36,6 +36,8 @@ _AT_PARSE_TIME = (
     "and by tasks. For DagBag and the command line, set it as an AIRFLOW_CONN_* variable."
 )
 _POOLS = ("multiprocessing.Pool", "multiprocessing.pool.Pool", "concurrent.futures.ProcessPoolExecutor")
+_RUNTIME_ERROR = Use("airflow.sdk.exceptions.AirflowRuntimeError")
+_WIDER = "The handler now also gets the errors of any other call to Airflow's API in its block."
 _NOT_SET = "In a template, var.value.get() without a default now renders NOTSET where it failed."
 
 
@@ -61,36 +63,44 @@ def _stored_connections(project: Project) -> Iterator[Finding]:
         message = "In a test, hooks no longer find the connections that it stores in the database."
         # A test of its own may only read the rows back.
         severity: Severity = "breaks" if sites[0].path.endswith("conftest.py") else "modernize"
-        yield finding(min(sites), severity, f"{message} Set them as AIRFLOW_CONN_* variables.")
+        found = finding(min(sites), severity, f"{message} Set them as AIRFLOW_CONN_* variables.")
+        yield causes.part_of(project, message, found)
     lookups = project.references("airflow.sdk.BaseHook.get_connection")
     parsed = {file.path for file, use, _ in lookups if not use.scope}
     checklist.add_for(project, _AT_PARSE_TIME, (dag for dag in project.dags if dag.file in parsed))
 
 
 def _missing_variables(project: Project) -> Iterator[Finding]:
+    message = "A missing Variable now raises AirflowRuntimeError, which this handler does not catch."
     for file, reference, _ in project.references("airflow.sdk.Variable.get"):
         call = reference.call
-        if (
-            call
-            and (caught := _key_error_handler(reference))
-            and not (call.get("default_var", 1) or call.get("default"))
-        ):
-            message = (
-                "A missing Variable now raises AirflowRuntimeError, which this handler does not catch. "
-                "Give Variable.get a default, or also catch airflow.sdk.exceptions.AirflowRuntimeError."
-            )
-            yield finding(Site(file.path, caught), "breaks", message)
+        if not call or call.get("default_var", 1) or call.get("default"):
+            continue
+        for handler, caught in _key_error_handlers(reference):
+            site, is_bare = Site(file.path, caught), handler.kind == "except" and caught == handler.span
+            wider = Wrap(file.path, caught, ("(" * is_bare,), (", ", _RUNTIME_ERROR, ")" * is_bare))
+            if project.reaches("3.0"):
+                yield finding(site, "breaks", message, wider, differs=_WIDER)
+            else:
+                yield finding(
+                    site, "breaks", f"{message} Give Variable.get a default, or fix this for a 3.x."
+                )
 
 
-def _key_error_handler(reference: Reference) -> Span | None:
-    """The errors that a handler names, if it catches a KeyError and would miss Airflow 3's error."""
+def _key_error_handlers(reference: Reference) -> Iterator[tuple[Enclosure, Span]]:
+    """Those that a missing Variable reached, and would now miss, each with the error that it names."""
     for each in reference.enclosures:
-        is_handler = each.kind == "except" or (each.manager.endswith("suppress") and len(each.names) == 1)
-        if each.catches({"Exception", "BaseException", "AirflowRuntimeError"}):
-            break
-        if is_handler and not {"KeyError", "LookupError"}.isdisjoint(each.names):
-            return each.span
-    return None
+        if each.kind != "except" and not each.manager.endswith("suppress"):
+            continue
+        caught = dict(zip(each.names, each.spans, strict=True))
+        key_error = caught.get("KeyError") or caught.get("LookupError")
+        takes_both = not caught or not {"Exception", "BaseException", "AirflowRuntimeError"}.isdisjoint(
+            caught
+        )
+        if key_error and not takes_both:
+            yield each, key_error
+        if (key_error or takes_both) and not each.reraises:
+            return
 
 
 def _stored_values(project: Project) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 
 from codemods.read.configuration.locks import LOCKS
 from codemods.read.configuration.pins import as_specifier
+from codemods.read.python import parsing
 from codemods.verify.errors import VerifyError
 from codemods.verify.layout import Tree
 
@@ -200,7 +201,7 @@ def _from_tables(named: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _from_setup_py(text: str) -> Iterator[str]:
-    for node in ast.walk(ast.parse(text)):
+    for node in ast.walk(parsing.parse(text)):
         if isinstance(node, ast.keyword) and node.arg == "install_requires":
             with contextlib.suppress(ValueError):  # Anything but a literal reads one of the other files.
                 yield from ast.literal_eval(node.value)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from codemods.read.python.parsing import unparse
 from codemods.verify.differences import Difference
 from codemods.verify.snapshots import Dag, Param
 from codemods.verify.statements import nodes_of
@@ -44,9 +45,7 @@ def lost_defaults(old_root: Path, before: Dag, new_root: Path, after: Dag) -> It
         node for node in nodes if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant)
     )
     keys = {
-        str(ast.literal_eval(each.slice))
-        for each in items
-        if re.search(r"params\W*$", ast.unparse(each.value))
+        str(ast.literal_eval(each.slice)) for each in items if re.search(r"params\W*$", unparse(each.value))
     }
     declared = {
         *after.params,
@@ -61,7 +60,7 @@ def _defaults(root: Path, dag: Dag, key: str) -> Iterator[Default]:
     reached = [dag.code, *(task.code for task in dag.tasks.values())]
     constants = {name: each for code in reached for name, each in code.constants.items()}
     for piece in dag.pieces.values():
-        with_conf = (each for each in nodes_of(root, piece) if "conf" in ast.unparse(each))
+        with_conf = (each for each in nodes_of(root, piece) if "conf" in unparse(each))
         for node in (node for function in with_conf for node in ast.walk(function)):
             match node:
                 case ast.Call(ast.Attribute(_, "get"), [ast.Constant(value), *default]) if value == key:
@@ -72,6 +71,6 @@ def _value(node: ast.expr, constants: dict[str, Any], function: str) -> Default:
     try:
         value = ast.literal_eval(node)
     except ValueError:
-        name = f"{ast.unparse(node)} in {function}"
+        name = f"{unparse(node)} in {function}"
         return Default(constants.get(name), is_known=name in constants, is_literal=False)
     return Default(list(value) if isinstance(value, tuple) else value)

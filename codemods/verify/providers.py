@@ -1,11 +1,12 @@
 """Find the provider distributions that a project imports."""
 
 import ast
-import warnings
 from collections.abc import Iterator
+from importlib.util import decode_source
 from pathlib import Path
 
 from codemods.airflow.moves import distribution, provider_packages
+from codemods.read.python.parsing import parse
 from codemods.verify.layout import Tree
 
 VIRTUALENV = "virtualenv"  # No provider, but Airflow 2 refuses its operator without it.
@@ -31,9 +32,7 @@ def imported_providers(tree: Tree) -> set[str]:
 def _imported_modules(file: Path) -> Iterator[str]:
     try:
         source = file.read_bytes()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse(source if b"airflow" in source else b"")
+        tree = parse(decode_source(source) if b"airflow" in source else "")
     except (OSError, SyntaxError, ValueError, RecursionError):
         return  # Airflow reports the file when it is loaded.
     for node in ast.walk(tree):

@@ -2,12 +2,13 @@
 
 import ast
 import copy
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from codemods.read.python.parsing import parse, unparse
 from codemods.verify.snapshots import Piece
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -24,12 +25,10 @@ class Statement(NamedTuple):
 @lru_cache(maxsize=256)
 def _module(file: Path) -> ast.Module:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(file.read_bytes())
+        return parse(decode_source(file.read_bytes()))
     except OSError:  # Within a zip file.
         return ast.Module([], [])
-    except (SyntaxError, ValueError):  # For a newer Python than ours: its lines stand for statements.
+    except (SyntaxError, ValueError):  # Its lines stand for statements.
         lines = file.read_text(errors="replace").splitlines()
         return ast.Module(
             [ast.Expr(ast.Name(each), lineno=n, end_lineno=n) for n, each in enumerate(lines, 1)], []
@@ -85,7 +84,7 @@ def statements(node: ast.AST, depth: int = 0) -> Iterator[Statement]:
         for each in block[:1]
     )
     last = min(inner, default=(located.end_lineno or 0) + 1)
-    text = " ".join(ast.unparse(head).strip().splitlines())
+    text = " ".join(unparse(head).strip().splitlines())
     yield Statement("  " * depth + text, range(located.lineno, max(last, located.lineno + 1)))
     for name, block in blocks.items():
         if block and name in ("orelse", "finalbody"):
@@ -98,7 +97,7 @@ def _drop_idle_parameters(arguments: ast.arguments, function: ast.AST) -> None:
     """Those that default to None and are never read, as a context key is once nothing uses it."""
     read = {each.id for each in ast.walk(function) if isinstance(each, ast.Name)}
     for index in range(-min(len(arguments.defaults), len(arguments.args)), 0):
-        if arguments.args[index].arg not in read and ast.unparse(arguments.defaults[index]) == "None":
+        if arguments.args[index].arg not in read and unparse(arguments.defaults[index]) == "None":
             del arguments.args[index], arguments.defaults[index]
 
 
@@ -112,4 +111,4 @@ def _has_no_effect(node: ast.AST) -> bool:
 
 
 def _is_airflows(decorator: ast.expr) -> bool:
-    return ast.unparse(decorator).partition("(")[0].partition(".")[0] in AIRFLOW_DECORATORS
+    return unparse(decorator).partition("(")[0].partition(".")[0] in AIRFLOW_DECORATORS

@@ -151,10 +151,10 @@ def test_no_todo_is_left_where_the_other_files_still_show_their_version(tmp_path
 
 
 def test_a_todo_is_reported_until_it_is_settled_or_deleted(tmp_path):
-    unresolved = fixed(tmp_path, DAG.replace('"@daily"', "input(), catchup=False"))
+    unresolved = fixed(tmp_path, DAG.replace('"@daily"', "make(), catchup=False, **input()"))
     assert invoke(tmp_path, "check", ".").exit_code == 1
 
-    assert "TODO" not in fixed(tmp_path, unresolved.replace("input()", "None"))
+    assert "TODO" not in fixed(tmp_path, unresolved.replace("make()", "None"))
 
     fixed(tmp_path, "".join(line for line in unresolved.splitlines(True) if "TODO" not in line))
     assert invoke(tmp_path, "check", ".").exit_code == 0

@@ -191,17 +191,16 @@ def test_a_schedule_looked_up_in_a_dict_may_be_none(tmp_path, read):
 
 
 @pytest.mark.parametrize(
-    ("argument", "is_reported"),
+    ("argument", "is_wrapped"),
     [('schedule_interval=Cron("x")', True), ('timetable=holidays("x")', False)],
 )
-def test_the_old_keyword_tells_whether_an_unknown_schedule_is_a_timetable(tmp_path, argument, is_reported):
+def test_the_old_keyword_tells_whether_an_unknown_schedule_is_a_timetable(tmp_path, argument, is_wrapped):
     source = f"""
         from airflow import DAG
         from elsewhere import Cron, holidays
         DAG("a", {argument}, catchup=False)
     """
-    fixed(tmp_path, source)
-    assert bool(findings(tmp_path)) == is_reported
+    assert ("with_intervals" in fixed(tmp_path, source)) == is_wrapped
 
 
 def test_with_catchup_off_a_dag_with_no_start_date_ran_daily(tmp_path):
@@ -276,7 +275,6 @@ def test_a_call_follows_an_import_that_was_moved_by_hand(tmp_path, imports):
     [
         ("Dataset(*spec)", "pass extra= by keyword"),
         ("class Table(Dataset): pass", "pass extra= by keyword"),
-        ("with suppress(KeyError): Variable.get('region')", "AirflowRuntimeError"),
         ("dag.tags.append('daily')", "dag.tags is now a set"),
         ("dag.tags += ['daily']", "dag.tags is now a set"),
         ("print(dag.tags[0])", "dag.tags is now a set"),

@@ -133,7 +133,6 @@ REPORTS = [
     ("airflow.cfg", "[core]\nexecutor = CeleryKubernetesExecutor\n", "CeleryExecutor,KubernetesExecutor"),
     ("airflow.cfg", "[core]\nenable_xcom_pickling = True\n", "no longer pickled"),
     ("airflow.cfg", "[webserver]\nsession_lifetime_days = 3\n", "takes other values"),
-    ("airflow.cfg", "[api]\nauth_backends = airflow.api.auth.backend.default\n", "FAB provider's backends"),
     ("compose.yaml", "services:\n  a:\n    environment:\n      - AIRFLOW__CORE__DAG_CONCURRENCY\n", "where it is set"),
     ("run.sh", "airflow webserver -k gevent\n", "does not take -k"),
     ("run.sh", "airflow dags backfill d -s 2024-01-01\n", "backfill create"),

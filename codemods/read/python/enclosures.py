@@ -32,13 +32,28 @@ def _described(
             arguments = getattr(manager, "args", [])
             callee = dotted_name(getattr(manager, "func", statement)) or ""
             span = module.span(arguments[0]) if arguments else None
-            yield Enclosure("with", tuple(map(_last_name, arguments)), span, callee)
+            yield Enclosure(
+                "with",
+                tuple(map(_last_name, arguments)),
+                span,
+                callee,
+                spans=tuple(map(module.span, arguments)),
+            )
         return
     for handler in statement.handlers if in_body else ():
         types = getattr(handler.type, "elts", [handler.type] if handler.type else [])
         span = module.span(handler.type) if handler.type else None
-        raises = any(type(each) is ast.Raise for each in ast.walk(handler))
-        yield Enclosure("except", tuple(map(_last_name, types)), span, raises=raises)
+        raised = [each.exc for each in ast.walk(handler) if type(each) is ast.Raise]
+        reraises = any(each is None or getattr(each, "id", "") == handler.name for each in raised)
+        yield Enclosure(
+            "except",
+            tuple(map(_last_name, types)),
+            span,
+            "",
+            bool(raised),
+            tuple(map(module.span, types)),
+            reraises,
+        )
     if statement.finalbody:
         nodes = (node for each in statement.finalbody for node in ast.walk(each))
         yield Enclosure("finally", tuple(_last_name(node.func) for node in nodes if type(node) is ast.Call))

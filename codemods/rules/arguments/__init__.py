@@ -5,7 +5,8 @@ a subclass. On a DAG, `concurrency` becomes `max_active_tasks` and `fail_stop` b
 `default_view`, `orientation` and `full_filepath` go; arguments after the id get their keywords. On a task,
 `provide_context` goes, `task_concurrency` becomes `max_active_tis_per_dag`, and the trigger rules `dummy`
 and `none_failed_or_skipped` get their new names. `max_active_tasks` now limits each run, not the whole
-DAG, which is reported unless `max_active_runs` is 1.
+DAG, unless `max_active_runs` is 1. That is one finding for the DAGs that catch up, whose runs are sure to
+overlap, and an item on the cut-over checklist for the others.
 
 Values that Airflow 3 no longer puts up with are mended too: None for a DAG's `default_args` or
 `owner_links` and for a task group's arguments, and a set for `email`.
@@ -23,10 +24,11 @@ from codemods.facts.pipeline import Given, Keyed, options_of
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
 from codemods.rules.arguments import values
-from codemods.rules.shared import checklist
+from codemods.rules.shared import causes, checklist
 from codemods.rules.shared.call_sites import renamed_members
 from codemods.rules.shared.era import Era, is_airflow2, statement_of
 from codemods.rules.shared.keywords import drop, editable, rename
+from codemods.rules.shared.timing import kinds_of
 
 BEFORE = """
 with DAG("ledger", concurrency=4, max_active_runs=1, default_view="graph"):
@@ -43,6 +45,10 @@ _TRIGGER_RULE_MEMBERS = {old.upper(): new.upper() for old, new in _TRIGGER_RULES
 _STANDARD = "airflow.providers.standard."
 _RENAMED = {"execution_date": "logical_date", "skip_exit_code": "skip_on_exit_code"}
 _RENAMED |= dict.fromkeys(("use_task_execution_date", "use_task_execution_day"), "use_task_logical_date")
+_EACH_RUN = (
+    "max_active_tasks now limits each run, not the whole DAG, so runs that overlap multiply the load. "
+    "Set max_active_runs=1, or put the tasks in a pool."
+)
 _FIRST_RUN = (
     "ignore_first_depends_on_past now defaults to False, so a task with depends_on_past that you add later "
     "waits for an earlier run that it never had."
@@ -103,8 +109,16 @@ def _limits_overlapping_runs(project: Project, dag: DagNode) -> bool:
     limit = dag.given("concurrency", "max_active_tasks")
     runs_alone = dag.value("max_active_runs") == 1 or (dag.schedule and dag.schedule.value == "@once")
     is_real = not project.files[dag.file].is_test
-    if not (limit and limit.value) or runs_alone or not is_real:
-        return False
+    return bool(limit and limit.value) and not runs_alone and is_real
+
+
+def _catches_up(project: Project, dag: DagNode) -> bool:
+    """Whether it may make several runs at once by itself."""
+    has_a_clock = not kinds_of(project, dag) <= {"none", "fixed", "assets"}
+    return has_a_clock and dag.value("catchup", project.old_site.catches_up(dag.file)) is not False
+
+
+def _had_one_limit(project: Project, dag: DagNode) -> bool:
     verdict = is_airflow2(project, dag, "arguments")
     return dag.file in project.shared(Era).only_on_2 if verdict is None else verdict
 
@@ -115,15 +129,13 @@ def _place_of_limit(dag: DagNode) -> tuple[Site, Site]:
 
 
 def _overlapping_runs(project: Project) -> Iterator[Finding]:
-    message = (
-        "max_active_tasks now limits each run, not the whole DAG, so runs that overlap multiply the load. "
-        "Set max_active_runs=1, or put the tasks in a pool."
-    )
-    limited = (dag for dag in project.dags if _limits_overlapping_runs(project, dag))
-    for (site, statement), dags in grouped(limited, _place_of_limit).items():
-        yield finding(
-            site, "changes", message, dags=tuple(sorted({dag.name for dag in dags})), evidence=statement
-        )
+    limited = [dag for dag in project.dags if _limits_overlapping_runs(project, dag)]
+    sure = dict.fromkeys(dag for dag in limited if _catches_up(project, dag) and _had_one_limit(project, dag))
+    checklist.add_for(project, _EACH_RUN, (dag for dag in limited if dag not in sure))
+    for (site, statement), dags in grouped(sure, _place_of_limit).items():
+        names = tuple(sorted({dag.name for dag in dags}))
+        found = finding(site, "changes", _EACH_RUN, dags=names, evidence=statement)
+        yield causes.part_of(project, _EACH_RUN, found)
 
 
 def _positional(dag: DagNode) -> Iterator[Finding]:
@@ -150,9 +162,8 @@ def _task(task: TaskNode) -> Iterator[Finding]:
         if old in entries and old in _RENAMED:
             yield rename(entries[old], at, old, _RENAMED[old], entries.get(_RENAMED[old]))
         elif old in entries and old not in ("provide_context", "use_dill"):
-            yield finding(
-                at, "breaks", f"{task.kind} no longer takes {old}. Remove it, and check what it did."
-            )
+            way_out = "Remove it: the standard provider's changelog names what took its place."
+            yield finding(at, "breaks", f"{task.kind} no longer takes {old}. {way_out}")
 
 
 def _use_dill(given: Given, serializer: Given | None, at: Site) -> Finding:

@@ -1,7 +1,7 @@
 """Turn BranchPythonOperator into `@task.branch`.
 
 The function is decorated where this operator is its only use and the options can be evaluated at the
-`def`. Otherwise the decorator is applied in place, as `task.branch(...)(function)(...)`. The task id never
+`def`. Otherwise the decorator is applied in place, as `task.branch(function, ...)(...)`. The task id never
 changes, and `.operator` is added where the code needs more of the task than its edges. The virtualenv and
 external-python variants are handled alike.
 

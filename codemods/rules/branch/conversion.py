@@ -73,7 +73,7 @@ def _plain_call(project: Project, task: TaskNode) -> Call:
     if fact.subclass:
         raise Declined("it is a subclass, whose own code the decorator would not run. Keep it.")
     if fact.mapped:
-        raise Declined("it is mapped. Port it by hand, with .expand_kwargs().")
+        raise Declined("it is mapped. Decorate its function, and map that with .expand_kwargs().")
     is_inspected = task.dag in project.inspectors(TASK_TYPES)
     if is_inspected or not TASK_TYPES.union(["__class__"]).isdisjoint(fact.read_attributes):
         raise Declined("other code looks at the task's type, which the decorator would change. Keep it.")
@@ -96,7 +96,7 @@ def _function(project: Project, task: TaskNode) -> tuple[Callee, Definition]:
     if not (callee and function):
         raise Declined(
             "its callable cannot be resolved to one function of the project, so its signature is unknown. "
-            "Check that the arguments fit it, and port it by hand."
+            "Check that the arguments fit it, then put the decorator around it."
         )
     if callee.partial:
         raise Declined("the decorator rejects functools.partial. Pass the partial's arguments in op_kwargs.")

@@ -16,11 +16,17 @@ _UNPACKED: dict[str, Literal["*", "**"]] = {"op_args": "*", "op_kwargs": "**"}
 
 
 class _Splitting(Transformer):
-    def options(self, call: cst.Call, before: str) -> cst.Call:
-        """The call without what belongs to the function."""
-        row = Row(call)
-        for index in reversed([i for i, each in enumerate(call.args) if _keyword(each) in NOT_OPTIONS]):
+    def options(self, call: cst.Call, before: str, with_function: bool = False) -> cst.Call:
+        """The call without what belongs to the function, which itself may come first."""
+        row, keywords = Row(call), list(map(_keyword, call.args))
+        position = keywords.index("python_callable")
+        function, stays = cst.Arg(call.args[position].value), with_function and position == 0
+        for index in reversed([i for i, each in enumerate(keywords) if each in NOT_OPTIONS][stays:]):
             row.drop(index)
+        if stays:
+            row.items[0] = function
+        elif with_function:
+            row.insert(0, function)
         return joined(self.fitted(row.build(), before), before, self.setting.style)
 
 
@@ -40,9 +46,10 @@ class Invoke(_Splitting):
     """Call the function, which with `decorated` has its decorator already. `operator` adds `.operator`."""
 
     def leave_Call(self, original_node: cst.Call, updated_node: cst.Call) -> cst.BaseExpression:
-        options = None if "decorated" in self.arguments else self.options(updated_node, self.setting.before)
-        function = self._moved(updated_node, "python_callable", options).with_changes(lpar=[], rpar=[])
-        function = cst.Call(options, [cst.Arg(function)]) if options else function
+        if "decorated" in self.arguments:
+            function = self._moved(updated_node, "python_callable", None).with_changes(lpar=[], rpar=[])
+        else:
+            function = self.options(updated_node, self.setting.before, with_function=True)
         row = Row(cst.Call(function))
         for name, stars in _UNPACKED.items():
             if (value := self._moved(updated_node, name, function)) and code_of(value) != "None":

@@ -9,7 +9,16 @@ from codemods.core.spans import Site
 from codemods.facts.deployment import Deployment, Option
 from codemods.model.project import Project
 from codemods.rules.config import values
-from codemods.rules.shared.deployment import airflow3, deployments, relative, report, shown_option, swap
+from codemods.rules.shared import causes
+from codemods.rules.shared.deployment import (
+    airflow3,
+    deployments,
+    relative,
+    report,
+    settings_of,
+    shown_option,
+    swap,
+)
 
 _NOW_OFF = (
     "scheduler.catchup_by_default",
@@ -51,11 +60,14 @@ def _of_file(project: Project, path: str, file: Deployment) -> Iterator[Finding]
         elif fate and not fate.new:
             if (loss := values.loss(option)) and loss not in said:
                 said.add(loss)
-                yield report(project, site, "changes", f"{name} is gone. {loss}")
+                found = report(project, site, "changes", f"{name} is gone. {loss}")
+                yield causes.part_of(project, loss, found)
             else:
                 idle.append(option)
         elif refusal := values.refusal(option):
-            yield report(project, site, "changes", refusal)
+            is_idle = option.name.endswith(".log_id_template") and not _has_log_server(project, path, option)
+            found = report(project, site, "modernize" if is_idle else "changes", refusal)
+            yield causes.part_of(project, refusal, found)
         elif "auth_backend" not in option.name:
             yield from _value(project, path, option)
     if idle:
@@ -63,6 +75,12 @@ def _of_file(project: Project, path: str, file: Deployment) -> Iterator[Finding]
         yield report(
             project, Site(path, idle[0].span), "modernize", f"Airflow 3 no longer reads these: {names}."
         )
+
+
+def _has_log_server(project: Project, path: str, template: Option) -> bool:
+    """Without a host in its section, the template names no log."""
+    hosts = settings_of(project, template.name.replace("log_id_template", "host"), path)
+    return any(each.value != "" for _, each in hosts)
 
 
 def _value(project: Project, path: str, option: Option) -> Iterator[Finding]:

@@ -23,6 +23,9 @@ from codemods.rules.shared.deployment import (
 )
 
 _Placed = tuple[str, Option]
+_TOKENS = (
+    "Every caller of the REST API needs a token from /auth/token, whatever auth_backends allowed before."
+)
 _OUTSIDE = (
     "Options that are set outside the repository may have moved too: `airflow config lint` on the new site "
     "lists them."
@@ -69,14 +72,18 @@ class Moves:
             winner = shown_option(new if rival == option.name else rival)
             return "modernize" if is_one_holder else "changes", f"This file sets {winner} too: keep only one."
         if new == BACKENDS and new_backends(option) is None:
-            return "changes", (
+            checklist.add(self._project, _TOKENS)
+            return "modernize", (
                 "It takes only the FAB provider's backends, and REST "
                 "API v2 uses none of them: it needs a token. "
                 "Remove it, or name backends in airflow.providers.fab.auth_manager.api.auth.backend."
             )
         is_placeless = option.form == "nested" and not (option.lines and file.sections)
         if not file.is_editable or (is_placeless and _section(new) != _section(option.name)):
-            return "changes", "Move it by hand."
+            return (
+                "changes",
+                "Move the entry there by hand: fix finds no place for it in this file.",
+            )
         if option.form == "variable" and any(each.role == "named" for _, each in self._named[option.name]):
             where = next(
                 Site(path, each.span) for path, each in self._named[option.name] if each.role == "named"

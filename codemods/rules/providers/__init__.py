@@ -2,10 +2,11 @@
 
 The Postgres, MySQL, MSSQL, Oracle, SQLite, JDBC, Trino, Redshift and Snowflake operators become
 SQLExecuteQueryOperator, with `conn_id` written out, since it has no default, and the hook's arguments in
-`hook_params`. `is_delete_operator_pod`, which is now ignored, becomes `on_finish_action`; Docker's
-`auto_remove` becomes a string; renamed arguments of the Google, Amazon and other operators get their new
-names, and the Kubernetes client's models get keywords, and strings for quantities. What has no exact
-rewrite is reported with its way out, as is psycopg2 beside PostgresHook, which now uses psycopg 3.
+`hook_params`. BigQueryExecuteQueryOperator becomes BigQueryInsertJobOperator, with the same job as its
+`configuration`. `is_delete_operator_pod`, which is now ignored, becomes `on_finish_action`; Docker's
+`auto_remove` becomes a string; renamed arguments of the Google, Amazon, Slack and other operators get their
+new names, and the Kubernetes client's models get keywords, and strings for quantities. What has no
+exact rewrite is reported with its way out, as is psycopg2 beside PostgresHook, which now uses psycopg 3.
 The summary lists what else the newest providers do differently, such as checking SSH host keys.
 """
 
@@ -16,7 +17,14 @@ from codemods.airflow.providers import DATABASES
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.model.project import Project
-from codemods.rules.providers import arguments, behaviour, kubernetes_models, postgres_driver, sql_operators
+from codemods.rules.providers import (
+    arguments,
+    behaviour,
+    bigquery,
+    kubernetes_models,
+    postgres_driver,
+    sql_operators,
+)
 
 BEFORE = """
 PostgresOperator(task_id="post", sql="post.sql", database="books")
@@ -29,7 +37,7 @@ SQLExecuteQueryOperator(
 KubernetesPodOperator(task_id="render", image="ledger", on_finish_action="keep_pod")
 """
 
-_BIGQUERY = "airflow.providers.google.cloud.operators.bigquery"
+_BIGQUERY = bigquery.MODULE
 _CREATE_TABLE = "Use BigQueryCreateTableOperator, and describe the table in table_resource"
 _PORTED_BY_HAND = {
     **dict.fromkeys(
@@ -39,19 +47,17 @@ _PORTED_BY_HAND = {
         ),
         "Use SQLExecuteQueryOperator, and give it the connection as conn_id.",
     ),
-    f"{_BIGQUERY}.BigQueryExecuteQueryOperator": (
-        'Use BigQueryInsertJobOperator(configuration={"query": {"query": ..., "useLegacySql": ...}}), with '
-        "destinationTable and the dispositions beside them. use_legacy_sql was True unless given."
-    ),
+    f"{_BIGQUERY}.BigQueryPatchDatasetOperator": "Use BigQueryUpdateDatasetOperator, and name the fields.",
     f"{_BIGQUERY}.BigQueryCreateEmptyTableOperator": f"{_CREATE_TABLE}.",
     f"{_BIGQUERY}.BigQueryCreateExternalTableOperator": f"{_CREATE_TABLE}, under externalDataConfiguration.",
 }
-HANDLES = (*DATABASES, *_PORTED_BY_HAND)
+HANDLES = (*DATABASES, bigquery.OPERATOR, *_PORTED_BY_HAND)
 
 
 def find(project: Project) -> Iterator[Finding]:
     behaviour.add_to_checklist(project)
     yield from sql_operators.find(project)
+    yield from bigquery.find(project)
     yield from arguments.find(project)
     yield from kubernetes_models.find(project)
     yield from postgres_driver.find(project)

@@ -13,6 +13,7 @@ from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 from codemods.rules.providers import containers
 from codemods.rules.providers.containers import argument
+from codemods.rules.shared import causes
 from codemods.rules.shared.keywords import drop, rename
 
 _WAYS_OUT = {
@@ -30,6 +31,7 @@ _WAYS_OUT = {
     "waiter_countdown": "Use waiter_max_attempts: the countdown divided by the delay.",
     "webhook_token": "Put the token in a connection, and give slack_webhook_conn_id.",
 }
+_IN_THE_CHANGELOG = "Remove it: the provider's changelog names what took its place."
 _OF_THE_ARGUMENTS_RULE = ("provide_context", "use_dill")
 _EDITED = {*RENAMED, *(old for _, old in RENAMED_IN), *containers.KEYWORDS}
 
@@ -40,10 +42,12 @@ def find(project: Project) -> Iterator[Finding]:
     takers = _takers(project) if any(fixes.values()) else {}
     for _, each in found:
         place = (each.path, each.line, each.column)
-        if all(fixes.get((task, *place)) == each.edits for task in takers.get(place, ())) or not each.edits:
+        if not each.edits:
+            yield causes.part_of(project, (each.path, each.message), each)
+        elif all(fixes.get((task, *place)) == each.edits for task in takers.get(place, ())):
             yield each
         else:
-            message = f"{each.message} Other tasks take it from here too, so change it by hand."
+            message = f"{each.message} Other tasks take it from here too, so give this one its own argument."
             yield replace(each, message=message, fixable=False, edits=(), differs="")
 
 
@@ -95,7 +99,5 @@ def _refused(task: TaskNode, given: Given, old: str, new: str | None) -> Finding
     if new and given.value is not None and not task.given(new):
         return rename(given, at, old, new)
     successor = new or RENAMED.get(old)
-    way_out = (
-        f"Give one {successor}." if successor else _WAYS_OUT.get(old, "Check what it did, and remove it.")
-    )
+    way_out = f"Give one {successor}." if successor else _WAYS_OUT.get(old, _IN_THE_CHANGELOG)
     return finding(given.site_or(task.fact.site), "breaks", f"{message} {way_out}")

@@ -11,6 +11,9 @@ _CHANGES = {
         "Give each a host_key, or no_host_key_check."
     ),
     ("smtp",): "SMTP connections now check the server's certificate. The extra ssl_context chooses how.",
+    ("slack.operators.slack_webhook", "slack.hooks.slack_webhook"): (
+        "A Slack webhook's token must now be its connection's password, not part of the host or an extra."
+    ),
     ("snowflake",): "A Snowflake connection's private_key_content must now be in base64.",
     ("standard.operators.trigger_dagrun",): (
         "From 3.3, a TriggerDagRunOperator that is retried or cleared returns to the run that it started, "

@@ -8,12 +8,25 @@ from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site
 from codemods.facts.syntax import Call, Expr
 from codemods.model.project import Project
+from codemods.rules.shared import causes
 
 _SINCE = "from release 37 of the Kubernetes client"
 _MODEL = re.compile(r"V\d\w+")
 # Only these have kept their order from one release to the next.
 _FIELDS = {
+    "V1Affinity": ("node_affinity", "pod_affinity", "pod_anti_affinity"),
     "V1ConfigMapEnvSource": ("name", "optional"),
+    "V1ConfigMapKeySelector": ("key", "name", "optional"),
+    "V1EnvFromSource": ("config_map_ref", "prefix", "secret_ref"),
+    "V1HostPathVolumeSource": ("path", "type"),
+    "V1LabelSelector": ("match_expressions", "match_labels"),
+    "V1LabelSelectorRequirement": ("key", "operator", "values"),
+    "V1NodeSelector": ("node_selector_terms",),
+    "V1NodeSelectorRequirement": ("key", "operator", "values"),
+    "V1NodeSelectorTerm": ("match_expressions", "match_fields"),
+    "V1PodAffinityTerm": ("label_selector",),
+    "V1SecretKeySelector": ("key", "name", "optional"),
+    "V1Toleration": ("effect", "key", "operator", "toleration_seconds", "value"),
     "V1EnvVar": ("name", "value", "value_from"),
     "V1LocalObjectReference": ("name",),
     "V1PersistentVolumeClaimVolumeSource": ("claim_name", "read_only"),
@@ -29,7 +42,7 @@ def find(project: Project) -> Iterator[Finding]:
         if not any(each.target.partition(".")[0] == "airflow" for each in file.imports):
             continue  # It may run elsewhere, with a client of its own.
         if call.positional or call.index("*") is not None:
-            yield _positional(file.path, name, call)
+            yield causes.part_of(project, (file.path, name), _positional(file.path, name, call))
         if name == "V1ResourceRequirements":
             yield from _quantities(file.path, call)
 
@@ -43,6 +56,9 @@ def _quantities(path: str, call: Call) -> Iterator[Finding]:
 def _positional(path: str, name: str, call: Call) -> Finding:
     site, fields = Site(path, call.span), _FIELDS.get(name, ())
     message = f"{name} takes only keywords {_SINCE}."
+    if name == "V1Pod" and call.positional == 1 and call.arguments[0].value.kind == "call":
+        way_out = "This argument went into api_version: leave it out, or write metadata= to put it to use."
+        return finding(site, "breaks", f"{message} {way_out}")
     if call.positional > len(fields) or call.index("*") is not None:
         return finding(site, "breaks", f"{message} Name each argument.")
     edits = (NameItem(path, call.span, index, fields[index]) for index in range(call.positional))

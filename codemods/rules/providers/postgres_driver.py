@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from codemods.core.findings import Finding, finding
 from codemods.core.grouping import grouped
-from codemods.core.spans import Site
+from codemods.core.spans import Site, Symbol
 from codemods.model.project import Project
+from codemods.rules.shared import causes
 
 _HOOK = "airflow.providers.postgres.hooks.postgres.PostgresHook"
 _OWN_CONNECTIONS = ("psycopg2.connect", "psycopg2.pool")
@@ -19,6 +20,12 @@ def find(project: Project) -> Iterator[Finding]:
     if not project.reaches("3.1"):
         return
     with_hook = {file.path for file, *_ in project.references(_HOOK) if not file.is_test}
-    for path, uses in grouped(project.references("psycopg2"), lambda use: use.file.path).items():
+    running = (use for use in project.references("psycopg2") if use.reference.role != "annotation")
+    for path, uses in grouped(running, lambda use: use.file.path).items():
         if path in with_hook and not any(use.dotted.startswith(_OWN_CONNECTIONS) for use in uses):
-            yield finding(Site(path, min(use.reference.span for use in uses)), "breaks", _MESSAGE)
+            users = (project.usage.of_code(Symbol(path, use.reference.scope)) for use in uses)
+            dags = tuple(sorted({name for each in users for name in each.dag_names}))
+            found = finding(
+                Site(path, min(use.reference.span for use in uses)), "breaks", _MESSAGE, dags=dags
+            )
+            yield causes.part_of(project, _MESSAGE, found)

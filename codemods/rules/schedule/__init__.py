@@ -3,8 +3,9 @@
 On Airflow 3 a cron string, preset or timedelta starts runs with an empty data interval, so `ds` moves one
 period later; no schedule means never, where it meant daily; and catchup is off. This rule renames
 `schedule_interval` and `timetable`, wraps the value in the interval timetable with the DAG's own time
-zone, and adds `catchup=True` where the old site had it on. A value or zone that cannot be resolved is
-reported, and so is an ExternalTaskSensor between DAGs whose dates would no longer agree.
+zone, and adds `catchup=True` where the old site had it on. A schedule that is known only at run time goes
+through a small function, `with_intervals`, which the file gains; such a zone comes from `timezone_of`. What
+is still out of reach is reported, and so is an ExternalTaskSensor between DAGs whose dates would differ.
 
 Catchup is never guessed: where nothing states the old site's setting, `fix` asks, or leaves one finding. So
 it does where the project has signs of both Airflows. Code for Airflow 3 keeps its schedule.
@@ -16,27 +17,26 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from codemods.core.edits import AddItem, Code, Edit, Use, call, literal
+from codemods.core.edits import AddItem, Edit
 from codemods.core.findings import Finding, finding
 from codemods.core.grouping import grouped
 from codemods.core.spans import Site
-from codemods.facts.pipeline import LOCAL, NAIVE
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
 from codemods.model.reminders import QUESTION
 from codemods.rules.schedule import site as on_the_site
-from codemods.rules.schedule.timetables import DAILY, wrapping
+from codemods.rules.schedule.intervals import Unsettled, keeping_intervals
+from codemods.rules.schedule.timetables import DAILY
 from codemods.rules.shared.era import is_airflow2, shifted_kinds, statement_of
 from codemods.rules.shared.keywords import drop, editable, rename
 from codemods.rules.shared.questions import CATCHUP, IN_DEFAULT_ARGS, asking
-from codemods.rules.shared.schedule_kinds import Kind, kind_of
+from codemods.rules.shared.schedule_kinds import Kind, is_kept, kind_of
 from codemods.rules.shared.timing import (
     keeps_intervals,
     kinds_of,
     schedules_of,
     shift_example,
     start_dates,
-    zone_of,
 )
 
 BEFORE = """
@@ -62,6 +62,8 @@ _NOTE = (
     "Interval timetables keep Airflow 2's dates. To keep them through create_cron_data_intervals on the new "
     "site instead, use --schedules site. To take Airflow 3's dates, use --schedules airflow3."
 )
+_CRON_INTERVALS = "create_cron_data_intervals"
+_MAY_BE_CRON = {"cron", "unknown"}
 _SENSORS = ("ExternalTaskSensor", "ExternalTaskMarker")
 _LAST = ("params",)  # with ours ahead of it, the order does not depend on which rule runs first
 
@@ -115,11 +117,10 @@ def _change(site: Site, dags: list[DagNode], message: str, *edits: Edit) -> Find
 
 def _is_read_differently(project: Project, dag: DagNode) -> bool:
     kinds = kinds_of(project, dag)
+    is_shifted = not is_kept(dag) and kinds & {*shifted_kinds(project, dag), "unknown"}
     has_runs = dag.schedule or _is_started(dag) or dag.value("catchup") is False
     may_catch_up = _depends_on_catchup(project, dag) and project.old_site.catches_up(dag.file) is not False
-    return not project.files[dag.file].is_test and bool(
-        has_runs and (kinds & {*shifted_kinds(project, dag), "unknown"} or may_catch_up)
-    )
+    return not project.files[dag.file].is_test and bool(has_runs and (is_shifted or may_catch_up))
 
 
 def _renames(project: Project, dag: DagNode) -> Iterator[Finding]:
@@ -147,45 +148,25 @@ def _place_of_schedule(dag: DagNode) -> Site:
 def _timetable(project: Project, dags: list[DagNode]) -> Finding | None:
     """For the DAGs whose schedule is written in one place."""
     first, site = dags[0], _place_of_schedule(dags[0])
-    schedules = [(dag, value) for dag in dags for value in schedules_of(dag)]
     kinds = {kind for dag in dags for kind in kinds_of(project, dag)}
     shifted: set[Kind] = {"delta"}
-    if "cron" in kinds and project.old_site.consult("create_cron_data_intervals", first.file).value == "True":
+    if kinds & _MAY_BE_CRON and project.old_site.consult(_CRON_INTERVALS, first.file).value == "True":
         shifted.add("cron")
     written = editable(first.schedule) if first.schedule else None
     is_told_apart = "interval" in kinds and written and written.value and written.value.kind == "choice"
-    if is_told_apart or not kinds & {*shifted, "unknown"}:
+    if is_kept(first) or is_told_apart or not kinds & {*shifted, "unknown"}:
         return None
-    values = [value for _, value in schedules]
+    values = (value for dag in dags for value in schedules_of(dag))
     consequence = f"On Airflow 3, {shift_example(next((v for v in values if kind_of(v) in shifted), None))}."
-    zones = {zone_of(dag) for dag, value in schedules if "cron" in shifted and kind_of(value) == "cron"}
-    if "unknown" in kinds:
-        problem = "The schedule's value cannot be resolved."
-    elif None in zones:
-        problem = "The DAG's time zone cannot be resolved from start_date."
-    elif len(zones) > 1:
-        problem = "The DAGs that are made here differ in time zone."
-    elif "cron" in kinds and project.old_site.setting("create_cron_data_intervals", first.file).disputed:
-        problem = "The repository does not settle create_cron_data_intervals: give that option."
-    elif first.fact.foreign:
-        problem = "The DAG's class is not in the project."
-    elif written and (edits := wrapping(written, values, shifted, _zone_code(project, zones, first.file))):
-        project.notes[_NOTE] = None
-        return _change(site, dags, consequence, *edits)
-    else:
-        problem = "The schedule is shared with other code, or is not always of one kind."
-    is_test = project.files[first.file].is_test
-    return None if is_test else _change(site, dags, f"{problem} {consequence} {_BY_HAND}")
-
-
-def _zone_code(project: Project, zones: set[str | None], dag_file: str) -> Code:
-    zone = next(iter(zones), None)
-    if zone == NAIVE:
-        setting = project.old_site.consult("default_timezone", dag_file)
-        if setting.disputed or setting.value == "system":
-            return (Use("airflow.settings.TIMEZONE"),)
-        zone = setting.value
-    return call(Use("pendulum.local_timezone")) if zone == LOCAL else (literal(zone),)
+    try:
+        if kinds & _MAY_BE_CRON and project.old_site.setting(_CRON_INTERVALS, first.file).disputed:
+            raise Unsettled(f"The repository does not settle {_CRON_INTERVALS}: give that option.")
+        edits = keeping_intervals(project, dags, kinds, shifted)
+    except Unsettled as problem:
+        is_test = project.files[first.file].is_test
+        return None if is_test else _change(site, dags, f"{problem} {consequence} {_BY_HAND}")
+    project.notes[_NOTE] = None
+    return _change(site, dags, consequence, *edits)
 
 
 def _has_start_date(dag: DagNode) -> bool:
@@ -255,6 +236,13 @@ def _catchup(project: Project, dags: list[DagNode]) -> Finding | None:
     return _change(site, dags, f"{message} {problem}")
 
 
+def _keeps_its_dates(project: Project, dag: DagNode) -> bool | None:
+    is_wrapped = (
+        dag.schedule and "unknown" in kinds_of(project, dag) and is_airflow2(project, dag, "schedule")
+    )
+    return is_kept(dag) or bool(is_wrapped) or keeps_intervals(project, dag)
+
+
 def _sensors(project: Project, unsettled: set[DagNode]) -> Iterator[Finding]:
     """An ExternalTaskSensor matches logical dates, so both DAGs must keep their intervals, or neither."""
     by_id = grouped(project.dags, lambda dag: dag.fact.dag_id)
@@ -262,7 +250,7 @@ def _sensors(project: Project, unsettled: set[DagNode]) -> Iterator[Finding]:
         other = task.value("external_dag_id") if task.kind in _SENSORS else None
         if task.dag and isinstance(other, str) and len(by_id.get(other, ())) == 1:
             pair = (task.dag, by_id[other][0])
-            kept = {dag not in unsettled and keeps_intervals(project, dag): dag.name for dag in pair}
+            kept = {dag not in unsettled and _keeps_its_dates(project, dag): dag.name for dag in pair}
             if kept.keys() == {True, False}:
                 message = (
                     f"This sensor matches logical dates, but {kept[True]} keeps its data intervals and "

@@ -6,9 +6,9 @@ from codemods.facts.pipeline import Value, Written, shown
 from codemods.facts.syntax import Expr
 from codemods.rules.shared.schedule_kinds import Kind, kind_of
 
-_CRON, _DELTA = Use("airflow.sdk.CronDataIntervalTimetable"), Use("airflow.sdk.DeltaDataIntervalTimetable")
+CRON, DELTA = Use("airflow.sdk.CronDataIntervalTimetable"), Use("airflow.sdk.DeltaDataIntervalTimetable")
 
-DAILY = call(_DELTA, call(Use("datetime.timedelta"), ("days=1",)))
+DAILY = call(DELTA, call(Use("datetime.timedelta"), ("days=1",)))
 
 
 def wrapping(written: Written, values: list[Value], shifted: set[Kind], zone: Code) -> list[Edit]:
@@ -18,15 +18,15 @@ def wrapping(written: Written, values: list[Value], shifted: set[Kind], zone: Co
 
     def wrap(span: Span, kind: Kind, rest: Code = ()) -> Wrap:
         if kind == "cron":
-            return Wrap(written.path, span, (_CRON, "("), (", timezone=", *zone, ")", *rest))
-        return Wrap(written.path, span, (_DELTA, "("), (")", *rest))
+            return Wrap(written.path, span, (CRON, "("), (", timezone=", *zone, ")", *rest))
+        return Wrap(written.path, span, (DELTA, "("), (")", *rest))
 
     wraps: list[Edit] = []
     if len(kinds) == 1:
         wraps = [wrap(expr.span, min(kinds))]
     elif expr.kind == "choice" and (sides := _sides(expr, kinds)):
         wraps = [wrap(span, kind) for span, kind in sides if kind in shifted]
-    elif _can_repeat(expr) and (rest := _telling_apart(Quote(expr.span, "items"), values, shifted)):
+    elif can_repeat(expr) and (rest := _telling_apart(Quote(expr.span, "items"), values, shifted)):
         wraps = [wrap(expr.span, min(kinds & shifted), rest)]
     return [*wraps, Fit(written.path, written.holder)] if wraps else []
 
@@ -41,7 +41,7 @@ def _sides(choice: Expr, kinds: set[Kind]) -> list[tuple[Span, Kind]]:
     return [(side.span, known.get(side.span) or min(others)) for side in sides]
 
 
-def _can_repeat(expr: Expr) -> bool:
+def can_repeat(expr: Expr) -> bool:
     """Whether it is a variable or a look-up in one, such as `config["cron"]` or `crons.get(name)`."""
     return expr.kind in ("name", "other") or (expr.kind == "call" and str(expr.constant).endswith(".get"))
 
@@ -56,7 +56,7 @@ def _telling_apart(again: Quote, values: list[Value], shifted: set[Kind]) -> Cod
     if_text: Code = (" if isinstance(", again, ", str)")
     if "delta" in kinds:
         unless_none: Code = (again, " and ") if "none" in kinds else ()
-        otherwise = (" else ", *unless_none, *call(_DELTA, (again,)))
+        otherwise = (" else ", *unless_none, *call(DELTA, (again,)))
         return (*if_text, *otherwise) if kinds <= {"cron", "delta", "none"} else ()
     fixed = sorted({shown(value) for value in values if isinstance(value, str) and kind_of(value) == "fixed"})
     if not fixed:

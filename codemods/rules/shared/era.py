@@ -13,7 +13,7 @@ from codemods.model.graph import DagNode
 from codemods.model.project import Project
 from codemods.model.reminders import ELSEWHERE, QUESTION, Reminders
 from codemods.rules.shared.call_sites import CALLED_DIFFERENTLY
-from codemods.rules.shared.schedule_kinds import Kind, kind_of
+from codemods.rules.shared.schedule_kinds import Kind, is_kept, kind_of
 
 _OF_DAGS = {"schedule_interval", "timetable", "concurrency", "fail_stop"}
 _OF_DAGS |= {"default_view", "orientation", "full_filepath"}
@@ -154,6 +154,8 @@ def shifted_kinds(project: Project, dag: DagNode) -> set[Kind]:
 
 def _has_bare_schedule(project: Project, dag: DagNode) -> bool:
     """Whether it surely has one that the two Airflows read differently."""
+    if is_kept(dag):
+        return False
     if dag.schedule:
         return not shifted_kinds(project, dag).isdisjoint(map(kind_of, options_of(dag.schedule.value)))
     return not dag.fact.arguments.open and any(dag.given(each) for each in ("start_date", "default_args"))

@@ -5,10 +5,8 @@ from codemods.core.findings import Finding, Severity, finding
 from codemods.core.spans import Site
 from codemods.facts.pipeline import Given, Written
 
-_FOREIGN = (
-    "The class is not in the project, so check whether it passes the argument on, and change it by hand."
-)
-_OUT_OF_SIGHT = "Other code sets or reads it too, so change it by hand."
+_FOREIGN = "The class is not in the project. If it passes the argument on, make that change here."
+_OUT_OF_SIGHT = "Other code sets or reads it too, so make that change in each of those places."
 
 
 def editable(given: Given) -> Written | None:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from codemods.facts.pipeline import DURATIONS, Listed, Made, Value, is_known
+from codemods.model.graph import DagNode
 
 # fixed: @once or @continuous. interval: a timetable with Airflow 2's intervals. other: any other timetable.
 Kind = Literal["none", "cron", "delta", "fixed", "assets", "interval", "other", "unknown"]
@@ -17,6 +18,13 @@ PRESETS = {
     "@annually": "0 0 1 1 *",
     "@midnight": "0 0 * * *",
 }
+KEEPER = "with_intervals"  # the function that `fix` puts around a schedule that is known only at run time
+
+
+def is_kept(dag: DagNode) -> bool:
+    """Whether its schedule goes through that function."""
+    expr = dag.schedule.written.value if dag.schedule and dag.schedule.written else None
+    return bool(expr and expr.kind == "call" and str(expr.constant).rpartition(".")[2].rstrip("_") == KEEPER)
 
 
 def kind_of(value: Value) -> Kind:

@@ -9,9 +9,10 @@ from codemods.facts.pipeline import NAIVE, Keyed, Made, Moment, Named, Value, op
 from codemods.model.graph import DagNode, value_in
 from codemods.model.project import Project
 from codemods.rules.shared.era import is_airflow2
-from codemods.rules.shared.schedule_kinds import PRESETS, Kind, kind_of
+from codemods.rules.shared.schedule_kinds import PRESETS, Kind, is_kept, kind_of
 
 _SAMPLE = datetime(2024, 3, 4)
+_AS_KEPT: dict[Kind, Kind] = {"cron": "interval", "delta": "interval"}
 
 
 def schedules_of(dag: DagNode) -> list[Value]:
@@ -27,6 +28,8 @@ def kinds_of(project: Project, dag: DagNode) -> set[Kind]:
     """The kinds of schedule that a DAG may have. On Airflow 2, none at all meant daily."""
     if given := dag.schedule:
         kinds: set[Kind] = {*map(kind_of, schedules_of(dag))} if given.certain else {"unknown"}
+        if is_kept(dag):
+            return {"unknown"} if "unknown" in kinds else {_AS_KEPT.get(kind, kind) for kind in kinds}
         # `timetable` took nothing but timetables, and `schedule_interval` took none.
         if given is dag.given("timetable") and kinds == {"unknown"}:
             return {"other"}

@@ -3,8 +3,14 @@
 from datetime import datetime
 
 from airflow.providers.standard.operators.empty import EmptyOperator
-from airflow.sdk import DAG
+from airflow.sdk import DAG, CronDataIntervalTimetable
 
 # TODO(airflow3): arguments: max_active_tasks now limits each run; check it, then delete this.
-with DAG("arguments_overlapping_runs", start_date=datetime(2024, 1, 1), schedule=None, max_active_tasks=2):
+with DAG(
+    "arguments_overlapping_runs",
+    start_date=datetime(2024, 1, 1),
+    schedule=CronDataIntervalTimetable("@daily", timezone="UTC"),
+    max_active_tasks=2,
+    catchup=True,
+):
     EmptyOperator(task_id="only")

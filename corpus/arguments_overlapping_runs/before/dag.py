@@ -5,5 +5,5 @@ from datetime import datetime
 from airflow import DAG
 from airflow.operators.empty import EmptyOperator
 
-with DAG("arguments_overlapping_runs", start_date=datetime(2024, 1, 1), schedule=None, concurrency=2):
+with DAG("arguments_overlapping_runs", start_date=datetime(2024, 1, 1), schedule="@daily", concurrency=2):
     EmptyOperator(task_id="only")

@@ -23,7 +23,7 @@ def only_here(size, unit, ti):
 
 
 def gate(task_id, op_kwargs=None):
-    return task.branch(task_id=task_id)(route)(**(op_kwargs or {})).operator
+    return task.branch(route, task_id=task_id)(**(op_kwargs or {})).operator
 
 
 @dag(start_date=datetime(2024, 1, 1), schedule=None)
@@ -37,16 +37,16 @@ def branch_arguments():
         size=measure(),
         unit="kg",  # never pounds
     ).operator
-    tuned = task.branch(task_id="tuned", retries=int(os.getenv("TRIES", "0")))(route)().operator
+    tuned = task.branch(route, task_id="tuned", retries=int(os.getenv("TRIES", "0")))().operator
     tuned.priority_weight = 5
     gates = [
         commented,
         tuned,
-        task.branch(task_id="as_tuple")(route)(1, a=1).operator,
-        task.branch(task_id="by_name")(route)(*SIZES).operator,
-        task.branch(task_id="odd_keys")(route)(**{"a-b": 1, "class": 2}).operator,
-        task.branch(task_id="merged")(route)(**{**SHARED, "who": "{{ task.task_id }}"}).operator,
-        task.branch(task_id="either")(route)(**((SHARED if os.getenv("HEAVY") else None) or {})).operator,
+        task.branch(route, task_id="as_tuple")(1, a=1).operator,
+        task.branch(route, task_id="by_name")(*SIZES).operator,
+        task.branch(route, task_id="odd_keys")(**{"a-b": 1, "class": 2}).operator,
+        task.branch(route, task_id="merged")(**{**SHARED, "who": "{{ task.task_id }}"}).operator,
+        task.branch(route, task_id="either")(**((SHARED if os.getenv("HEAVY") else None) or {})).operator,
         gate("bare"),
         gate("given", {"size": 1}),
     ]

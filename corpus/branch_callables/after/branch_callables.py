@@ -33,14 +33,14 @@ def in_lane():
 
 
 with DAG("branch_callables", start_date=datetime(2024, 1, 1), schedule=None):
-    step = Step(task.branch(task_id="wrapped")(by_weight)(1).operator)
+    step = Step(task.branch(by_weight, task_id="wrapped")(1).operator)
     [
-        task.branch(task_id="imported")(by_weight)(5),
-        task.branch(task_id="by_module")(routing.by_weight)(kilos=7),
-        task.branch(task_id="method")(Router("van").choose)(),
-        task.branch(task_id="class_method")(Router.default)(),
-        task.branch(task_id="traced", multiple_outputs=False)(with_tracing)(),
-        task.branch(task_id="cached", multiple_outputs=False)(with_cache)(),
+        task.branch(by_weight, task_id="imported")(5),
+        task.branch(routing.by_weight, task_id="by_module")(kilos=7),
+        task.branch(Router("van").choose, task_id="method")(),
+        task.branch(Router.default, task_id="class_method")(),
+        task.branch(with_tracing, task_id="traced", multiple_outputs=False)(),
+        task.branch(with_cache, task_id="cached", multiple_outputs=False)(),
         make_nested("van"),
         step.operator,
     ] >> EmptyOperator(task_id="van")

@@ -18,5 +18,5 @@ def choose_lane(**context):
     return "express" if context["params"].get("rush") else "regular"
 
 
-choose_lane = airflow_task.branch(task_id="choose_lane", dag=dag)(choose_lane)()
+choose_lane = airflow_task.branch(choose_lane, task_id="choose_lane", dag=dag)()
 choose_lane >> lanes

@@ -19,7 +19,7 @@ class LoudBranch(BranchPythonOperator):
 
 
 with DAG("branch_lambda_partial_subclass", start_date=datetime(2024, 1, 1), schedule=None):
-    first = task.branch(task_id="by_lambda")(lambda: "a1")()
+    first = task.branch(lambda: "a1", task_id="by_lambda")()
     second = BranchPythonOperator(task_id="by_partial", python_callable=partial(pick, "b1"))
     third = LoudBranch(task_id="by_subclass", python_callable=pick, op_args=["c1"])
 

@@ -16,6 +16,6 @@ def in_python():
 
 
 with DAG("branch_other_interpreter", start_date=datetime(2024, 1, 1), schedule=None):
-    first = task.branch_virtualenv(task_id="in_venv")(in_venv)(1)
-    second = task.branch_external_python(task_id="in_python", python=sys.executable)(in_python)()
+    first = task.branch_virtualenv(in_venv, task_id="in_venv")(1)
+    second = task.branch_external_python(in_python, task_id="in_python", python=sys.executable)()
     [first, second] >> EmptyOperator(task_id="ship")

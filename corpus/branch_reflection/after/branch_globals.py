@@ -13,8 +13,8 @@ def pick():
 
 
 with DAG("branch_globals", start_date=datetime(2024, 1, 1), schedule=None):
-    task.branch(task_id="pick")(
-        pick
+    task.branch(
+        pick, task_id="pick"
     )() >> [EmptyOperator(task_id="a"), EmptyOperator(task_id="b")]
     for name in ["pick"]:
         PythonOperator(task_id="log_" + name, python_callable=globals()[name])

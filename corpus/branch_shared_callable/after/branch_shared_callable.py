@@ -16,8 +16,8 @@ def audit():
 
 
 with DAG("branch_shared_callable", start_date=datetime(2024, 1, 1), schedule=None):
-    parcel = task.branch(task_id="route_parcel")(route)("parcel", 2)
-    pallet = task.branch(task_id="route_pallet")(route)("pallet", 400)
+    parcel = task.branch(route, task_id="route_parcel")("parcel", 2)
+    pallet = task.branch(route, task_id="route_pallet")("pallet", 400)
     parcel >> [EmptyOperator(task_id="parcel_by_truck"), EmptyOperator(task_id="parcel_by_bike")]
     pallet >> [EmptyOperator(task_id="pallet_by_truck"), EmptyOperator(task_id="pallet_by_bike")]
     PythonOperator(task_id="audit", python_callable=audit)

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from airflow.sdk import DAG, Variable, task
+from airflow.sdk.exceptions import AirflowRuntimeError
 
 with DAG("core_variable", start_date=datetime(2024, 1, 1), schedule=None):
 
@@ -14,7 +15,7 @@ with DAG("core_variable", start_date=datetime(2024, 1, 1), schedule=None):
     def with_handler():
         try:
             return Variable.get("case_unset_colour")
-        except KeyError:
+        except (KeyError, AirflowRuntimeError):
             return "unset"
 
     with_default()

@@ -4,7 +4,8 @@ from datetime import datetime
 
 from airflow.providers.amazon.aws.operators.batch import BatchOperator
 from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
-from airflow.providers.google.cloud.operators import bigquery, kubernetes_engine
+from airflow.providers.google.cloud.operators import kubernetes_engine
+from airflow.providers.google.cloud.operators.bigquery import BigQueryInsertJobOperator
 from airflow.providers.snowflake.operators.snowflake import SnowflakeOperator
 from airflow.sdk import DAG
 
@@ -32,4 +33,7 @@ with DAG("ledger", start_date=datetime(2024, 1, 1), schedule=None, default_args=
         container_overrides={"vcpus": 2},
     )
     kubernetes_engine.GKEDeleteClusterOperator(task_id="drop", location="north", cluster_name="ledger")
-    bigquery.BigQueryExecuteQueryOperator(task_id="report", sql="SELECT 1")
+    BigQueryInsertJobOperator(
+        task_id="report",
+        configuration={"query": {"query": "SELECT 1", "useLegacySql": True}},
+    )

@@ -1,4 +1,4 @@
-"""A value that cannot be resolved is renamed and reported, as is the sensor that waits for its DAG."""
+"""A value that cannot be resolved keeps its intervals at run time, so the sensor still finds its runs."""
 
 import os
 from datetime import datetime

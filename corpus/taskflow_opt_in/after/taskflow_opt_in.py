@@ -26,13 +26,13 @@ def delete_tray():
 
 
 with DAG("taskflow_opt_in", start_date=datetime(2024, 1, 1), schedule=None):
-    gate = task.short_circuit(task_id="gate")(is_open)()
+    gate = task.short_circuit(is_open, task_id="gate")()
     create = create_tray().operator
     counting = count(create.output)
     delete = delete_tray().operator.as_teardown(setups=create, on_failure_fail_dagrun=True)
     # Clean up even if the setup failed, as it may have left something behind.
     delete.trigger_rule = "all_done"
-    gate >> task(task_id="announce")(is_open)()
+    gate >> task(is_open, task_id="announce")()
     counting >> delete
     # work_done fails the run when the work failed but its teardown succeeded.
     counting >> EmptyOperator(task_id="work_done")

@@ -6,7 +6,7 @@ from airflow.providers.standard.operators.python import PythonOperator
 from airflow.sdk import DAG, task
 
 with DAG("ferry", start_date=datetime(2024, 1, 1), schedule=None):
-    choose = task.branch(task_id="choose")(lambda: "chosen")()
+    choose = task.branch(lambda: "chosen", task_id="choose")()
     load = PythonOperator(task_id="load", python_callable=lambda: 3)
     choose >> PythonOperator(task_id="chosen", python_callable=lambda ti: ti.xcom_pull("choose"))
     load >> PythonOperator(task_id="any_key", python_callable=lambda ti: ti.xcom_pull("load", key=None))

@@ -16,7 +16,7 @@ from codemods.read.trace.containers import Entry, Made, Place, Seq, Table
 from codemods.read.trace.pipeline.carried import Carried, carried_by, symbol_of
 from codemods.read.trace.pipeline.decorators import TASK, unwrap
 from codemods.read.trace.pipeline.objects import changed_since_made
-from codemods.read.trace.pipeline.placement import placement_of
+from codemods.read.trace.pipeline.placement import placement_of, room_in
 from codemods.read.trace.pipeline.wiring import IdOf
 from codemods.read.trace.run import DagState, GroupState, Node, OutputRef, Run, SpotState, TaskState
 
@@ -38,7 +38,7 @@ class _Exporter:
         self._defaults: dict[Table, int] = {}
         self._identities: dict[int, int] = {}
         # A call in a loop or a factory makes many tasks.
-        self._site, self._placement = cache(_site), cache(placement_of)
+        self._site, self._placement, self._room = cache(_site), cache(placement_of), cache(room_in)
         self._places: dict[Place, facts.Written] = {}
         self._carried = {task: self._carried_by(task) for task in run.tasks}
         tables = {table for each in (run, *run.imported) for table in each.read_tables}
@@ -79,6 +79,7 @@ class _Exporter:
         is_decorator = node in getattr(statement, "decorator_list", ())
         first, *further = dag.call.keywords.inlets or [(module, node)]
         inlets = [first, *takewhile(lambda call: call not in self._watched_calls, further)]
+        schedule = arguments.entries.get("schedule_interval") or arguments.entries.get("schedule")
         return facts.Dag(
             dag_id=values.as_string(dag.dag_id),
             site=_site((module, node)),
@@ -96,6 +97,7 @@ class _Exporter:
             ),
             callbacks=_code_in(_callbacks(arguments.entries).values()),
             macros=_code_in(map(arguments.value, ("user_defined_macros", "user_defined_filters"))),
+            room=self._room(schedule.place.module) if schedule and schedule.place else None,
         )
 
     def _group(self, group: GroupState) -> facts.Group:

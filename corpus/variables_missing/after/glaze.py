@@ -1,0 +1,32 @@
+"""A missing Variable is no KeyError on Airflow 3."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from airflow.sdk import Variable, dag, task
+from airflow.sdk.exceptions import AirflowRuntimeError
+
+
+@dag(schedule=None, start_date=datetime(2024, 1, 1))
+def variables_missing():
+    @task
+    def colour():
+        try:
+            try:
+                return Variable.get("glaze_colour")
+            except (ValueError, KeyError, AirflowRuntimeError):
+                print("No colour is set.")
+                raise
+        except (LookupError, AirflowRuntimeError):
+            return "celadon"
+
+    @task
+    def finish():
+        with suppress(KeyError, AirflowRuntimeError):
+            return Variable.get("glaze_finish")
+        return "matt"
+
+    colour() >> finish()
+
+
+variables_missing()
