@@ -33,12 +33,18 @@ class Finding(Struct, frozen=True, order=True):
     turn: int = 0  # files with a lower one are written first, so that a kill loses no evidence
     is_discreet: bool = False  # a secret may stand beside it, so no report shows the rest of its line
     gains: str = ""  # what the fix writes, if every report should name the DAGs that get it
+    parts: "tuple[Finding, ...]" = ()  # if it stands for several places, the finding at each
+    edited: tuple[str, ...] = ()  # in an outcome, which holds no edits: the files, unless just its own
     reach: int = 0  # the DAGs that it concerns, as an index into its outcome's `reaches`
 
     @property
     def is_advice(self) -> bool:
         """Advice explains a declined modernisation and never fails a run."""
         return self.severity == "modernize" and not self.fixable
+
+    @property
+    def files_rewritten(self) -> tuple[str, ...]:
+        return (self.edited or (self.path,)) if self.fixable else ()
 
     def without_fix(self) -> "Finding":
         return replace(self, fixable=False, edits=(), differs="", gains="")

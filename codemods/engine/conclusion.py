@@ -1,6 +1,7 @@
 """Putting together the outcome of a run."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -42,7 +43,7 @@ def conclude(
         return indexes[dags]
 
     # The order of the indexes must not depend on that in which the rules gave their findings.
-    plain = sorted(((replace(f, edits=(), evidence=None), dags) for f, dags in concerned), key=lambda p: p[0])
+    plain = sorted(((_stripped(each), dags) for each, dags in concerned), key=itemgetter(0))
     unnamed = sorted(
         {(path, state, tuple(sorted(dags))) for path, state, dags in _waits(project, reach, outside)}
     )
@@ -76,6 +77,12 @@ def conclude(
         rewirings = tuple(Rewiring(numbers[dag], *pair) for dag, pair in graphs)
         outcome = replace(outcome, changes=(), diffs=diffs, rewirings=rewirings)
     return replace(outcome, reaches=tuple(reaches)).with_states(is_fixed=False)
+
+
+def _stripped(finding: Finding) -> Finding:
+    edited = {edit.path for edit in finding.edits}
+    others = tuple(sorted(edited)) if edited != {finding.path} else ()
+    return replace(finding, edits=(), evidence=None, parts=(), edited=others)
 
 
 def _waits(project: Project, reach: Reach, outside: Sequence[Finding]) -> Iterator[tuple[str, State, Dags]]:

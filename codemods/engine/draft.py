@@ -44,7 +44,10 @@ def relocated(outcome: Outcome, root: str) -> Outcome:
     return replace(
         outcome,
         root=root,
-        findings=tuple(replace(each, path=moved(each.path)) for each in outcome.findings),
+        findings=tuple(
+            replace(each, path=moved(each.path), edited=tuple(map(moved, each.edited)))
+            for each in outcome.findings
+        ),
         problems=tuple(replace(each, path=moved(each.path)) for each in outcome.problems),
         site_settings=tuple(
             replace(each, path=each.path and moved(each.path)) for each in outcome.site_settings

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from codemods.core.spans import Symbol
 from codemods.facts.file import FileFacts
 from codemods.model.project import Project
-from codemods.read.python.locate import OUTSIDE, Locator
+from codemods.read.python.locate import OUTSIDE
 
 _PACKAGE = "__init__.py"
 
@@ -17,7 +17,7 @@ class Importers:
 
     def __init__(self, project: Project) -> None:
         self._files, self._symbols = project.files, project.symbols
-        self._locator = Locator(project.root, project.files)
+        self._locator = project.locator
         self._importers: dict[str, set[Symbol]] = defaultdict(set)
         self._imported: dict[str, set[str]] = defaultdict(set)
         self._behind: dict[Symbol, frozenset[str]] = {}

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -42,7 +42,7 @@ class Reach:
     def _count_traced(self) -> None:
         dags = [dag for dag in self._project.dags if not self._project.files[dag.file].is_test]
         called = {dag.fact.site for dag in dags if dag.trace.orphan_of is None}
-        dags = [dag for dag in dags if dag.trace.orphan_of is None or dag.fact.site not in called]
+        dags = [dag for dag in dags if dag.trace.orphan_of is None or self._may_be_built(dag, called)]
         # A file that imports another's DAG has it in its trace too.
         for dag in sorted(dags, key=lambda dag: dag.file != dag.fact.entry.path):
             key = (dag.name, dag.fact.entry.path)
@@ -51,6 +51,13 @@ class Reach:
                 self.nodes.setdefault(key, dag)
             if dag.file == key[1] or len(dag.tasks) > len(self.nodes[key].tasks):
                 self._own[dag.file].add(key)
+
+    def _may_be_built(self, dag: DagNode, called: Set[Site]) -> bool:
+        """For the DAG of a function that no trace called: whether some import may lead to that function."""
+        symbols = self._project.symbols
+        above = () if dag.fact.site in called else symbols.above(Symbol(dag.file, dag.trace.orphan_of or ""))
+        kinds = (definition.kind for each in above if (definition := symbols.definition(each)))
+        return not {"module", "variable"}.isdisjoint(kinds) or any(map(symbols.reflectors, above))
 
     def _described(self) -> Iterator[DagKey]:
         """In dag-factory's YAML."""
@@ -96,6 +103,8 @@ class Reach:
 
     def of_finding(self, finding: Finding) -> Dags:
         """The DAGs that its rule names, or else those that lead to its code."""
+        if finding.parts:
+            return _NONE.union(*map(self.of_finding, finding.parts))
         dags = self._failing_to_import(finding) or self._named_by(finding) or self._around(finding)
         for path in {edit.path for edit in finding.edits} - {finding.path}:
             dags |= self.dags.intersection(self._own.get(path, ()))

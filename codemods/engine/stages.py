@@ -100,6 +100,7 @@ def _work_out(tree: Tree, settings: Settings, depth: Depth, jobs: int | None, ca
                 project, finder.findings, jobs, depth == "writable contents"
             )
         failures += finder.failures
+        outside = finder.outside()
     except Exception as error:  # in what all rules share
         findings, changes, failures = [], [], [Problem(tree.root, own_fault(error))]
     return conclude(

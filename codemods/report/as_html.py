@@ -83,6 +83,7 @@ def _told(run: Run, finding: Finding) -> dict[str, object]:
         "message": finding.message,
         "differs": finding.differs,
         "question": finding.question,
+        "edited": [printable(run.from_top(path)) for path in finding.edited],
         # The diff shows the code of a fix.
         "code": None if finding.fixable else excerpt(run.lines, finding),
     }

@@ -11,6 +11,7 @@ from codemods.core.outcome import STATES, ChecklistItem, DagEntry, Outcome, Stat
 from codemods.report.run import SEVERITIES, Run
 
 ERROR = "error"  # in place of a rule's name, for a file that could not be handled
+_STOP_AN_IMPORT = (ERROR, "imports", "subdag")
 
 
 class Cause(NamedTuple):
@@ -22,6 +23,11 @@ class Cause(NamedTuple):
     @property
     def first(self) -> Finding:
         return self.findings[0]
+
+    def urgency(self) -> tuple[int, int, bool, int]:
+        """By the DAGs that it blocks. Among equals, what keeps them from loading, then the least work."""
+        loads = self.first.rule not in _STOP_AN_IMPORT
+        return -len(self.dags), SEVERITIES.index(self.first.severity), loads, len(self.findings)
 
 
 class Standing:
@@ -43,16 +49,12 @@ class Standing:
 
     @cached_property
     def causes(self) -> list[Cause]:
-        """The one that blocks the most DAGs first, and among equals the one with the fewest places."""
         causes: dict[tuple[str, str, str], Cause] = {}
         for finding, dags in sorted(self._blocking(), key=lambda pair: -len(pair[1])):
             cause = causes.setdefault((finding.rule, finding.severity, finding.message), Cause([], set()))
             cause.findings.append(finding)
             cause.dags.update(dags)
-        return sorted(
-            causes.values(),
-            key=lambda each: (-len(each.dags), SEVERITIES.index(each.first.severity), len(each.findings)),
-        )
+        return sorted(causes.values(), key=Cause.urgency)
 
     def _blocking(self) -> Iterator[tuple[Finding, list[int]]]:
         for outcome in self._run.outcomes:

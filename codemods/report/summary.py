@@ -141,7 +141,7 @@ def totals(run: Run) -> Iterator[str]:
         yield f"The baseline holds {count(known, 'known finding')}; --no-baseline lists them, and advice too."
     if fixable:
         verb = "Rewrote" if run.command == "fix" else "fix would rewrite"
-        places = f"{count(len(fixable), 'place')} in {count(len({each.path for each in fixable}), 'file')}"
+        places = f"{count(len(fixable), 'place')} in {count(len(_files_rewritten(run)), 'file')}"
         yield f"{verb} {places}: {by_rule(fixable)}."
     if manual:
         yield f"{count(len(manual), 'finding')} left for a person: {by_rule(manual)}."
@@ -150,6 +150,10 @@ def totals(run: Run) -> Iterator[str]:
     if not (fixable or manual or run.problems):
         is_empty = not any(result.workspace.tree.named for result in run.results)
         yield "No files to check." if is_empty else "No new findings." if known else "Nothing to do."
+
+
+def _files_rewritten(run: Run) -> set[str]:
+    return {path for finding in run.fixable for path in finding.files_rewritten}
 
 
 def _next_steps(run: Run, causes: list[Cause]) -> Iterator[str]:
@@ -167,7 +171,7 @@ def _next_steps(run: Run, causes: list[Cause]) -> Iterator[str]:
     if fixable and run.command != "fix":
         preview = " (diff shows the patch)" * (run.command == "check")
         # `fix` knows no baseline, and whoever added one file does not want the rest rewritten.
-        files = sorted({each.path for each in fixable}) if has_baseline else run.paths
+        files = sorted(_files_rewritten(run)) if has_baseline else run.paths
         yield f"Rewrite what can be rewritten{preview}: {command_line(run, 'fix', files)}"
     if rule := next((each.first.rule for each in causes if each.first.rule in run.rule_texts), None):
         yield f"Edit what is left. To read up on a rule: airflow-codemods rules {rule}"

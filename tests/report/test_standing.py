@@ -75,6 +75,13 @@ def test_a_dag_counts_once_however_many_import_it(tmp_path):
     assert document["dags"] == [{"id": "shared", "path": "shared.py", "state": "ready"}]
 
 
+def test_a_factory_that_nothing_calls_is_no_dag(tmp_path):
+    factory = "from airflow.sdk import DAG\n\ndef make(name):\n    return DAG(name)\n"
+    assert states(checked(tmp_path, {"factory.py": factory})) == {}
+    loader = "import registry\nfrom factory import make\nregistry.build_with(make)\n"
+    assert list(states(checked(tmp_path, {"loader.py": loader})).values()) == ["ready"]
+
+
 def test_a_file_that_adds_tasks_to_an_imported_dag_counts_for_it(tmp_path):
     more = "from shared import dag\n" + FIXABLE.replace("task_id", "dag=dag, task_id")
     assert states(checked(tmp_path, {"more.py": more, "shared.py": sdk_dag("shared")})) == {"shared": "fix"}
@@ -83,6 +90,11 @@ def test_a_file_that_adds_tasks_to_an_imported_dag_counts_for_it(tmp_path):
 @pytest.mark.parametrize(
     ("code", "name"),
     [
+        ("Path(__file__).stem", "sales"),
+        ("'etl_' + Path(__file__).resolve().name.replace('.py', '')", "etl_sales"),
+        ("os.path.splitext(os.path.basename(os.path.abspath(__file__)))[0]", "sales"),
+        ("Path(__file__).parent.name", "sales.py"),
+        ("Path(__file__, 'other').stem", "sales.py"),
         ("os.environ['ID']", "sales.py"),
         ("'etl_' + os.environ['ID']", "sales.py (etl_…)"),
     ],
@@ -103,6 +115,23 @@ def test_a_baseline_makes_no_dag_ready(tmp_path):
     checked(tmp_path, {"b.py": sdk_dag("b", MANUAL)}, ".", "--update-baseline")
     document = checked(tmp_path, {})
     assert (states(document), document["findings"]) == ({"b": "person"}, [])
+
+
+@pytest.mark.parametrize(
+    ("helper", "state"),
+    [
+        ("# TODO(airflow3): ask", "person"),
+        ("def (", "person"),
+        ("from airflow.utils.dates import days_ago\ndays_ago(1)", "fix"),
+    ],
+)
+def test_a_dag_waits_for_work_in_files_that_were_not_named(tmp_path, helper, state):
+    document = checked(
+        tmp_path, {"dags/a.py": sdk_dag("a", "import tools"), "plugins/tools.py": helper}, "dags"
+    )
+    assert (states(document), document["findings"]) == ({"a": state}, [])
+    assert any("did not name: plugins/tools.py" in note for note in document["notes"])
+    assert states(checked(tmp_path, {}, "dags", "--exclude", "plugins")) == {"a": "ready"}
 
 
 def test_a_helper_alone_shows_the_dags_that_it_blocks(tmp_path):

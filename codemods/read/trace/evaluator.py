@@ -11,7 +11,7 @@ from codemods.airflow.moves import canonical, star_names
 from codemods.facts.pipeline import NAIVE, UTC
 from codemods.read.jinja.literals import whole_string
 from codemods.read.python.module import Function, defaults_of, is_storable, parts_of
-from codemods.read.trace import doubt, operations
+from codemods.read.trace import doubt, file_names, operations
 from codemods.read.trace.code import Class, Closure, Frame, Invocation, truth
 from codemods.read.trace.containers import Entry, Place, Seq, Table
 from codemods.read.trace.run import Run
@@ -103,6 +103,8 @@ class Evaluator(ABC):
         value = self.lookup(node.id, frame)
         if value is not MISSING:
             return value
+        if node.id == "__file__":
+            return file_names.path_of(frame.module.path)
         return external(f"builtins.{node.id}") if hasattr(builtins, node.id) else Opaque()
 
     def _constant(self, node: ast.Constant, frame: Frame) -> Any:

@@ -42,7 +42,7 @@ function placesOf(findings) {
 function standing(view) {
   const findings = view.dag ? data.findings.filter(({ reach }) => reaches[reach].has(view.dag.number)) : data.findings;
   const [fixes, manual, errors] = ["fix", "person", "error"].map((kind) => ofKind(findings, kind));
-  const files = count(new Set(fixes.map(({ path }) => path)).size, "file");
+  const files = count(new Set(fixes.flatMap(editedBy)).size, "file");
   const left = [
     manual.length > 0 && `${count(manual.length, "finding")} left for a person.`,
     errors.length > 0 && `${count(errors.length, "file")} could not be handled.`,
@@ -131,14 +131,14 @@ function diffList(view) {
     return element(`span.${LINE_KINDS[text[0]] ?? "context"}${isHit ? ".hit" : ""}`, {}, text);
   };
   const content = ({ path, hunks }) => {
-    const reasons = [...grouped(fixesIn.get(path) ?? [], ({ message }) => message).values()];
+    const reasons = [...grouped(fixesIn.get(path), ({ message }) => message).values()];
     const reason = (alike) => element("li", {}, ruleName(alike[0].rule), " ", prose(alike[0].message), alike.length > 1 && ` (${alike.length} places)`);
     const why = () => element("ul.reasons", {}, reasons.map(reason));
     if (!hunks) return [quiet(prose("This file may hold secrets, so only `airflow-codemods diff` shows its patch.")), why()];
     return [element("pre.diff", { tabindex: 0 }, hunks.trimEnd().split("\n").map(line)), reasons.length > 0 && fold("Why", why)];
   };
   const draw = (diff) => {
-    const rules = [...new Set((fixesIn.get(diff.path) ?? []).map(({ rule }) => rule))].join(", ");
+    const rules = [...new Set(fixesIn.get(diff.path).map(({ rule }) => rule))].join(", ");
     const isOpen = diff.path === view.file || (Boolean(view.dag || view.query) && view.diffs.length <= OPEN_AT_MOST);
     return fold([path(diff.path), " ", element("span.quiet", {}, rules)], () => content(diff), isOpen, { "data-file": diff.path });
   };

@@ -5,7 +5,9 @@ const STATES = { person: "Needs a person", fix: "Ready after fix", ready: "Ready
 
 const reaches = data.reaches.map((dags) => new Set(dags));
 const namesakes = grouped(data.dags, (dag) => dag.id);
-const fixesIn = grouped(data.findings.filter(({ kind }) => kind === "fix"), ({ path }) => path);
+const editedBy = ({ kind, path, edited }) => (kind === "fix" ? edited ?? [path] : []);
+const fixesIn = new Map(data.diffs.map(({ path }) => [path, []]));
+data.findings.forEach((finding) => editedBy(finding).forEach((path) => fixesIn.get(path)?.push(finding)));
 const dagsBlockedBy = (findings) => new Set([...new Set(findings.map(({ reach }) => reach))].flatMap((reach) => data.reaches[reach]));
 const placeOf = ({ path, line }) => `${path}:${line}`;
 
@@ -43,7 +45,7 @@ function currentView() {
   const isFound = (each) => !query || has(placeOf(each), each.rule, each.message, each.differs, each.code?.join(""));
   const findings = data.findings.filter((each) => concerns(each) && isFound(each));
   const kept = new Set(findings);
-  const foundFixes = new Set(findings.filter(({ kind }) => kind === "fix").map(({ path }) => path));
+  const foundFixes = new Set(findings.flatMap(editedBy));
   const isListed = (each) =>
     (!Object.hasOwn(STATES, state) || each.state === state) &&
     (!cause || cause.dags.has(each.number)) &&
