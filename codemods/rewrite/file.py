@@ -23,6 +23,7 @@ from codemods.files.source import (
 )
 from codemods.read.python.parsing import parse
 from codemods.rewrite.amendments import amended, unintended
+from codemods.rewrite.formatting import kept_formatted
 from codemods.rewrite.guard import objection
 from codemods.rewrite.import_block import Splice, rewrite_imports
 from codemods.rewrite.imports import ImportPlan
@@ -57,6 +58,8 @@ def _rewrite(job: Job) -> Change:
         raise FileError(
             f"left as it was, because after the {culprits} rewrite {fault}. Try --ignore {culprits}"
         )
+    if job.path.endswith(".py"):
+        splices = kept_formatted(job.path, file, _splice(file.text, file, splices)) or splices
     after = encode(Source(_splice(source.text, file, splices), source.encoding))
     return Change(job.path, content, after, tuple(_stretch(file, *splice) for splice in splices))
 

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from typing import NamedTuple
 
 from codemods.core.positions import Positions
@@ -76,9 +77,10 @@ def place(statements: list[Statement], wanted: list[Wanted]) -> None:
     airflow = [each for each in statements if each.package == "airflow"]
     modules = [each.module for each in airflow if each.is_from]
     origins = {each.span: each for each in statements}
+    bound = Counter(each.local for statement in statements for each in statement.names)
     for statement in statements:
         own = [each for each in wanted if each.takes_over and each.near in statement.gone]
-        settled = _keep_in_place(statement, own)
+        settled = _keep_in_place(statement, own, bound)
         wanted = [each for each in wanted if each not in settled]
     for added, first in by_statement(wanted):
         assert first.near
@@ -97,8 +99,8 @@ def place(statements: list[Statement], wanted: list[Wanted]) -> None:
             _place_sorted(airflow, added)
 
 
-def _keep_in_place(statement: Statement, own: list[Wanted]) -> list[Wanted]:
-    """Settle the names that cannot wander: those with a comment, and those that another binding overrides."""
+def _keep_in_place(statement: Statement, own: list[Wanted], bound: Counter[str]) -> list[Wanted]:
+    """Settle the names that cannot wander: those with a comment, and those that the run binds twice."""
     settled: list[Wanted] = []
     is_commented = statement.has_heading or "#" in statement.code + statement.beside
     if own and is_commented and not statement.stays:
@@ -108,7 +110,8 @@ def _keep_in_place(statement: Statement, own: list[Wanted]) -> list[Wanted]:
     for each in own:
         comment = statement.comment_of(each.near) if each.near else ""
         comment = "" if each.near in statement.taken_comments else comment
-        if each not in settled and each.near and (comment or not each.near.sole):
+        is_contested = each.near and not each.near.sole and (bound[each.near.local] > 1 or bound["*"])
+        if each not in settled and each.near and (comment or is_contested):
             statement.after.append(Added(split(each.dotted)[0], [_name(each)], comment))
             statement.taken_comments += [each.near] if comment else []
             settled.append(each)
