@@ -36,12 +36,12 @@ _PATTERNS = {
     r"auth|identified|bearer|basic": (
         rf"""auth(?: *= *)?\( *[^,()\n]+, *{_STRING}""",
         rf"""\bidentified +by +{_STRING}""",
-        r"""\b(?:bearer|basic) +(?P<secret>[\w.~+/=-]{8,})""",
+        r"""\b(?:bearer|(?-i:Basic)) +(?P<secret>[\w.~+/=-]{8,})""",
     ),
     r"[\w-]{16}": (
         r"""(?P<secret>\b(?:xox[a-z]-|gh[pousr]_|github_pat_|glpat-|sk[-_](?:live|proj)|AKIA|AIza)[\w-]{12,})""",
         # A long run of mixed letters and digits, as keys are.
-        r"""(?<![a-z\d+])(?P<secret>(?=[a-z\d+]{24})(?=[a-z+]*\d[a-z+]*\d)(?=[\d+]*[a-z])[\w+/=-]+)""",
+        r"""(?<![a-z\d+])(?P<secret>(?=[a-z\d+]{24})(?=(?:[a-z+]*\d){3})(?=[\d+]*[a-z])[\w+/=-]+)""",
     ),
 }
 

@@ -1,12 +1,14 @@
 """Findings as SARIF 2.1.0."""
 
-import json
 import os
 from functools import cache
 from importlib.metadata import version
 from urllib.parse import quote
 
+import msgspec
+
 from codemods.core.outcome import RuleText
+from codemods.core.paths import printable
 from codemods.report.fingerprints import fingerprinted
 from codemods.report.run import Run
 
@@ -56,12 +58,12 @@ def render(run: Run) -> str:
         "results": results,
     }
     document = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [sarif_run]}
-    return json.dumps(document, check_circular=False) + "\n"
+    return msgspec.json.encode(document).decode() + "\n"
 
 
 def _message(text: str) -> dict[str, str]:
     """A single brace would open a placeholder."""
-    return {"text": text.replace("{", "{{").replace("}", "}}")}
+    return {"text": printable(text).replace("{", "{{").replace("}", "}}")}
 
 
 def _rule(rule: RuleText) -> dict[str, object]:

@@ -12,7 +12,7 @@ from codemods.report.run import Run
 def fingerprinted(run: Run, findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
     """Each is unique, and stays the same when lines move."""
     seen: dict[tuple[str, str, str], int] = {}
-    path_of, wording_of = cache(run.from_top), cache(without_line_numbers)
+    path_of, wording_of = run.from_top, cache(without_line_numbers)
     for finding in findings:
         kind = (path_of(finding.path), finding.rule, wording_of(finding.message))
         seen[kind] = seen.get(kind, 0) + 1

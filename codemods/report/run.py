@@ -1,7 +1,8 @@
 """What a command has to show."""
 
 import os
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -83,8 +84,9 @@ class Run(Struct, frozen=True, dict=True):
         """Where paths start for a reader who does not share the working directory."""
         return top_above([outcome.root for outcome in self.outcomes])
 
-    def from_top(self, path: str) -> str:
-        return shown(path, self.top)
+    @cached_property
+    def from_top(self) -> Callable[[str], str]:
+        return cache(partial(shown, start=self.top))
 
     def blocks(self, finding: Finding) -> int:
         """How many DAGs wait for it once the command is over."""

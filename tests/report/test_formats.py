@@ -7,7 +7,9 @@ import jsonschema
 import pytest
 from harness import findings, invoke, write_files
 from markdown_it import MarkdownIt
-from projects import BROKEN, FIXABLE, MANUAL, with_cleanup
+from projects import BROKEN, FIXABLE, MANUAL, repository, with_cleanup
+
+from codemods.cli.group import FORMATS
 
 AWKWARD_PATH = "a,b: 100% <b>|`x`_[y](z)_\n::error::é.py"
 AWKWARD_ID = "delete_<img src=x>|**@team**\n::error::\x1b[2J"
@@ -98,3 +100,63 @@ def test_output_goes_to_a_file(project):
     result = invoke(project, "check", ".", "--format", "gitlab", "--output", "quality.out")
     assert result.stdout == "" and json.loads((project / "quality.out").read_text())
     assert "cannot write" in invoke(project, "check", ".", "--output", "missing/report.txt").stderr
+
+
+@pytest.mark.parametrize("start", ["repo", "repo/dags/finance", "repo/docs", "."])
+def test_ci_paths_start_at_the_repository_wherever_the_command_runs(tmp_path, start):
+    dags = repository(tmp_path / "repo", {"dags/finance/a.py": MANUAL, "docs/x.md": ""}) / "dags"
+
+    def told(name):
+        return invoke(tmp_path / start, "check", str(dags), "--format", name).stdout
+
+    assert told("github").startswith("::error file=dags/finance/a.py,")
+    assert json.loads(told("gitlab"))[0]["location"]["path"] == "dags/finance/a.py"
+    assert '"uri":"dags/finance/a.py"' in told("sarif") and "| dags/finance/a.py" in told("markdown")
+
+
+def test_sarif_has_what_code_scanning_reads(tmp_path):
+    def run_after(header):
+        write_files(tmp_path, {"a.py": f"{header}# TODO(airflow3): {{0}}\n# TODO(airflow3): {{0}}\n"})
+        return json.loads(output(tmp_path, "sarif"))["runs"][0]
+
+    before, after = run_after(""), run_after("import os\n")
+    [rule] = after["tool"]["driver"]["rules"]
+    assert rule["shortDescription"]["text"] < rule["fullDescription"]["text"] and rule["help"]["text"]
+    marks = [
+        [r["partialFingerprints"]["primaryLocationLineHash"] for r in run["results"]]
+        for run in (before, after)
+    ]
+    assert marks[0] == marks[1] and len(set(marks[0])) == 2
+    assert after["results"][0]["message"]["text"].endswith("{{0}}")
+
+
+def test_gitlab_shows_a_file_that_could_not_be_read(project):
+    first = json.loads(output(project, "gitlab"))[0]
+    assert (first["severity"], first["location"]["path"]) == ("blocker", "broken.py")
+
+
+@pytest.mark.parametrize("command", ["check", "fix"])
+def test_no_report_quotes_a_secret(tmp_path, command):
+    dag = """
+        from airflow.models import SlaMiss; login = dict(password="LEAK1")
+        from airflow.operators.bash import BashOperator
+        URL = "postgresql://etl:LEAK2@db/prod"
+        BashOperator(task_id="a", bash_command="curl -u me:LEAK3 http://web:8080/api/v1/dags {{ execution_date }}")
+        print(SlaMiss)
+    """
+    compose = """
+        services:
+          scheduler:
+            image: apache/airflow:2.9.0
+            command: bash -c "airflow db init && airflow users create -u a -p LEAK4 && airflow scheduler"
+            environment:
+              - AIRFLOW__WEBSERVER__SECRET_KEY=LEAK5
+              - AIRFLOW__CORE__SQL_ALCHEMY_CONN=postgresql://a:LEAK6@db/airflow
+    """
+    script = "airflow dags backfill d --conf LEAK7\nairflow db init; export OTHER=LEAK8\n"
+    files = {"dags/a.py": dag, "docker-compose.yml": compose, "start.sh": script}
+    files[".env"] = "AIRFLOW__CORE__ENABLE_XCOM_PICKLING=True # LEAK9\n"
+    for name in FORMATS[: None if command == "check" else -1]:
+        write_files(tmp_path, files)
+        told = invoke(tmp_path, command, ".", "--verbose", "--format", name).output
+        assert "a.py" in told and re.findall(r"LEAK\d", told) == [], name

@@ -40,16 +40,17 @@ function placesOf(findings) {
 }
 
 function standing(view) {
-  const findings = view.dag ? data.findings.filter(({ reach }) => reaches[reach].has(view.dag.number)) : data.findings;
+  const concerns = ({ reach }) => !view.dag || reaches[reach].has(view.dag.number);
+  const findings = data.findings.filter(concerns);
   const [fixes, manual, errors] = ["fix", "person", "error"].map((kind) => ofKind(findings, kind));
-  const files = count(new Set(fixes.flatMap(editedBy)).size, "file");
+  const files = count(data.diffs.filter(concerns).length, "file");
   const left = [
     manual.length > 0 && `${count(manual.length, "finding")} left for a person.`,
     errors.length > 0 && `${count(errors.length, "file")} could not be handled.`,
   ].filter(Boolean);
   return [
     view.dag ? chosen(view.dag) : cards(),
-    element("p", {}, fixes.length ? `fix would rewrite ${count(fixes.length, "place")} in ${files}. ` : "fix has nothing to rewrite. ",
+    element("p", {}, fixes.length ? `fix would rewrite ${count(fixes.length, "place")} in ${files}. ` : `fix has nothing to rewrite${view.dag ? " for this DAG" : ""}. `,
       left.join(" ") || "Nothing is left for a person."),
     view.unnamed.length > 0 && element("p", {}, "Work also waits in files that this report leaves out: ", path(view.unnamed.join(", "))),
     element("div.run", {}, element("span.quiet", {}, "Run at the top of the repository:"), command(data.commands[fixes.length ? "fix" : "check"])),
@@ -139,7 +140,7 @@ function diffList(view) {
   };
   const draw = (diff) => {
     const rules = [...new Set(fixesIn.get(diff.path).map(({ rule }) => rule))].join(", ");
-    const isOpen = diff.path === view.file || (Boolean(view.dag || view.query) && view.diffs.length <= OPEN_AT_MOST);
+    const isOpen = [view.file, view.dag?.path].includes(diff.path) || (Boolean(view.dag || view.query) && view.diffs.length <= OPEN_AT_MOST);
     return fold([path(diff.path), " ", element("span.quiet", {}, rules)], () => content(diff), isOpen, { "data-file": diff.path });
   };
   const ownFirst = view.diffs.toSorted((a, b) => (b.path === view.dag?.path) - (a.path === view.dag?.path));
