@@ -141,7 +141,7 @@ def test_no_report_quotes_a_secret(tmp_path, command):
         from airflow.models import SlaMiss; login = dict(password="LEAK1")
         from airflow.operators.bash import BashOperator
         URL = "postgresql://etl:LEAK2@db/prod"
-        BashOperator(task_id="a", bash_command="curl -u me:LEAK3 http://web:8080/api/v1/dags {{ execution_date }}")
+        BashOperator(task_id="a", bash_command="curl -u me:LEAK3 http://web/api/v1/dags {{ next_ds }}")
         print(SlaMiss)
     """
     compose = """
