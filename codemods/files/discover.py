@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from codemods.core.findings import Problem
-from codemods.files.gitignore import patterns
+from codemods.files.gitignore import GitIgnore, patterns
 from codemods.files.roots import catch_all_folders
 
 TEMPLATE_SUFFIXES = (
@@ -112,11 +111,6 @@ def _inside(folders: Iterable[str], paths: Iterable[str]) -> list[str]:
     return [path for path in paths if (path + os.sep).startswith(prefixes)]
 
 
-class _GitIgnore(NamedTuple):
-    folder: str
-    lines: tuple[str, ...]
-
-
 class _Walk:
     """What folders hold. Links and other repositories are noted and not entered."""
 
@@ -128,7 +122,7 @@ class _Walk:
         self.problems: dict[str, Problem] = {}  # by path
 
     def enter(self, top: str) -> None:
-        pending: list[tuple[str, tuple[_GitIgnore, ...]]] = [(top, ())]
+        pending: list[tuple[str, list[GitIgnore]]] = [(top, [])]
         while pending:
             folder, ignores = pending.pop()
             try:
@@ -141,12 +135,13 @@ class _Walk:
                     continue
                 if ".gitignore" in entries and entries[".gitignore"].is_file():
                     text = Path(folder, ".gitignore").read_text("utf-8-sig", "replace")
-                    ignores = (_GitIgnore(folder, tuple(text.splitlines())), *ignores)
+                    ignores = [GitIgnore.parse(folder, text), *ignores]
             except OSError as error:
                 self.problems[folder] = Problem(folder, f"cannot list: {error.strerror}")
                 continue
             self.folders.add(folder)
-            pending += ((path, ignores) for path in self._sort(entries.values(), ignores))
+            fitting = [near for each in ignores if (near := each.within(folder, entries)).lines]
+            pending += ((path, ignores) for path in self._sort(entries.values(), fitting))
 
     def set_aside_undecodable_names(self) -> None:
         """Facts and reports hold paths as UTF-8."""
@@ -156,7 +151,7 @@ class _Walk:
                 if path.endswith(".py"):
                     self.problems[path] = Problem(readable, "its path is not UTF-8; rename it")
 
-    def _sort(self, entries: Iterable[os.DirEntry[str]], ignores: tuple[_GitIgnore, ...]) -> list[str]:
+    def _sort(self, entries: Iterable[os.DirEntry[str]], ignores: list[GitIgnore]) -> list[str]:
         """Note the files and links, and return the folders to enter."""
         folders = []
         for entry in entries:
@@ -176,7 +171,7 @@ class _Walk:
 
 
 def _is_script(path: str) -> bool:
-    folder, name = os.path.split(path)
+    folder, _, name = path.rpartition(os.sep)
     return "." not in name and os.path.basename(folder) in ("bin", "script", "scripts")
 
 
@@ -185,7 +180,9 @@ def _is_submodule(git: os.DirEntry[str]) -> bool:
     return git.is_file() and b"/modules/" in Path(git).read_bytes()
 
 
-def _is_ignored(path: str, ignores: tuple[_GitIgnore, ...]) -> bool:
+def _is_ignored(path: str, ignores: list[GitIgnore]) -> bool:
     """The nearest file that has a pattern for it decides."""
-    verdicts = (patterns(each.lines).check_file(path[len(each.folder) + 1 :]).include for each in ignores)
-    return next((verdict for verdict in verdicts if verdict is not None), False)
+    for each in ignores:
+        if (verdict := each.verdict(path)) is not None:
+            return verdict
+    return False
