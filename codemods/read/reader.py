@@ -49,6 +49,7 @@ from codemods.read.trace.tracer import Tracer
 from codemods.read.unparsed import unparsed_facts
 
 _MOST_KEPT_TEXT = 2_500_000  # characters; a tree takes about a hundred bytes for each
+_MOST_RECENT_TEXT = 500_000
 _DESCRIBES_A_TASK = re.compile(r"""(?:operator|decorator): *["']?\w+\.\w""")  # by its dotted path
 _TEST_FRAMEWORKS = ("pytest", "unittest", "mock")
 
@@ -57,26 +58,50 @@ class Reader:
     def __init__(self, locator: Locator, outlines: Mapping[str, Outline] | None = None) -> None:
         """`outlines` are those that are known already, which spares parsing their modules."""
         self._locator, self._outlines = locator, dict(outlines or {})
+        self._recent: dict[str, Module] = {}  # read, and not imported so far
+        self._recent_text = 0
         self._forget()
 
     def _forget(self) -> None:
         self._tracer = Tracer(self._locator, self._imported, self._outlines)
-        self._modules: dict[str, Module | None] = {}  # only those that something imports are kept
+        self._modules: dict[str, Module | None] = {}  # those that something imports
         self._kept_text = 0
 
     def release(self) -> None:
         """Free the imported modules, which take most of a reader's memory."""
         self._tracer.release()
+        for module in filter(None, self._modules.values()):
+            module.release()
         self._forget()
 
     def _imported(self, path: str) -> Module | None:
         if path not in self._modules:
             try:
-                self._modules[path] = module = Module.parse(path, _text(path, read_bytes(path)))
+                module = self._take_recent(path) or Module.parse(path, _text(path, read_bytes(path)))
+                self._modules[path] = module
                 self._kept_text += len(module.text)
             except FileError:
                 self._modules[path] = None
         return self._modules[path]
+
+    def _take_recent(self, path: str) -> Module | None:
+        if module := self._recent.pop(path, None):
+            self._recent_text -= len(module.text)
+        return module
+
+    def _set_aside(self, module: Module, facts: FileFacts) -> None:
+        """A helper may yet be imported by a file near it."""
+        if module is self._modules.get(module.path):
+            return
+        if facts.is_test or any(trace.dags and not trace.orphan_of for trace in facts.traces):
+            module.release()
+            return
+        self._recent[module.path] = module
+        self._recent_text += len(module.text)
+        while self._recent_text > _MOST_RECENT_TEXT and (
+            oldest := self._take_recent(next(iter(self._recent)))
+        ):
+            oldest.release()
 
     def read(self, path: str) -> FileFacts:
         if self._kept_text > _MOST_KEPT_TEXT:
@@ -91,9 +116,10 @@ class Reader:
             if not path.endswith(".py"):
                 return _read_other(path, content_digest, text)
             kept = self._modules.get(path)
-            return self._read_module(
-                kept if kept and kept.text == text else Module.parse(path, text), content_digest
-            )
+            module = kept if kept and kept.text == text else Module.parse(path, text)
+            facts = self._read_module(module, content_digest)
+            self._set_aside(module, facts)
+            return facts
         except FileError as error:
             inputs = Inputs(Outline())
             # Any other file is only a candidate for a template or a setting.

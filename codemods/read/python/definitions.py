@@ -2,7 +2,9 @@
 
 import ast
 import re
+import sys
 from bisect import bisect_right
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -26,6 +28,7 @@ _REST_OF_SIGNATURE = re.compile(r"(?:[\s,/)]|#.*)*?\)(?=\s*(?::|->))")
 _USES_KEPT = WATCHED_KEYS | {"result"}  # of post_execute
 _NOT_MAPPINGS = {"str", "bool", "int", "float", "list", "List", "tuple", "Tuple", "set", "Set"}
 _NOT_MAPPINGS |= {"Optional", "Union", "Sequence", "Iterable", "Literal", "Any"}
+_EMPTY: dict[str, Any] = {}  # one for all, since a project has a great many
 
 
 def read_definitions(module: Module) -> dict[str, Definition]:
@@ -40,7 +43,9 @@ def read_definitions(module: Module) -> dict[str, Definition]:
                     continue
                 for load in loads:
                     owner, last = scope.key or variables.around(load), module.chain(load)[-1]
-                    path = meaning if last is load else meaning + (dotted_name(last) or "")[len(name) :]
+                    path = sys.intern(
+                        meaning if last is load else meaning + (dotted_name(last) or "")[len(name) :]
+                    )
                     mentions.setdefault(owner, set()).add(path)
                     if getattr(module.parents[last], "func", None) is last:
                         calls.setdefault(owner, set()).add(path)
@@ -66,7 +71,9 @@ def read_definitions(module: Module) -> dict[str, Definition]:
                 path: tuple(sorted(filter(None, read)))
                 for path, read in keys.get(each.key, {}).items()
                 if all(read)
-            },
+            }
+            or _EMPTY,
+            attributes=each.attributes or _EMPTY,
         )
         for each in found
     }

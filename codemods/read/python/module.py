@@ -3,9 +3,9 @@
 import ast
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TypeGuard
+from typing import Any, TypeGuard, TypeVar, cast
 
 from codemods.airflow.context_keys import WATCHED_KEYS
 from codemods.core.positions import Positions
@@ -18,6 +18,8 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Placed = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.alias
+_Node = TypeVar("_Node", bound=ast.AST)
+_Result = TypeVar("_Result")
 
 _NOT_CHILDREN = {
     *("ctx", "op", "ops", "id", "attr", "arg", "name", "type_comment", "kind", "conversion", "simple"),
@@ -77,6 +79,11 @@ class Module(Positions):
         self.unbound: dict[str, list[ast.Name]] = {}
         self._ascii = text.isascii()
         self._keys_taken: set[str] = set()
+        # Facts that are one object are stored and loaded once.
+        self._spans: dict[ast.AST, Span] = {}
+        self._exprs: dict[tuple[ast.AST, int], Expr] = {}
+        self._calls: dict[tuple[ast.AST, int], Call] = {}
+        self._known: dict[tuple[object, ast.AST], Any] = {}
         pending: list[tuple[Scope, list[ast.AST]]] = [(self.root, list(tree.body))]
         self.parents.update(dict.fromkeys(tree.body, tree))
         for scope, nodes in pending:
@@ -227,12 +234,27 @@ class Module(Positions):
     def may_build_tasks(self) -> bool:
         return "task" in self.text or "Operator" in self.text or self.may_build_dags
 
+    def once(self, work_out: Callable[[_Node], _Result], node: _Node) -> _Result:
+        """What a function of a node's text gives, for code that a trace runs many times."""
+        if (work_out, node) not in self._known:
+            self._known[work_out, node] = work_out(node)
+        return cast(_Result, self._known[work_out, node])
+
+    def release(self) -> None:
+        """Free the tree, even if some cycle still holds the module."""
+        for scope in self.scopes.values():
+            vars(scope).clear()
+        vars(self).clear()
+
     def span(self, node: Placed) -> Span:
+        if known := self._spans.get(node):
+            return known
         line, end_line = node.lineno, node.end_lineno or 0
         column, end_column = node.col_offset, node.end_col_offset or 0
         if not self._ascii:
             column, end_column = self._characters(line, column), self._characters(end_line, end_column)
-        return Span(line, column, end_line, end_column)
+        self._spans[node] = span = Span(line, column, end_line, end_column)
+        return span
 
     def _characters(self, line: int, offset: int) -> int:
         text = self.lines[line - 1]
@@ -280,6 +302,11 @@ class Module(Positions):
 
     def expr(self, node: ast.expr, depth: int = 0) -> Expr:
         """Describe an expression, with its parts down to `depth` levels."""
+        if (known := self._exprs.get((node, depth))) is None:
+            known = self._exprs[node, depth] = self._expr(node, depth)
+        return known
+
+    def _expr(self, node: ast.expr, depth: int) -> Expr:
         span = self.span(node)
         if type(node) is ast.Constant:
             return Expr(span, "constant", node.value) if is_storable(node.value) else Expr(span, "other")
@@ -304,8 +331,12 @@ class Module(Positions):
         )
 
     def call(self, node: ast.Call, depth: int = 0) -> Call:
-        arguments = tuple(Argument(keyword, self.expr(value, depth)) for keyword, value in parts_of(node))
-        return Call(self.span(node), self.span(node.func), arguments)
+        if (node, depth) not in self._calls:
+            arguments = tuple(
+                [Argument(keyword, self.expr(value, depth)) for keyword, value in parts_of(node)]
+            )
+            self._calls[node, depth] = Call(self.span(node), self.span(node.func), arguments)
+        return self._calls[node, depth]
 
 
 _SHAPE_SCOPES = {
@@ -319,7 +350,9 @@ _SHAPE_SCOPES = {
 def parts_of(node: ast.expr) -> list[tuple[str, ast.expr]]:
     """A call's arguments, a display's entries or a choice's results, in the order they are written."""
     if isinstance(node, ast.Call):
-        parts = list(map(_unstarred, node.args))
+        parts = []
+        for argument in node.args:
+            parts.append(("*", argument.value) if type(argument) is ast.Starred else ("", argument))
         for keyword in node.keywords:
             parts.append((keyword.arg or "**", keyword.value))
         if node.keywords and node.args and type(node.args[-1]) is ast.Starred:
@@ -354,7 +387,7 @@ def dotted_name(node: ast.AST) -> str | None:
     while type(node) is ast.Attribute:
         suffix = f".{node.attr}{suffix}"
         node = node.value
-    return node.id + suffix if type(node) is ast.Name else None
+    return sys.intern(node.id + suffix) if type(node) is ast.Name else None
 
 
 def local_name(alias: ast.alias) -> str:

@@ -93,9 +93,13 @@ def _allow_for_calls(run: Run, function: Closure) -> None:
 
 def builds_tasks(value: Any) -> bool:
     """Whether `value` is a function that makes or wires tasks, going by its text."""
-    return type(value) is Closure and any(
+    return type(value) is Closure and value.frame.module.once(_mentions_tasks, value.node)
+
+
+def _mentions_tasks(function: ast.AST) -> bool:
+    return any(
         type(node) in (ast.RShift, ast.LShift) or (type(node) is ast.keyword and node.arg == "task_id")
-        for node in ast.walk(value.node)
+        for node in ast.walk(function)
     )
 
 

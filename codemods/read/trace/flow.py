@@ -179,7 +179,7 @@ class _Loop:
     def _unknown_turns(self, items: list[Any]) -> Signal:
         """Turn until what one turn hands to the next covers any number of them."""
         run, frame, tasks = self._run, self._frame, len(self._run.tasks)
-        carried, start, dags = _carried(self._node), next(serial), len(run.dags)
+        carried, start, dags = frame.module.once(_carried, self._node), next(serial), len(run.dags)
         for rounds in range(_MAX_ROUNDS):
             before, is_first = dict(frame.variables), not rounds
             with run.watching() as changed:
@@ -189,7 +189,7 @@ class _Loop:
                     if summary is not MISSING:
                         break
             if changed.pop(id(frame), None):
-                carried |= {name for scope in frame.module.scopes.values() for name in scope.outer_names}
+                carried = carried.union(*(scope.outer_names for scope in frame.module.scopes.values()))
             older = (each for each in changed.values() if not each[0].is_made_after(start))
             goes_on = any([doubt.widen(run, *each) for each in older])  # noqa: C419
             for name in doubt.changed_places(before, frame.variables, carried):
