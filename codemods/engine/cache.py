@@ -20,11 +20,12 @@ from codemods.files.source import FileError, digest, read_bytes
 
 # A file may change again within one tick of its file system's clock without its times showing it.
 _CLOCK_TICK_NS = 2_000_000_000
-_RESULTS_KEPT = 8
+_RESULTS_KEPT = 16
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, digest TEXT);
     CREATE TABLE IF NOT EXISTS receipts (path TEXT PRIMARY KEY, tool TEXT, content BLOB, sum INT);
-    CREATE TABLE IF NOT EXISTS facts (path TEXT PRIMARY KEY, tool TEXT, key TEXT, content BLOB, sum INT);
+    CREATE TABLE IF NOT EXISTS packed (path TEXT PRIMARY KEY, content BLOB);
+    DROP TABLE IF EXISTS facts;
     CREATE TABLE IF NOT EXISTS results (key TEXT UNIQUE, content BLOB, sum INT);
 """
 
@@ -46,13 +47,18 @@ class Cache:
         os.makedirs(os.path.dirname(self._file), mode=0o700, exist_ok=True)
         self._database = database = sqlite3.connect(self._file, timeout=2)
         database.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA}")
-        checked = {}
+        checked, gone = {}, []
         for path, stamp, known in database.execute("SELECT * FROM files").fetchall():
             if path in self._stamps:
                 if stamp != self._stamps[path]:
                     known = checked[path] = _digest_of(path)
                 self.digests[path] = known
+            elif not os.path.lexists(path):
+                gone.append((path,))
         self._note_files(checked)
+        with database:
+            for table in ("files", "receipts", "packed") if gone else ():
+                database.executemany(f"DELETE FROM {table} WHERE path = ?", gone)
 
     @contextlib.contextmanager
     def _passing_over_failures(self) -> Iterator[None]:
@@ -90,18 +96,18 @@ class Cache:
                 if path in self._stamps and _is_whole(content, checksum):
                     yield path, content
 
-    def facts(self, keys: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
-        """The packed facts that are kept for these paths under these keys."""
+    def facts(self, checksums: Mapping[str, int]) -> Iterator[tuple[str, bytes]]:
+        """The packed facts of these paths, where they are the ones that the receipt was written for."""
         with self._passing_over_failures():
-            rows = self._database.execute("SELECT * FROM facts") if self._database and keys else ()
-            for path, tool, key, content, checksum in rows:
-                if (tool, key) == (_tool(), keys.get(path)) and _is_whole(content, checksum):
+            rows = self._database.execute("SELECT * FROM packed") if self._database and checksums else ()
+            for path, content in rows:
+                if path in checksums and _is_whole(content, checksums[path]):
                     yield path, content
 
     def keep_facts(
-        self, read: Mapping[str, str], looked_at: Iterable[str], rows: Iterable[tuple[str, bytes, str, bytes]]
+        self, read: Mapping[str, str], looked_at: Iterable[str], rows: Iterable[tuple[str, bytes, bytes]]
     ) -> None:
-        """`read` has the digest of each file that was read. A row is a path, a receipt, a key and facts."""
+        """`read` has the digest of each file that was read. A row is a path, a receipt and facts."""
         if not (self._database and read):
             return
         if any(_stamp(path) != self._stamps[path] for path in self._stamps.keys() & {*read, *looked_at}):
@@ -111,29 +117,30 @@ class Cache:
         with self._passing_over_failures():
             self._note_files(read)
             with self._database as database:
-                for path, receipt, key, facts in rows:
-                    own = (path, _tool())
-                    database.execute(
-                        "REPLACE INTO receipts VALUES (?, ?, ?, ?)", (*own, receipt, zlib.crc32(receipt))
-                    )
-                    database.execute(
-                        "REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", (*own, key, facts, zlib.crc32(facts))
-                    )
+                for path, receipt, facts in rows:
+                    row = (path, _tool(), receipt, zlib.crc32(receipt))
+                    database.execute("REPLACE INTO receipts VALUES (?, ?, ?, ?)", row)
+                    database.execute("REPLACE INTO packed VALUES (?, ?)", (path, facts))
 
-    def _result_key(self, question: object) -> str:
-        files = (f"{path} {path in self._tree.named} {self.digests.get(path)}" for path in self._tree.files)
+    def _result_key(self, question: object, marks: Mapping[str, str] | None) -> str:
+        named, marks = self._tree.named, self.digests if marks is None else marks
+        files = [f"{path} {path in named} {marks.get(path)}" for path in self._tree.files]
         return _hash([_tool(), repr(question), *files])
 
-    def result(self, question: object) -> bytes | None:
-        """The encoded answer that a run on these very files gave to `question`."""
+    def result(self, question: object, marks: Mapping[str, str] | None = None) -> bytes | None:
+        """The encoded answer that a run on these very files gave, or on files with these marks."""
+        if not self._database:
+            return None
         with self._passing_over_failures():
             query = "SELECT content, sum FROM results WHERE key = ?"
-            row = self._database and self._database.execute(query, [self._result_key(question)]).fetchone()
+            row = self._database.execute(query, [self._result_key(question, marks)]).fetchone()
             if row and _is_whole(*row):
                 return bytes(row[0])
         return None
 
-    def keep_result(self, question: object, answer: msgspec.Struct) -> None:
+    def keep_result(
+        self, question: object, answer: msgspec.Struct, marks: Mapping[str, str] | None = None
+    ) -> None:
         # A Python file with no digest could not be read, and may be readable next time.
         if not self._database or any(
             not each and path.endswith(".py") for path, each in self.digests.items()
@@ -143,7 +150,7 @@ class Cache:
             content = msgspec.msgpack.encode(answer)
             database.execute(
                 "REPLACE INTO results VALUES (?, ?, ?)",
-                (self._result_key(question), content, zlib.crc32(content)),
+                (self._result_key(question, marks), content, zlib.crc32(content)),
             )
             database.execute(
                 "DELETE FROM results WHERE rowid <= (SELECT max(rowid) FROM results) - ?", [_RESULTS_KEPT]

@@ -57,16 +57,13 @@ class Gathering:
         self._read(path for path in self._paths if path not in receipts)
         self._save()
 
-    @property
-    def mark(self) -> str:
-        """Equal for equal facts, whatever else differs in the files. Of use only with the cache."""
-        return digest("".join([self._receipts[path].mark for path in self._paths]).encode())
+    def marks(self) -> dict[str, str]:
+        """While these stay the same, so do the findings. Of use only with the cache."""
+        return {path: self._receipts[path].mark for path in self._paths}
 
     def files(self) -> dict[str, FileFacts]:
-        facts, receipts = self._facts, self._receipts
-        wanted = {
-            path: receipts[path].mark + receipts[path].digest for path in self._paths if path not in facts
-        }
+        facts = self._facts
+        wanted = {path: self._receipts[path].checksum for path in self._paths if path not in facts}
         facts.update((path, unpacked(content)) for path, content in self._cache.facts(wanted))
         self._read(path for path in wanted if path not in facts)  # damaged, or replaced by another run
         self._save()
@@ -95,12 +92,10 @@ class Gathering:
 
     def _save(self) -> None:
         receipts = {path: self._receipts[path] for path in self._unsaved}
-        signed = ((path, self._now.signed(path, each)) for path, each in receipts.items())
-        rows = (
-            (path, msgspec.msgpack.encode(each), each.mark + each.digest, self._unsaved[path])
-            for path, each in signed
-            if each
+        signed = (
+            (path, self._now.signed(path, receipts[path], facts)) for path, facts in self._unsaved.items()
         )
+        rows = ((path, msgspec.msgpack.encode(each), self._unsaved[path]) for path, each in signed if each)
         looked_at = {other for each in receipts.values() for other in each.depends_on}
         self._cache.keep_facts({path: each.digest for path, each in receipts.items()}, looked_at, rows)
         self._unsaved = {}
@@ -117,7 +112,9 @@ def _with_receipt(read: FileFacts, is_kept: bool) -> tuple[Receipt, FileFacts]:
     named = tuple({"/" + name.rpartition("/")[2] for name in names if name.endswith(_READ_ON_DEMAND)})
     if not is_kept:
         return Receipt(file.digest, "", _NO_INPUTS, (), named), file
-    mark = digest(msgspec.msgpack.encode(replace(file, digest="")))
+    # Most edits of a query or of a data file change no fact.
+    is_data = not (file.path.endswith(".py") or file.problem)
+    mark = digest(msgspec.msgpack.encode(replace(file, digest=""))) if is_data else file.digest
     return Receipt(file.digest, mark, read.inputs, file.depends_on, named), file
 
 

@@ -10,17 +10,26 @@ from enum import Enum
 from functools import cache
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
+from codemods.core.spans import Fact
 from codemods.facts.file import FileFacts
+
+# Pickle would find the same, by a longer way.
+_REDUCERS = {kind: kind.__reduce__ for kind in Fact.__subclasses__()}
 
 
 def packed(file: FileFacts) -> bytes:
-    return pickle.dumps(file, pickle.HIGHEST_PROTOCOL)
+    pickler = pickle.Pickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = _REDUCERS
+    pickler.dump(file)
+    return buffer.getvalue()
 
 
 def unpacked(content: bytes) -> FileFacts:
     file = _Unpickler(io.BytesIO(content)).load()
     assert isinstance(file, FileFacts)
+    force_setattr(file, "depends_on", tuple(map(sys.intern, file.depends_on)))
     return file
 
 

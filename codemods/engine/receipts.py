@@ -1,5 +1,6 @@
 """Telling whether the facts that an earlier run kept still hold."""
 
+import zlib
 from collections.abc import Mapping
 
 import msgspec
@@ -14,10 +15,11 @@ class Receipt(Fact, frozen=True):
     """What is known of a file's facts without unpacking them."""
 
     digest: str  # of the file
-    mark: str  # of the facts, which many an edit leaves as they were
+    mark: str  # that digest, or one of the facts if nothing else of the file can matter to a finding
     inputs: Inputs
     depends_on: tuple[str, ...]
     named: tuple[str, ...]  # the endings of the paths that its tasks name, of files that are read on demand
+    checksum: int = 0  # of the packed facts
     contents_key: str = ""  # of the modules that were loaded
     outlines_key: str = ""  # of all that it depends on
 
@@ -51,13 +53,16 @@ class Surroundings:
         """To be asked once every Python file has been noted."""
         return receipt.outlines_key == self._outlines_key(receipt)
 
-    def signed(self, path: str, receipt: Receipt) -> Receipt | None:
+    def signed(self, path: str, receipt: Receipt, facts: bytes) -> Receipt | None:
         """None if it rests on a file whose reading failed, and may not fail next time."""
         modules = (each for each in (path, *receipt.depends_on) if each.endswith(".py"))
         if not (receipt.digest and all(self._digests.get(each) and each in self._marks for each in modules)):
             return None
         return msgspec.structs.replace(
-            receipt, contents_key=self._contents_key(receipt), outlines_key=self._outlines_key(receipt)
+            receipt,
+            checksum=zlib.crc32(facts),
+            contents_key=self._contents_key(receipt),
+            outlines_key=self._outlines_key(receipt),
         )
 
     def _contents_key(self, receipt: Receipt) -> str:

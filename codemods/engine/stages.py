@@ -7,7 +7,7 @@ import contextlib
 import gc
 from collections.abc import Sequence
 from functools import partial
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -20,6 +20,9 @@ from codemods.engine.workers import spread, workers_for
 from codemods.files.discover import Tree
 from codemods.files.source import own_fault
 
+if TYPE_CHECKING:
+    from codemods.facts.file import FileFacts
+
 Work = tuple[Tree, Settings]  # one project
 # How far a run goes: to findings, to each file's new content, or to that of the files that can be written.
 # "page" ends in what the HTML report shows of the new contents, and drops them.
@@ -31,7 +34,7 @@ def run(tree: Tree, settings: Settings, depth: Depth, jobs: int | None = None, c
     with contextlib.closing(Cache(tree, cache)) as store:
         if known := _recalled(store, tree, settings, depth):
             return known
-        outcome = _work_out(tree, settings, depth, jobs, store)
+        outcome = _from_facts(tree, settings, depth, jobs, store)
         if depth in ("findings", "page"):
             store.keep_result(_question(tree, settings, depth), outcome)
         return outcome
@@ -80,16 +83,32 @@ def _recalled(store: Cache, tree: Tree, settings: Settings, depth: Depth) -> Out
     return None if known and depth.endswith("contents") and known.fixable else known
 
 
-def _work_out(tree: Tree, settings: Settings, depth: Depth, jobs: int | None, cache: Cache) -> Outcome:
+def _from_facts(tree: Tree, settings: Settings, depth: Depth, jobs: int | None, store: Cache) -> Outcome:
+    """Read what has changed. If no fact has, neither have the findings."""
+    from codemods.engine.gather import Gathering
+
+    gathering = Gathering(tree, jobs, store)
+    if depth != "findings":
+        return _work_out(tree, gathering.files(), settings, depth, jobs)
+    question = _question(tree, settings, depth)
+    if answer := store.result(question, gathering.marks()):
+        return msgspec.msgpack.decode(answer, type=Outcome)
+    outcome = _work_out(tree, gathering.files(), settings, depth, jobs)
+    store.keep_result(question, outcome, gathering.marks())
+    return outcome
+
+
+def _work_out(
+    tree: Tree, files: "dict[str, FileFacts]", settings: Settings, depth: Depth, jobs: int | None
+) -> Outcome:
     from codemods import rules
     from codemods.engine.batch import rewrite_all
     from codemods.engine.conclusion import conclude
     from codemods.engine.finder import Finder
-    from codemods.engine.gather import gather
     from codemods.model.project import Project
 
     chosen = rules.selected(settings.select, settings.extend_select, settings.ignore)
-    project = Project(tree, gather(tree, jobs, cache), settings, frozenset(rule.name for rule in chosen))
+    project = Project(tree, files, settings, frozenset(rule.name for rule in chosen))
     outside: list[Finding] = []
     try:
         finder, changes, failures = Finder(project, chosen), list[Change](), list[Problem]()

@@ -30,6 +30,7 @@ class Pins:
             and releases
         ]
         self._folders = sorted({folder for folder, *_ in self._of_airflow}, key=len, reverse=True)
+        self._majors: dict[str | None, set[int]] = {}
 
     def _of_file(self, path: str) -> Iterator[Pin]:
         file = self._sites.files[path]
@@ -46,6 +47,11 @@ class Pins:
     def majors(self, path: str | None = None) -> set[int]:
         """Which of 2 and 3 some pin insists on, around one file or anywhere. A test's counts last."""
         site = None if path is None else self.site_of(path)
+        if site not in self._majors:
+            self._majors[site] = self._majors_at(site)
+        return set(self._majors[site])
+
+    def _majors_at(self, site: str | None) -> set[int]:
         near = [each[1:] for each in self._of_airflow if site in (None, each[0])]
         sides = [(weight >= 0, {max(major, 2) for major, _ in releases}) for weight, releases in near]
         telling = [(is_real, majors) for is_real, majors in sides if len(majors) == 1]

@@ -29,6 +29,7 @@ class Symbols:
         self._taken: set[Symbol] = set()
         self._tested: set[Symbol] = set()
         self._lookups: dict[str, list[_Lookup]] = {}  # those that may reach each file
+        self._reflectors: dict[tuple[str, str, bool], list[Symbol]] = {}
         self._above: dict[Symbol, frozenset[Symbol]] = {}
         self._resolved: dict[tuple[str, str], Symbol | None] = {}
 
@@ -183,16 +184,26 @@ class Symbols:
                 found.append(_Lookup(Symbol(path, each.scope), start, name))
         return found
 
+    @cached_property
+    def _looked_up_names(self) -> set[str]:
+        return {each.name for each in self._reflections}
+
     def reflectors(self, symbol: Symbol, from_anywhere: bool = True) -> list[Symbol]:
         """The definitions that may look a module's definition up by its name.
 
         `from_anywhere` includes those that show neither the module nor the name.
         """
         path, key = symbol
-        if path not in self._lookups:
-            self._lookups[path] = [each for each in self._reflections if path.startswith(each.start)]
-        fitting = (each for each in self._lookups[path] if each.name in ("", key) and key.isidentifier())
-        return [each.reflector for each in fitting if from_anywhere or each.start or each.name]
+        if not key.isidentifier():
+            return []
+        question = (path, key if key in self._looked_up_names else "", from_anywhere)
+        if question not in self._reflectors:
+            if path not in self._lookups:
+                self._lookups[path] = [each for each in self._reflections if path.startswith(each.start)]
+            fitting = (each for each in self._lookups[path] if each.name in ("", key))
+            found = (each.reflector for each in fitting if from_anywhere or each.start or each.name)
+            self._reflectors[question] = list(dict.fromkeys(found))
+        return self._reflectors[question]
 
     def is_imported_from(self, path: str, name: str) -> bool:
         return Symbol(path, name) in self._imported

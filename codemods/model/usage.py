@@ -151,9 +151,11 @@ class Usage:
         kinds = {symbol: definition.kind for symbol, definition in definitions.items() if definition}
         reaching = {symbol.path for symbol, kind in kinds.items() if kind in ("module", "variable")}
         files_of_users = {dag.file for dag in users.dags}
+        reflectors: list[Symbol] = []
         for symbol, kind in kinds.items():
             if kind == "variable" or not (is_text or symbol in self._followed):
-                self._allow_for_reflection(users, symbol, is_text or kind != "variable")
+                reflectors += self._symbols.reflectors(symbol, is_text or kind != "variable")
+        self._allow_for_reflection(users, dict.fromkeys(reflectors))
         for path in sorted(reaching):
             dags = self._dags_by_file.get(path, [])
             lost = [dag for dag in dags if _was_lost(dag) and dag not in users.dags]
@@ -166,8 +168,8 @@ class Usage:
                 if was_cut_short or (dags and is_text):
                     users.suspect(dags)
 
-    def _allow_for_reflection(self, users: Users, symbol: Symbol, from_anywhere: bool) -> None:
-        for reflector in self._symbols.reflectors(symbol, from_anywhere):
+    def _allow_for_reflection(self, users: Users, reflectors: Iterable[Symbol]) -> None:
+        for reflector in reflectors:
             if reflector not in self._reaching:
                 above = self._symbols.above(reflector)
                 files = sorted({each.path for each in above})

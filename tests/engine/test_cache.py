@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import shutil
 import sqlite3
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 from harness import findings, invoke, write_files
 
 import codemods
+from codemods.engine.packing import unpacked
 
 FILES = {
     "settings.py": 'SCHEDULE = "@daily"\n',
@@ -104,7 +106,7 @@ def test_a_corrupt_cache_is_passed_over(project, damage):
     file, expected = cache_file(), findings(project)
     if damage == "blobs":
         with sqlite3.connect(file) as database:
-            for table in ("facts", "results"):
+            for table in ("packed", "results"):
                 database.execute(
                     f"UPDATE {table} SET content = CAST(replace(content, 'daily', 'never') AS BLOB)"
                 )
@@ -134,3 +136,25 @@ def test_nothing_is_kept_in_the_project_and_no_cache_writes_nothing(project):
     cache_file().unlink()
     invoke(project, "check", ".", "--no-cache")
     assert not list(Path(os.environ["AIRFLOW_CODEMODS_CACHE"]).rglob("*.sqlite"))
+
+
+def test_an_edit_that_changes_no_fact_runs_no_rule(project):
+    write_files(project, {"query.sql": "select 1\n"})
+    findings(project)
+    write_files(project, {"query.sql": "select 1,\n2\n"})
+    code = (
+        "import sys; from codemods.cli import main\ntry: main(['check', '.'])\nfinally: print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], cwd=project, capture_output=True, text=True).stdout
+    assert "codemods.read.reader" in loaded.split() and "codemods.model.project" not in loaded.split()
+    same_as_uncached(project)
+
+
+def test_kept_facts_can_call_nothing(tmp_path):
+    class Planted:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    with pytest.raises(pickle.UnpicklingError):
+        unpacked(pickle.dumps(Planted()))
+    assert not (tmp_path / "made").exists()
