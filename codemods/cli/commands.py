@@ -13,7 +13,7 @@ from codemods.cli import questions
 from codemods.core.errors import Refusal
 from codemods.core.findings import STALE_IGNORE, Finding
 from codemods.core.outcome import Outcome
-from codemods.core.paths import shown
+from codemods.core.paths import printable, shown
 from codemods.engine import stages
 from codemods.engine.workers import prepare_process
 from codemods.files.discover import is_handled
@@ -22,6 +22,8 @@ from codemods.report import formats, summary
 from codemods.report.run import Command, Result, Run
 from codemods.settings.arguments import as_arguments
 from codemods.settings.workspaces import Workspace, find_workspaces, workspace_of_file
+
+Answers = dict[str, bool | None]  # by their settings' names
 
 
 class Request(NamedTuple):
@@ -54,7 +56,7 @@ def run(command: Command, **arguments: Any) -> int:
     request = Request(command, **{name: arguments.pop(name) for name in Request._fields if name in arguments})
     options = {name: value for name, value in arguments.items() if value not in (None, ())}
     report = _on_stdin(request, options) if "-" in request.paths else _on_files(request, options)
-    report = replace(report, options=tuple(as_arguments(options)), is_verbose=request.verbose)
+    report = replace(report, options=(*as_arguments(options), *report.options), is_verbose=request.verbose)
     if request.baseline_use != "ignore":
         report = _with_baselines(request, report)
     _show(request, report)
@@ -75,26 +77,29 @@ def _on_files(request: Request, options: Mapping[str, Any]) -> Run:
     workspaces = find_workspaces((path for path in request.paths if path not in unhandled), options)
     projects = [(workspace.tree, workspace.settings) for workspace in workspaces]
     outcomes = stages.run_all(projects, request.depth, request.jobs, not request.no_cache)
+    answers: Answers = {}
     if request.command == "fix":
-        outcomes = [_answered(request, *each) for each in zip(workspaces, outcomes, strict=True)]
-        outcomes = list(map(stages.apply, outcomes))
+        answered = [_answered(request, *each) for each in zip(workspaces, outcomes, strict=True)]
+        outcomes = [stages.apply(outcome) for outcome, _ in answered]
+        # `verify` has to be told the same.
+        answers = answered[0][1] if len(answered) == 1 else {}
     results = list(map(Result, workspaces, outcomes))
     named = {os.path.realpath(path) for path in request.paths}
     links = (link for result in results for link in result.workspace.tree.outward_links)
     for link in (each for each in links if os.path.realpath(each) not in named):
         notes.append(f"Skipped {shown(link)}: it is a link that leaves the project. Name it to include it.")
-    return Run(request.command, request.paths, results, SourceLines({}), notes)
+    return Run(request.command, request.paths, results, SourceLines({}), notes, tuple(as_arguments(answers)))
 
 
-def _answered(request: Request, workspace: Workspace, outcome: Outcome) -> Outcome:
+def _answered(request: Request, workspace: Workspace, outcome: Outcome) -> tuple[Outcome, Answers]:
     """On a terminal, ask what the outcome leaves open, and work it out again with the answers."""
-    answers: dict[str, bool | None] = {}
+    answers: Answers = {}
     while questions.can_ask() and (answer := questions.ask(outcome, answers)):
         answers |= answer
         if None not in answer.values():
             settings = replace(workspace.settings, **answers)
             outcome = stages.run(workspace.tree, settings, request.depth, request.jobs, not request.no_cache)
-    return outcome
+    return outcome, answers
 
 
 def _can_handle(path: str) -> bool:
@@ -177,3 +182,5 @@ def _show(request: Request, report: Run) -> None:
     click.echo(summary.problems(report), nl=False, err=True)
     if request.output or request.output_format != "json":
         click.echo(summary.render(report), nl=False, err=stdout_is_taken or not has_summary)
+    if request.output:
+        click.echo(f"\nWrote {printable(str(request.output))}.", err=True)

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from codemods.core.spans import Symbol
 from codemods.facts.file import FileFacts
@@ -17,30 +18,22 @@ class Importers:
 
     def __init__(self, project: Project) -> None:
         self._files, self._symbols = project.files, project.symbols
-        self._locator = project.locator
         self._importers: dict[str, set[Symbol]] = defaultdict(set)
         self._imported: dict[str, set[str]] = defaultdict(set)
         self._behind: dict[Symbol, frozenset[str]] = {}
-        modules: dict[tuple[str, str], list[str]] = {}
+        self._leading_to = cache(self._one_step_up)
+        find, modules_run = project.locator.find, cache(_modules_run)
         for path, file in project.files.items():
-            folder = os.path.dirname(path)
-            for scope, dotted in _imports(file):
-                if (folder, dotted) not in modules:
-                    modules[folder, dotted] = list(self._modules_run(path, dotted))
-                importer = self.running(Symbol(path, scope))
-                for module in modules[folder, dotted]:
-                    self._importers[module].add(importer)
-                    self._imported[path].add(module)
-
-    def _modules_run(self, importer: str, dotted: str) -> Iterator[str]:
-        """A module, and the `__init__.py` of each package on the way to it."""
-        if found := self._locator.find(importer, dotted):
-            path, rest = found
-            yield path
-            path = path.removesuffix(os.sep + _PACKAGE)
-            for _ in range(dotted.lstrip(".").count(".") - (rest.count(".") + 1 if rest else 0)):
-                path = os.path.dirname(path)
-                yield os.path.join(path, _PACKAGE)
+            runs = {
+                (scope, found[0], dotted.lstrip(".").count(".") - found[1].count(".") - bool(found[1]))
+                for scope, dotted in _imports(file)
+                if (found := find(path, dotted))
+            }
+            for scope, module, depth in runs:
+                importer = self.running(Symbol(path, scope)) if scope else Symbol(path, "")
+                for each in modules_run(module, depth):
+                    self._importers[each].add(importer)
+                    self._imported[path].add(each)
 
     def running(self, symbol: Symbol) -> Symbol:
         """The function whose call runs a definition's code, or else its module."""
@@ -56,34 +49,33 @@ class Importers:
     def files_behind(self, symbol: Symbol) -> frozenset[str]:
         """Its own file, and each other that leads to it."""
         if symbol not in self._behind:
-            files, seen, pending = set[str](), {symbol}, [symbol]
+            seen, pending = {symbol}, [symbol]
             for each in pending:
-                if each in self._behind:
-                    files |= self._behind[each]
-                    continue
-                paths, further = self._leading_to(each)
-                files.update(paths)
-                pending += (new := further - seen)
-                seen |= new
-            self._behind[symbol] = frozenset(files)
+                if new := self._leading_to(each) - seen:
+                    pending += new
+                    seen |= new
+            self._behind[symbol] = frozenset(path for path, _ in seen)
         return self._behind[symbol]
 
-    def _leading_to(self, symbol: Symbol) -> tuple[Iterable[str], set[Symbol]]:
-        """The files that use it, and the code whose users use it too."""
-        symbols, path = self._symbols, symbol.path
-        if not symbol.key:
-            if path in self._importers or path not in self._files or self._files[path].traces:
-                return [path], self._importers.get(path, set())
-            return [path], self._looking_up(Symbol(path, key) for key in self._files[path].definitions)
-        above = symbols.above(symbol)
-        on_import = {Symbol(each.path, "") for each in above if self._runs_on_import(each, above)}
-        return (each.path for each in above), on_import | self._looking_up(above)
+    def _one_step_up(self, symbol: Symbol) -> set[Symbol]:
+        """The code whose users use it too."""
+        path, file = symbol.path, self._files.get(symbol.path)
+        if symbol.key:
+            users = (self._as_user(each, symbol) for each in self._symbols.referrers(symbol))
+            return {*users, *self._looking_up([symbol])}
+        if path in self._importers or not file or _makes_dags(file):
+            return self._importers.get(path, set())
+        return self._looking_up(Symbol(path, key) for key in file.definitions)
 
-    def _runs_on_import(self, symbol: Symbol, called: frozenset[Symbol]) -> bool:
-        definition = self._symbols.definition(symbol)
-        if definition and definition.kind == "variable":
-            return any(self._symbols.resolve(symbol.path, call) in called for call in definition.calls)
-        return not symbol.key
+    def _as_user(self, referrer: Symbol, used: Symbol) -> Symbol:
+        """Its whole module, if importing that makes the call, or if nothing else can lead to it."""
+        path, definition = referrer.path, self._symbols.definition(referrer)
+        if path not in self._importers and _makes_dags(self._files[path]):
+            return Symbol(path, "")
+        calls = definition.calls if definition and definition.kind == "variable" else ()
+        return (
+            Symbol(path, "") if any(self._symbols.resolve(path, each) == used for each in calls) else referrer
+        )
 
     def _looking_up(self, symbols: Iterable[Symbol]) -> set[Symbol]:
         """The code and the YAML files that ask for one of these by name."""
@@ -97,6 +89,19 @@ class Importers:
             pending += (new := self._imported.get(path, set()) - found)
             found |= new
         return found
+
+
+def _makes_dags(file: FileFacts) -> bool:
+    return bool(file.traces and file.traces[0].dags) and file.traces[0].orphan_of is None
+
+
+def _modules_run(path: str, depth: int) -> list[str]:
+    """A module, and the `__init__.py` of each of the packages on the way to it."""
+    modules, folder = [path], path.removesuffix(os.sep + _PACKAGE)
+    for _ in range(depth):
+        folder = os.path.dirname(folder)
+        modules.append(os.path.join(folder, _PACKAGE))
+    return modules
 
 
 def _imports(file: FileFacts) -> Iterator[tuple[str, str]]:

@@ -53,6 +53,7 @@ class TaskNode:
     ) -> None:
         self.fact, self.trace, self.file, self.dag = fact, trace, file, dag
         self.siblings = siblings  # every task of the trace, as the facts number them
+        self.kind = fact.operator.rpartition(".")[2]  # the class's name, or the decorator's last part
         self.downstream: list[TaskNode] = []
 
     @property
@@ -95,11 +96,6 @@ class TaskNode:
     def is_expanded(self) -> bool:
         """Whether it is mapped, by itself or with its group."""
         return bool(self.fact.mapped) or "map_index" in self.fact.assigned
-
-    @property
-    def kind(self) -> str:
-        """The operator's class name, or the decorator's last part."""
-        return self.fact.operator.rpartition(".")[2]
 
     @property
     def is_branch(self) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from codemods.core.findings import Finding
 from codemods.core.grouping import grouped
@@ -14,17 +15,19 @@ from codemods.report.standing import Standing
 _PART_CHARACTERS = 6_000
 _CELL_CHARACTERS = 1_500
 _FIXES_LISTED_AT_MOST = 20
+_PLACES_AT_MOST = 5
 _PUNCTUATION = re.compile(r"[\\`*_{}\[\]<>()#+!|~&$@:]")
 
 
 def render(run: Run) -> str:
     standing, name = Standing(run), run.from_top
+    where = partial(summary.places, name=name, at_most=_PLACES_AT_MOST)
     headings, *projects = summary.project_table(run, name)
     causes = (
-        [str(len(dags)), summary.places(found, name), found[0].rule, found[0].severity, found[0].message]
-        for found, dags in standing.causes
+        [str(len(each.dags)), where(each.findings), each.first.rule, each.first.severity, each.first.message]
+        for each in standing.causes
     )
-    differences = [f"{summary.places(alike, name)}: {alike[0].differs}" for alike in standing.differences]
+    differences = [f"{where(alike)}: {alike[0].differs}" for alike in standing.differences]
     fixes = "Rewritten" if run.command == "fix" else "fix can rewrite"
     blocks = [
         "## Airflow 3 migration",

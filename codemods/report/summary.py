@@ -14,10 +14,11 @@ from codemods.report.standing import Cause, Standing
 
 Namer = Callable[[str], str]  # writes a path for the reader
 
-TOP_CAUSES = 5
+_TOP_CAUSES = 5
 _PATHS_WORTH_REPEATING = 3
 _FINDINGS_WORTH_A_REPORT = 20
 _NAMED_AT_MOST = 3
+_GAINERS_NAMED_IN_PLACE = 12
 
 
 def problems(run: Run) -> str:
@@ -28,13 +29,18 @@ def render(run: Run) -> str:
     standing = Standing(run)
     causes = [cause for cause in standing.causes if not cause.first.question]
     at_most = len(standing.dags) if run.is_verbose else _NAMED_AT_MOST
+    has_long_gains = any(len(dags) > _GAINERS_NAMED_IN_PLACE for dags in standing.gains.values())
     blocks = (
+        list(gains(run, standing)) if has_long_gains else [],  # where they push nothing out of view
         notes(run),
         _aligned(project_table(run)) if len(run.results) > 1 else [],
         [*totals(run), *dag_counts(standing)],
         _titled("What blocks the most DAGs", _top_causes(causes)),
         _titled("Open questions", (f"- {cause.first.message}" for cause in standing.questions)),
-        _titled("Now differs" if run.command == "fix" else "Will differ", _differences(run, standing)),
+        _titled(
+            "Now differs" if run.command == "fix" else "Will differ",
+            _differences(run, standing, not has_long_gains),
+        ),
         _titled("Check at cut-over", (f"- {checklist_line(item, at_most)}" for item in standing.checklist)),
         _titled("Next", _next_steps(run, causes)),
     )
@@ -57,32 +63,33 @@ def dag_counts(standing: Standing) -> Iterator[str]:
 
 def _top_causes(causes: list[Cause]) -> Iterator[str]:
     blocking = [cause for cause in causes if cause.dags]
-    for cause in blocking[:TOP_CAUSES]:
+    for cause in blocking[:_TOP_CAUSES]:
         first = cause.first
         yield f"{count(len(cause.dags), 'DAG'):>9}  {places(cause.findings)}: {first.rule} [{first.severity}]"
         yield f"{'':9}  {first.message}"
-    if others := blocking[TOP_CAUSES:]:
+    if others := blocking[_TOP_CAUSES:]:
         yield f"{'':9}  … and {count(len(others), 'more cause')}, with up to {len(others[0].dags)} each"
     if rest := [each for cause in causes if blocking and not cause.dags for each in cause.findings]:
         yield f"{'no DAG':>9}  {count(len(rest), 'finding')} in the deployment, tests or other code"
 
 
-def places(findings: Sequence[Finding], name: Namer = shown) -> str:
-    """The first, and how many more."""
-    more = f" and {count(len(findings) - 1, 'more place')}" if len(findings) > 1 else ""
-    return f"{name(findings[0].path)}:{findings[0].line}{more}"
+def places(findings: Sequence[Finding], name: Namer = shown, at_most: int = 1) -> str:
+    """The first few, and how many more."""
+    more = f" and {count(len(findings) - at_most, 'more place')}" if len(findings) > at_most else ""
+    return ", ".join(f"{name(each.path)}:{each.line}" for each in findings[:at_most]) + more
 
 
-def _differences(run: Run, standing: Standing) -> Iterator[str]:
+def _differences(run: Run, standing: Standing, with_names: bool) -> Iterator[str]:
     if differing := [finding for alike in standing.differences for finding in alike]:
         yield f"- Behaviour differs on purpose in {count(len(differing), 'place')}: {by_rule(differing)}."
-    yield from (f"- {line}" for line in gains(run, standing))
+    yield from (f"- {line}" for line in gains(run, standing, with_names))
 
 
-def gains(run: Run, standing: Standing) -> Iterator[str]:
+def gains(run: Run, standing: Standing, with_names: bool = True) -> Iterator[str]:
     for code, dags in standing.gains.items():
         verb = "gained" if run.command == "fix" else "will gain"
-        yield f"{count(len(dags), 'DAG')} {verb} {code}: {', '.join(standing.dags[n].name for n in dags)}."
+        names = ": " + ", ".join(standing.dags[n].name for n in dags) if with_names else ", as named above"
+        yield f"{count(len(dags), 'DAG')} {verb} {code}{names}."
 
 
 def checklist_line(item: ChecklistItem, at_most: int = _NAMED_AT_MOST) -> str:
@@ -163,7 +170,7 @@ def _next_steps(run: Run, causes: list[Cause]) -> Iterator[str]:
         yield "Mend the files named after `error:`, or leave them out with --exclude."
     if questions := sorted({each.question for each in manual if each.question}):
         yield f"Answer in pyproject.toml, under [tool.airflow-codemods]: {_keys(questions)}"
-    if run.command == "diff" and fixable:
+    if any(outcome.changes for outcome in run.outcomes) and run.command == "diff":
         from codemods.report.patch import folder_to_apply_in
 
         if (folder := folder_to_apply_in(run)) != os.getcwd():

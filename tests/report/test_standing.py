@@ -60,6 +60,19 @@ def test_a_function_blocks_only_the_dags_that_lead_to_it(tmp_path):
     assert states(checked(tmp_path, files)) == {"a": "person", "b": "ready"}
 
 
+def test_a_module_that_is_imported_by_name_counts(tmp_path):
+    loader = sdk_dag("a", "import importlib\nimportlib.import_module('steps').build()")
+    assert states(checked(tmp_path, {"a.py": loader, "steps.py": f"{MANUAL}\ndef build(): ..."})) == {
+        "a": "person"
+    }
+
+
+def test_the_dags_of_dag_factory_count(tmp_path):
+    described = "orchard:\n  tasks:\n    done:\n      operator: airflow.operators.dummy.DummyOperator\n"
+    document = checked(tmp_path, {"dags/load.py": "import dagfactory", "dags/orchard.yml": described})
+    assert document["dags"] == [{"id": "orchard", "path": "dags/orchard.yml", "state": "fix"}]
+
+
 def test_a_name_that_is_gone_blocks_all_who_import_its_user(tmp_path):
     helper = (
         "from airflow.operators.subdag import SubDagOperator\n\ndef unused():\n    print(SubDagOperator)\n"
