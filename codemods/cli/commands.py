@@ -137,7 +137,7 @@ def _run_on_draft(request: Request, workspace: Workspace, contents: Mapping[str,
 
 
 def _with_baselines(request: Request, report: Run) -> Run:
-    from codemods.engine.baseline import Baseline
+    from codemods.engine.baseline import Baseline, not_among
 
     results, notes = [], list(report.notes)
     for workspace, outcome, *_ in report.results:
@@ -155,7 +155,7 @@ def _with_baselines(request: Request, report: Run) -> Run:
             )
         known, _, settled = baseline.compare(outcome, workspace.tree.named)
         # Old advice would bury the new findings that the gate is about.
-        new = tuple(each for each in outcome.findings if each not in known and not _is_old_advice(each))
+        new = tuple(sorted(each for each in not_among(known, outcome.findings) if not _is_old_advice(each)))
         results.append(Result(workspace, replace(outcome, findings=new), baseline.path, len(known), settled))
     return replace(report, results=results, notes=notes)
 

@@ -43,6 +43,10 @@ class Finding(Struct, frozen=True, order=True):
         return self.severity == "modernize" and not self.fixable
 
     @property
+    def places(self) -> "tuple[Finding, ...]":
+        return self.parts or (self,)
+
+    @property
     def files_rewritten(self) -> tuple[str, ...]:
         return (self.edited or (self.path,)) if self.fixable else ()
 

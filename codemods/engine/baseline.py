@@ -10,7 +10,7 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
@@ -159,7 +159,15 @@ class Baseline:
 
 
 def _gating(outcome: Outcome) -> list[Finding]:
-    return [finding for finding in outcome.findings if not finding.is_advice]
+    """One for each place, so that a known cause does not excuse a new place."""
+    return [part for each in outcome.findings if not each.is_advice for part in each.places]
+
+
+def not_among(known: Set[Finding], findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Of a finding that is known at some of its places, the other places."""
+    for finding in findings:
+        new = [each for each in finding.places if each not in known]
+        yield from [finding] if len(new) == len(finding.places) else new
 
 
 def without_line_numbers(message: str) -> str:

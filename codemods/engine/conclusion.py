@@ -42,8 +42,11 @@ def conclude(
             indexes[dags] = reaches.setdefault(numbered, len(reaches))
         return indexes[dags]
 
+    def parts_of(finding: Finding) -> tuple[Finding, ...]:
+        return tuple(replace(_stripped(each), reach=index(reach.of_finding(each))) for each in finding.parts)
+
     # The order of the indexes must not depend on that in which the rules gave their findings.
-    plain = sorted(((_stripped(each), dags) for each, dags in concerned), key=itemgetter(0))
+    plain = sorted(((_stripped(each), each, dags) for each, dags in concerned), key=itemgetter(0))
     unnamed = sorted(
         {(path, state, tuple(sorted(dags))) for path, state, dags in _waits(project, reach, outside)}
     )
@@ -53,7 +56,7 @@ def conclude(
         target=project.target,
         rules=tuple(sorted(project.rules)),
         file_count=sum(file.path.endswith(".py") for file in named),
-        findings=tuple(replace(each, reach=index(dags)) for each, dags in plain),
+        findings=tuple(replace(bare, reach=index(dags), parts=parts_of(each)) for bare, each, dags in plain),
         problems=tuple(replace(each, reach=index(reach.of_problem(each))) for each in sorted(problems)),
         site_settings=tuple(project.old_site.consulted),
         notes=tuple(project.notes),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from codemods.core.findings import Finding
 from codemods.core.outcome import Outcome
 from codemods.files.discover import Tree
 
@@ -41,13 +42,15 @@ def _link(path: str, copy: Path) -> None:
 def relocated(outcome: Outcome, root: str) -> Outcome:
     """The outcome of a mirror, with the paths of the project at `root`."""
     moved = _mover(outcome.root, root)
+
+    def follow(finding: Finding) -> Finding:
+        edited, parts = tuple(map(moved, finding.edited)), tuple(map(follow, finding.parts))
+        return replace(finding, path=moved(finding.path), edited=edited, parts=parts)
+
     return replace(
         outcome,
         root=root,
-        findings=tuple(
-            replace(each, path=moved(each.path), edited=tuple(map(moved, each.edited)))
-            for each in outcome.findings
-        ),
+        findings=tuple(map(follow, outcome.findings)),
         problems=tuple(replace(each, path=moved(each.path)) for each in outcome.problems),
         site_settings=tuple(
             replace(each, path=each.path and moved(each.path)) for each in outcome.site_settings

@@ -48,9 +48,7 @@ def _data(run: Run) -> dict[str, Any]:
         for each in (*map(as_finding, outcome.problems), *outcome.findings):
             if not each.fixable:
                 numbered[each] = len(data["findings"])
-            data["findings"].append(
-                {"path": name(each.path), "reach": offset + each.reach} | _told(run, each)
-            )
+            data["findings"].append(_told(run, each, offset))
         data["diffs"] += (
             {"path": name(path), "hunks": hunks, "reach": offset + reach}
             for path, hunks, reach in outcome.diffs
@@ -73,10 +71,10 @@ def _data(run: Run) -> dict[str, Any]:
     }
 
 
-def _told(run: Run, finding: Finding) -> dict[str, object]:
+def _told(run: Run, finding: Finding, offset: int) -> dict[str, object]:
     kind = "fix" if finding.fixable else "advice" if finding.is_advice else "person"
     told = {
-        "line": finding.line,
+        "path": printable(run.from_top(finding.path)),
         "kind": ERROR if finding.rule == ERROR else kind,
         "rule": finding.rule,
         "severity": finding.severity,
@@ -84,10 +82,11 @@ def _told(run: Run, finding: Finding) -> dict[str, object]:
         "differs": finding.differs,
         "question": finding.question,
         "edited": [printable(run.from_top(path)) for path in finding.edited],
+        "parts": [_told(run, each, offset) for each in finding.parts],
         # The diff shows the code of a fix.
         "code": None if finding.fixable else excerpt(run.lines, finding),
     }
-    return {key: value for key, value in told.items() if value}
+    return {key: value for key, value in told.items() if value} | {"line": finding.line, "reach": offset + finding.reach}
 
 
 def _commit(folder: str) -> str:

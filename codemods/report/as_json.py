@@ -22,7 +22,7 @@ def render(run: Run) -> str:
                 "severity": cause.first.severity,
                 "message": cause.first.message,
                 "question": cause.first.question,
-                "places": [{"path": path_of(each.path), "line": each.line} for each in cause.findings],
+                "places": [{"path": path_of(each.path), "line": each.line} for each in cause.places],
             }
             for cause in standing.causes
         ],

@@ -24,7 +24,7 @@ def render(run: Run) -> str:
     where = partial(summary.places, name=name, at_most=_PLACES_AT_MOST)
     headings, *projects = summary.project_table(run, name)
     causes = (
-        [str(len(each.dags)), where(each.findings), each.first.rule, each.first.severity, each.first.message]
+        [str(len(each.dags)), where(each.places), each.first.rule, each.first.severity, each.first.message]
         for each in standing.causes
     )
     differences = [f"{where(alike)}: {alike[0].differs}" for alike in standing.differences]

@@ -96,7 +96,7 @@ class Run(Struct, frozen=True, dict=True):
 
     @cached_property
     def _outcome_of(self) -> dict[str, Outcome]:
-        return {finding.path: outcome for outcome in self.outcomes for finding in outcome.findings}
+        return {at.path: each for each in self.outcomes for finding in each.findings for at in finding.places}
 
     def urgency(self, finding: Finding) -> tuple[bool, bool, int, int]:
         """A key that puts a person's work first, by the DAGs that it blocks, and advice last."""

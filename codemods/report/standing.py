@@ -24,10 +24,14 @@ class Cause(NamedTuple):
     def first(self) -> Finding:
         return self.findings[0]
 
+    @property
+    def places(self) -> list[Finding]:
+        return [place for finding in self.findings for place in finding.places]
+
     def urgency(self) -> tuple[int, int, bool, int]:
         """By the DAGs that it blocks. Among equals, what keeps them from loading, then the least work."""
         loads = self.first.rule not in _STOP_AN_IMPORT
-        return -len(self.dags), SEVERITIES.index(self.first.severity), loads, len(self.findings)
+        return -len(self.dags), SEVERITIES.index(self.first.severity), loads, len(self.places)
 
 
 class Standing:

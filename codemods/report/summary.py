@@ -65,7 +65,7 @@ def _top_causes(causes: list[Cause]) -> Iterator[str]:
     blocking = [cause for cause in causes if cause.dags]
     for cause in blocking[:_TOP_CAUSES]:
         first = cause.first
-        yield f"{count(len(cause.dags), 'DAG'):>9}  {places(cause.findings)}: {first.rule} [{first.severity}]"
+        yield f"{count(len(cause.dags), 'DAG'):>9}  {places(cause.places)}: {first.rule} [{first.severity}]"
         yield f"{'':9}  {first.message}"
     if others := blocking[_TOP_CAUSES:]:
         yield f"{'':9}  … and {count(len(others), 'more cause')}, with up to {len(others[0].dags)} each"

@@ -66,6 +66,8 @@ class _Writer:
         return "\n".join([heading, *lines, "\n"])
 
     def entries(self, findings: Iterable[Finding]) -> list[str]:
+        if self._run.is_verbose:
+            findings = (place for finding in findings for place in finding.places)
         messages = ((f, explanation(f) if f.fixable else self._run.standing_alone(f)) for f in findings)
         return [self.line(each, message) + self._excerpt(each) for each, message in messages]
 

@@ -33,17 +33,16 @@ function quoted(finding) {
   return element("div.place", {}, path(placeOf(finding)), " ", code);
 }
 
-function placesOf(findings) {
-  const [first, ...others] = findings;
+function placeList(view, findings) {
+  const [first, ...others] = view.placesOf(findings);
   const rest = () => others.map(quoted);
   return [quoted(first), others.length > 1 ? fold(count(others.length, "more place"), rest) : rest()];
 }
 
 function standing(view) {
-  const concerns = ({ reach }) => !view.dag || reaches[reach].has(view.dag.number);
-  const findings = data.findings.filter(concerns);
+  const findings = data.findings.filter(view.concerns);
   const [fixes, manual, errors] = ["fix", "person", "error"].map((kind) => ofKind(findings, kind));
-  const files = count(data.diffs.filter(concerns).length, "file");
+  const files = count(data.diffs.filter(view.concerns).length, "file");
   const left = [
     manual.length > 0 && `${count(manual.length, "finding")} left for a person.`,
     errors.length > 0 && `${count(errors.length, "file")} could not be handled.`,
@@ -77,7 +76,7 @@ function causeList(view) {
       ? link("a", { cause: key, dag: "", state: "", q: "", at: "dags" }, element("b", {}, dags.size), dags.size === 1 ? " DAG" : " DAGs")
       : "no DAG";
     const head = [question ? tag("changes", "question") : tag(severity), " ", ruleName(rule), " ", prose(message)];
-    return [element("div.blocks", {}, blocks), element("div", {}, element("p", {}, head), placesOf(findings))];
+    return [element("div.blocks", {}, blocks), element("div", {}, element("p", {}, head), placeList(view, findings))];
   };
   return [
     quiet("What needs a person, by the DAGs that wait for it. Those that block no DAG, as in the deployment or in tests, come last and still fail the check."),
@@ -90,7 +89,7 @@ function differences(view) {
     element("div.gain", {}, element("p", {}, `${count(dags.length, "DAG")} will gain `, element("code", {}, code)), dagNames(dags, 40));
   const difference = (findings) => {
     const [{ rule, differs }] = findings;
-    return [element("p", {}, ruleName(rule), " ", prose(differs)), placesOf(findings)];
+    return [element("p", {}, ruleName(rule), " ", prose(differs)), placeList(view, findings)];
   };
   const graph = (rewiring) => {
     const dag = data.dags[rewiring.dag];
@@ -149,7 +148,7 @@ function diffList(view) {
 
 function adviceList(view) {
   const alike = [...grouped(view.advice, ({ message }) => message).values()].sort((a, b) => b.length - a.length);
-  const draw = (findings) => [element("p", {}, ruleName(findings[0].rule), " ", prose(findings[0].message)), placesOf(findings)];
+  const draw = (findings) => [element("p", {}, ruleName(findings[0].rule), " ", prose(findings[0].message)), placeList(view, findings)];
   return [quiet("These work on Airflow 3 as they are, and never fail a check."), limited("ul.items", alike, draw, OPEN_AT_MOST, "kind")];
 }
 
@@ -179,7 +178,7 @@ const total = (lists) => lists.reduce((sum, list) => sum + list.length, 0);
 /** Each has an id, a name for the bar, a heading, how it is drawn, and what it holds: [number, noun] pairs. */
 const SECTIONS = [
   ["causes", "Causes", "What blocks the most DAGs", causeList,
-    (view) => [[view.causes.length, "cause"], [total(view.causes.map(({ findings }) => findings)), "place"]]],
+    (view) => [[view.causes.length, "cause"], [total(view.causes.map(({ findings }) => findings)), "finding"]]],
   ["differs", "Differences", "What will differ after fix", differences,
     (view) => [[total(view.differences), "place"], [total(view.gains.map(([, dags]) => dags)), "DAG"], [view.rewirings.length, "graph"]]],
   ["checklist", "Cut-over", "Check at cut-over", checklist, (view) => [[view.checklist.length, "item"]]],

@@ -42,7 +42,8 @@ function currentView() {
   const query = q.trim().toLowerCase();
   const has = (...texts) => texts.some((text) => text?.toLowerCase().includes(query));
   const concerns = ({ reach }) => !dag || reaches[reach].has(dag.number);
-  const isFound = (each) => !query || has(placeOf(each), each.rule, each.message, each.differs, each.code?.join(""));
+  const isFound = (each) =>
+    !query || has(placeOf(each), each.rule, each.message, each.differs, each.code?.join("")) || each.parts?.some(isFound);
   const findings = data.findings.filter((each) => concerns(each) && isFound(each));
   const kept = new Set(findings);
   const foundFixes = new Set(findings.flatMap(editedBy));
@@ -58,6 +59,8 @@ function currentView() {
     file,
     rule,
     findings,
+    concerns,
+    placesOf: (some) => some.flatMap((each) => each.parts?.filter(concerns) ?? each),
     state: Object.hasOwn(STATES, state) && state,
     missing: (key && !dag && `DAG ${key}`) || (causeKey && !cause && `cause at ${causeKey}`),
     dags: dag ? [] : data.dags.filter(isListed),
