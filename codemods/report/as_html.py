@@ -86,7 +86,10 @@ def _told(run: Run, finding: Finding, offset: int) -> dict[str, object]:
         # The diff shows the code of a fix.
         "code": None if finding.fixable else excerpt(run.lines, finding),
     }
-    return {key: value for key, value in told.items() if value} | {"line": finding.line, "reach": offset + finding.reach}
+    return {key: value for key, value in told.items() if value} | {
+        "line": finding.line,
+        "reach": offset + finding.reach,
+    }
 
 
 def _commit(folder: str) -> str:

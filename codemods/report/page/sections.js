@@ -79,7 +79,7 @@ function causeList(view) {
     return [element("div.blocks", {}, blocks), element("div", {}, element("p", {}, head), placeList(view, findings))];
   };
   return [
-    quiet("What needs a person, by the DAGs that wait for it. Those that block no DAG, as in the deployment or in tests, come last and still fail the check."),
+    quiet("Each needs a person. Those that block no DAG, as in the deployment or in tests, come last and still fail the check."),
     limited("ol.items.causes", view.causes, draw, CAUSES_SHOWN, "cause"),
   ];
 }
