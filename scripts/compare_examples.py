@@ -1,7 +1,9 @@
 """Count the example DAGs of Airflow 2 that reach Airflow 3 unchanged, for this tool and for ruff.
 
 A DAG counts when it loads with the same run times, data intervals, catchup, task ids and edges
-(intended teardown changes aside), and its own code raises no deprecation warning.
+(intended teardown changes aside), and its own code raises no deprecation warning. A SubDAG counts when its
+tasks and edges are in a task group of its parent. The examples are laid out as a team's copy would be: the
+SubDAG factory is imported from there, and Airflow 3 gets what `fix` adds to their requirements.
 
     python scripts/compare_examples.py [VERSION...]
 """
@@ -45,8 +47,15 @@ def download_examples(versions: tuple[str, ...], project: Path) -> None:
                 [uv.find_uv_bin(), *install, "--target", wheel, f"apache-airflow=={version}"], check=True
             )
             shutil.copytree(Path(wheel, "airflow", "example_dags"), project / version / "dags")
+        for path in (project / version / "dags").rglob("*.py"):
+            path.write_text(path.read_text().replace("from airflow.example_dags.subdags", "from subdags"))
         (project / version / "plugins").mkdir()
         (project / version / "plugins" / "example_timetable.py").write_text(TIMETABLE_PLUGIN)
+
+
+def added_requirements(project: Path) -> list[str]:
+    lines = (project / "requirements.txt").read_text().splitlines()
+    return [line for line in lines if not line.startswith("apache-airflow")]
 
 
 def run_tool(project: Path, *command: str) -> str:
@@ -109,15 +118,18 @@ def main(versions: tuple[str, ...]) -> None:
     with (
         tempfile.TemporaryDirectory() as scratch,
         closing(AirflowProcess(airflow_python("2.11"))) as airflow2,
-        closing(AirflowProcess(airflow_python(TARGETS[-1]))) as airflow3,
     ):
         original = Path(scratch).resolve() / "original"
         download_examples(versions or DEFAULT_VERSIONS, original)
+        (original / "requirements.txt").write_text("apache-airflow\n")
         before = Side(airflow2, Tree(original)).load()
         for tool, migrate in (("ruff", migrate_with_ruff), ("airflow-codemods", migrate_with_codemods)):
             project = shutil.copytree(original, original.with_name(tool))
             migration, flagged = migrate(project)
-            print_score(tool, before, Side(airflow3, Tree(project)).load(), migration, flagged)
+            with closing(
+                AirflowProcess(airflow_python(TARGETS[-1], added_requirements(project)))
+            ) as airflow3:
+                print_score(tool, before, Side(airflow3, Tree(project)).load(), migration, flagged)
 
 
 if __name__ == "__main__":

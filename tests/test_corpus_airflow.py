@@ -284,7 +284,8 @@ def test_the_output_of_each_rule_alone_loads(court, case):
         folder = hearing.copy(case.before, f"only-{rule}")
         assert invoke(folder, "fix", ".", *options, "--select", rule, "--target", OLD).exit_code != 2
 
-        assert hearing.side(folder, OLD).load().dags.keys() == hearing.sides[0].dags.keys(), rule
+        staying = {key for key in hearing.sides[0].dags if rule != "subdag" or "." not in key.dag_id}
+        assert hearing.side(folder, OLD).load().dags.keys() == staying, rule
 
 
 @for_each(LOADABLE)

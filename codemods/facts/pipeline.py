@@ -171,6 +171,8 @@ class Dag(Fact, frozen=True):
     callbacks: tuple[Symbol, ...]  # definitions
     macros: tuple[Symbol, ...]
     room: Room | None  # in the file where its schedule is written
+    own_room: Room | None  # in the file of `site`, if it has an SLA callback
+    sla_reads: tuple[str, ...] | None  # what that function reads, as "0.dag_id" of its first parameter
 
 
 class Group(Fact, frozen=True):
@@ -196,6 +198,20 @@ class Spot(Fact, frozen=True):
     group: int | None  # that a task made here would join
     operand: Span | None  # the task as the last operand of `one_task >> it`
     collections: dict[str, tuple[int, ...]]  # the variables that hold a list of tasks
+
+
+class Nesting(Fact, frozen=True):
+    """How the code makes the DAG that a task runs, and hands it over."""
+
+    dag: int
+    variable: str  # that holds it, if the code only enters it, gives it as `dag=` and hands it over
+    given_at: tuple[Span, ...]  # each such `dag=`
+    blocks: tuple[Span, ...]  # the `with` statements that enter it
+    short_id: str  # a variable in its id that holds the last part
+    is_beside: bool  # it is made in the task's call, by a function called there, or in the same block
+    is_in_parent: bool  # the task's call is written in a `with` block of what it gives as `dag=`
+    indent: str  # of a block that would take the place of the task's statement
+    comments: tuple[str, ...]  # in the task's call, around the argument that gives the DAG
 
 
 class Task(Fact, frozen=True):
@@ -228,6 +244,7 @@ class Task(Fact, frozen=True):
     stack: tuple[Site, ...]  # the calls on the way to `site`
     spots: tuple[Spot, ...]  # only if it has a trigger rule of its own
     rule_statement: Span | None  # the statement beside its call that sets its trigger rule
+    nesting: Nesting | None  # for a SubDagOperator
 
 
 class Trace(Fact, frozen=True):

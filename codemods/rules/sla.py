@@ -1,7 +1,8 @@
 """Report SLAs, which Airflow 3 accepts and ignores.
 
 No miss is recorded, no e-mail is sent and `sla_miss_callback` is never called. Deadline alerts, from 3.1,
-watch a whole run and not one task, so the choice of a replacement is left to a person.
+watch a whole run and not one task, so the choice of a replacement is left to a person. The opt-in rule
+`deadlines` makes it where the meaning carries over, and removes the other SLAs.
 """
 
 from collections import defaultdict
@@ -24,16 +25,18 @@ _BEFORE_DEADLINES = (
     "Deadline alerts replace SLAs from Airflow 3.1. Until then, watch the run from another DAG"
 )
 _TIMEOUT = "or set execution_timeout and on_failure_callback if a late task may be stopped."
+_OPT_IN = "--extend-select deadlines does the first where it can, and else removes the SLA."
 
 
 def find(project: Project) -> Iterator[Finding]:
+    is_left_to_deadlines = "deadlines" in project.rules and project.reaches("3.0")
     dag_names: dict[tuple[str, Site], set[str]] = defaultdict(set)
     for keyword, given, at, names in _arguments(project):
-        if given and given.value is not None:
+        if given and given.value is not None and not (names and is_left_to_deadlines):
             dag_names[keyword, _origin(given) or at].update(names)
     way_out = _BEFORE_DEADLINES if project.target == "3.0" else _DEADLINE
     for (keyword, site), found in dag_names.items():
-        message = f"{_CONSEQUENCES[keyword]} {way_out}, {_TIMEOUT}"
+        message = f"{_CONSEQUENCES[keyword]} {way_out}, {_TIMEOUT} {_OPT_IN}"
         part = finding(site, "changes", message, dags=tuple(sorted(found)))
         yield causes.part_of(project, "sla", part, keyword)
 

@@ -13,6 +13,7 @@ from codemods.verify.old_reads import keeps_old_default
 from codemods.verify.snapshots import Dag, Param, RunOutcome
 
 LEAF_NAME = "work_done"
+OLD_QUERY = "BigQueryExecuteQueryOperator"
 NOT_NULL = {"not": {"type": "null"}}
 RUNS_IN_A_ROW = 400
 TEXT_RULES = ("clients", "commands", "config")
@@ -28,10 +29,15 @@ class Intent:
     old_root: Path
     migration: Migration
     rewrites: list[Reported]  # Those that `fix` made for this DAG.
+    joined: frozenset[str] = frozenset()  # The tasks that were in a SubDAG.
 
     def rule_for(self, difference: Difference) -> str | None:
         if self._is_teardown_change(difference):
             return "teardown"
+        if self.joined and (self._follows_new_id(difference) or self._is_inherited(difference)):
+            return "subdag"
+        if self._is_new_job(difference):
+            return "providers"
         if difference.aspect == "param" and difference.before is None:
             return "params" if self._is_declared_key(difference.name or "", difference.after) else None
         if (difference.task, difference.name) == (None, "doc_md") and self._by("dag-factory"):
@@ -58,6 +64,35 @@ class Intent:
 
     def _by(self, rule: str) -> list[Reported]:
         return [each for each in self.rewrites if each.rule == rule]
+
+    def _follows_new_id(self, difference: Difference) -> bool:
+        """For the name that is shown for a task of a SubDAG, and its results as other tasks take them."""
+        before, after = difference.before, difference.after
+        if difference.task not in self.joined or not (isinstance(before, str) and isinstance(after, str)):
+            return False
+        if difference.name == "task_display_name":
+            return after == difference.task and after.endswith(f".{before}")
+        groups = {each.partition(".")[0] for each in self.joined}
+        return any(after.replace(f"<xcom {each}.", "<xcom ") == before for each in groups)
+
+    def _is_inherited(self, difference: Difference) -> bool:
+        """For a default of the parent, which `fix` said would reach the tasks of a SubDAG."""
+        if difference.task not in self.joined or difference.aspect != "setting":
+            return False
+        told = (each.differs.partition("the parent's ")[2].partition(".")[0] for each in self._by("subdag"))
+        is_own = difference.field in self.before.tasks[difference.task or ""].given
+        return not is_own and any(difference.field in each.split(", ") for each in told)
+
+    def _is_new_job(self, difference: Difference) -> bool:
+        """For BigQuery's query operator, if the job has the query that it had."""
+        old, new = (dag.tasks.get(difference.task or "") for dag in (self.before, self.after))
+        if not (old and new and difference.aspect == "operator" and old.operator == OLD_QUERY):
+            return False
+        job = new.rendered.get("configuration")
+        query = job.get("query", {}) if isinstance(job, dict) else {}
+        was = (old.rendered.get("sql"), old.settings.get("use_legacy_sql"))
+        is_same = (query.get("query"), query.get("useLegacySql")) == was
+        return is_same and any(each.names(new.operator) for each in self._by("providers"))
 
     def _was_told(self, *task_ids: str) -> bool:
         """By one teardown finding. It names one of the tasks that a line makes, if `fix` could know any."""

@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from codemods.core.settings import Settings
-from codemods.verify import import_errors, unsteady
+from codemods.verify import import_errors, subdags, unsteady
 from codemods.verify.airflow_process import Trigger
 from codemods.verify.differences import SLA_SETTINGS, Difference, changed_defaults, compare_dags
 from codemods.verify.edited_code import EditedCode, Reached
@@ -85,6 +85,7 @@ class Judge:
     _second_readings: dict[tuple[Path, Path], tuple[LoadedFile, LoadedFile]] = field(
         default_factory=dict, init=False
     )
+    _grouped: set[str] = field(default_factory=set, init=False)  # SubDAGs that are compared as task groups.
 
     def results(self, plan: RunPlan | None = None) -> list[Result]:
         keys = self._keys()
@@ -126,10 +127,20 @@ class Judge:
         old, new = self.before.dags[old_key], self.after.dags[new_key]
         sources = set(self.before.files[old_key.path].sources)
         told = self._migration.about(old_key.dag_id, sources, self._dag_ids)
-        intent = Intent(
-            old, new, self.before.tree.root, self._migration, [each for each in told if each.fixable]
-        )
+        rewrites = [each for each in told if each.fixable]
+        groups = self._groups(old_key, new) if any(each.rule == "subdag" for each in rewrites) else {}
+        if groups:
+            old = subdags.flattened(old, groups, self.before.files[old_key.path].dags)
+            self._grouped.update(each.subdag_id for each in groups.values())
+            rewrites += (
+                each for each in self._migration.findings if each.fixable and self._grouped & {*each.dags}
+            )
+        joined = frozenset(name for each in groups.values() for name in each.task_ids.values())
+        intent = Intent(old, new, self.before.tree.root, self._migration, rewrites, joined)
         result = Result(*old_key, [replace(d, rule=intent.rule_for(d)) for d in compare_dags(old, new)])
+        result.differences += (
+            Difference("operator", "SubDagOperator", "TaskGroup", name, rule="subdag") for name in groups
+        )
         if result.verdict == "different":
             self._set_aside_unsteady(result, old_key, new_key)
         result.differences += lost_defaults(self.before.tree.root, old, self.after.tree.root, new)
@@ -146,6 +157,10 @@ class Judge:
         if any(each.get(name) for each in held for name in SLA_SETTINGS):
             result.notes.append("its SLAs are not compared: Airflow 3 ignores them")
         return _Pair(old_key, new_key, intent, code, result, set())
+
+    def _groups(self, old_key: DagKey, new: Dag) -> dict[str, subdags.Group]:
+        dags = self.before.files[old_key.path].dags
+        return subdags.groups_in(old_key.dag_id, dags[old_key.dag_id], new, dags)
 
     def _set_aside_unsteady(self, result: Result, old_key: DagKey, new_key: DagKey) -> None:
         """What differs between two readings of the same code says nothing about the migration."""
@@ -199,7 +214,8 @@ class Judge:
     def _lost(self, key: DagKey) -> Result:
         file = self.after.files.get(key.path)
         if not file or not file.error:
-            return Result(*key, [Difference("dag", "present", "absent")])
+            rule = "subdag" if key.dag_id in self._grouped else None
+            return Result(*key, [Difference("dag", "present", "absent", rule=rule)])
         if missing := import_errors.on_airflow_3(file.error, self.before.tree):
             return Result(*key, unchecked=missing)
         return Result(*key, [Difference("import", "loads", summary(file.error))])
@@ -246,8 +262,10 @@ def _judge_run(pair: _Pair, run: RunPair, trigger: Trigger, name: str | None) ->
     found = [
         replace(each, conf=trigger.conf, run=name, rule=pair.intent.rule_for_run(each, run.before, run.after))
         for each in run.differences()
-        if each.subject not in known
+        if each.subject not in known and each.task not in pair.intent.joined
     ]
+    if pair.intent.joined and not name:
+        result.notes.append("the results of a SubDAG's tasks are not compared, but for the state of the run")
     result.differences += found
     result.unchecked = result.unchecked or run.gap
     pair.succeeded.update(run.succeeded())

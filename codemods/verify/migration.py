@@ -23,6 +23,7 @@ class Reported(msgspec.Struct, frozen=True):
     message: str
     fixable: bool
     dags: tuple[str, ...]
+    differs: str = ""
 
     def names(self, name: str) -> bool:
         return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.message))

@@ -22,6 +22,7 @@ HOMES = {
     "airflow.providers.cncf.kubernetes.operators.pod": "KubernetesPodOperator",
     "airflow.providers.postgres.operators.postgres": "PostgresOperator",
     "airflow.sensors.time_delta": "TimeDeltaSensorAsync",
+    "airflow.timetables.interval": "CronDataIntervalTimetable",
     "airflow.utils.dates": "days_ago",
     "airflow.utils.decorators": "apply_defaults",
     "datetime": "datetime timedelta",

@@ -101,6 +101,8 @@ class Moves:
 
     def _of_option(self, name: str, fate: Fate) -> Iterator[Finding]:
         project, placed, own_reads = self._project, self._named.get(name, []), self._reads.get(name, [])
+        successors = self._reads.get(fate.new, [])
+        own_reads = [each for each in own_reads if not any(map(each.falls_back_on, successors))]
         message = f"{shown_option(name)} is now {shown_option(fate.new)}."
         severity: Severity = "changes" if fate.fails else "modernize"
         moving = [each for each in placed if each in self._moving]

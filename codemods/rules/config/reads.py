@@ -19,6 +19,7 @@ _GETTERS = (
     "get_mandatory_value",
     "has_option",
 )
+_ERRORS = frozenset({"Exception", "AirflowException", "AirflowConfigException"})
 # Airflow 3 has no default for these.
 _OLD_DEFAULTS = {"api.base_url": "http://localhost:8080"}
 
@@ -29,6 +30,7 @@ class Read(NamedTuple):
     parts: tuple[Expr, Expr]  # the section and the key
     getter: str
     quote: str
+    handler: int  # the line of an `except` that would catch its failure, or 0
 
     @property
     def name(self) -> str:
@@ -41,6 +43,9 @@ class Read(NamedTuple):
     @property
     def severity(self) -> Severity:
         return "changes" if self.call.get("fallback") or self.getter == "has_option" else "breaks"
+
+    def falls_back_on(self, other: "Read") -> bool:
+        return self.path == other.path and self.handler + 1 == other.call.span.line > 1
 
     def edits(self, new: str) -> list[Edit]:
         pairs = zip(self.parts, new.split(".", 1), strict=True)
@@ -61,4 +66,5 @@ def reads(project: Project) -> Iterator[Read]:
         call, getter = reference.call, dotted.rpartition(".")[2]
         section, key = (call.get("section", 0), call.get("key", 1)) if call else (None, None)
         if call and section and key and section.kind == key.kind == "constant" and getter in _GETTERS:
-            yield Read(file.path, call, (section, key), getter, reference.quote)
+            handlers = (each.span.line for each in reference.enclosures if each.span and each.catches(_ERRORS))
+            yield Read(file.path, call, (section, key), getter, reference.quote, next(handlers, 0))

@@ -174,4 +174,5 @@ class Schedules:
                 if was_on
                 else "Writing catchup records your answer."
             )
-            yield self._change(site, [dag], message, edits)
+            found = self._change(site, [dag], message, edits)
+            yield replace(found, gains="catchup=True") if was_on and found.fixable else found

@@ -31,6 +31,7 @@ from codemods.rules.shared.era import is_airflow2, shifted_kinds, statement_of
 from codemods.rules.shared.keywords import drop, editable, rename
 from codemods.rules.shared.questions import CATCHUP, IN_DEFAULT_ARGS, asking
 from codemods.rules.shared.schedule_kinds import Kind, is_kept, kind_of
+from codemods.rules.shared.subdags import operators_of_subdags
 from codemods.rules.shared.timing import (
     keeps_intervals,
     kinds_of,
@@ -73,8 +74,10 @@ def find(project: Project) -> Iterator[Finding]:
         yield from _renames(project, dag)
     if project.settings.schedules == "airflow3":
         return
-    dags = [dag for dag in project.dags if is_airflow2(project, dag, "schedule")]
-    doubtful = (dag for dag in project.dags if is_airflow2(project, dag, "schedule") is None)
+    # A SubDAG ran only when its parent started it.
+    scheduled = [dag for dag in project.dags if dag not in project.shared(operators_of_subdags)]
+    dags = [dag for dag in scheduled if is_airflow2(project, dag, "schedule")]
+    doubtful = (dag for dag in scheduled if is_airflow2(project, dag, "schedule") is None)
     yield from (asking(QUESTION, dag) for dag in doubtful if _is_read_differently(project, dag))
     if project.settings.schedules == "site":
         yield from _through_the_site(project, [dag for dag in dags if not project.files[dag.file].is_test])
@@ -232,7 +235,8 @@ def _catchup(project: Project, dags: list[DagNode]) -> Finding | None:
     elif not all(map(_has_start_date, dags)):
         problem = "Airflow 3 takes catchup=True only with a start_date on the DAG: add both."
     else:
-        return _change(site, dags, message, AddItem(site.path, site.span, "catchup", ("True",), _LAST))
+        edit = AddItem(site.path, site.span, "catchup", ("True",), _LAST)
+        return replace(_change(site, dags, message, edit), gains="catchup=True")
     return _change(site, dags, f"{message} {problem}")
 
 

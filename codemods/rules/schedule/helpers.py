@@ -2,19 +2,18 @@
 
 from typing import NamedTuple
 
-from codemods.core.edits import AddLines, Code, Edit, Quote, Use, call, literal
-from codemods.core.spans import Span
+from codemods.core.edits import Code, Edit, Quote, Use, call, literal
 from codemods.facts.pipeline import Given, Keyed, Room, Written
 from codemods.facts.syntax import Expr
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
 from codemods.rules.schedule.timetables import CRON, DELTA, can_repeat
+from codemods.rules.shared.functions import defining
 from codemods.rules.shared.schedule_kinds import KEEPER
 
 _ANY = Use("typing.Any")
 _DURATIONS = ("(", Use("datetime.timedelta"), ", ", Use("dateutil.relativedelta.relativedelta"), ")")
 _MAKERS_OF_DATES = ("datetime", "dt", "pendulum", "timezone", "days_ago")
-_AHEAD_OF_COMMENTS = -20  # in the order of added lines
 
 
 class Helper(NamedTuple):
@@ -72,10 +71,7 @@ def provide(project: Project, path: str, room: Room, helper: Helper) -> tuple[st
         name += "_"
     parameters = ((f"{each}: ", *annotation) for each, annotation in helper.parameters.items())
     header = ("def ", *call(name, *parameters), " -> ", _ANY, ":")
-    lines = (header, *((room.indent * depth, *code) for depth, code in helper.body), ("",), ("",))
-    at, gap = Span(room.line, 0, room.line, 0), (("",),) * (2 - room.blank_lines)
-    definition = AddLines(path, at, lines, order=_AHEAD_OF_COMMENTS + helper.turn)
-    return name, [definition, *([AddLines(path, at, gap, order=_AHEAD_OF_COMMENTS)] if gap else [])]
+    return name, defining(path, room, header, helper.body, helper.turn)
 
 
 def _names(helper: Helper) -> list[str]:

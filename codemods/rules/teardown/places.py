@@ -111,20 +111,15 @@ class Places:
         same_run = (fact.stack, fact.region) == (cleanup.fact.stack, cleanup.fact.region)
         in_order = placement.statement <= seen_from and _is_in_sight(task, cleanup.fact.site.path, seen_from)
         is_replaced = "python-task" in self._project.rules and fact.operator.startswith(PYTHON)
-        # TaskFlow numbers repeated ids in the order of the calls, which moving one would change.
-        is_numbered = any(
-            re.search(r"__\d+$", each.fact.task_id)
-            for each in task.siblings
-            if each.fact.stack[: len(fact.stack)] == fact.stack
-            and placement.statement.holds(each.route[len(fact.stack)].span)
-        )
         is_free = placement.hoistable and not placement.variable
-        return same_run and in_order and is_free and not (is_replaced or is_numbered)
+        return same_run and in_order and is_free and not (is_replaced or _would_be_renumbered(task))
 
     def new_name(self, task: TaskNode) -> str:
         site = task.fact.site
         if site not in self._new_names:
             short_id = task.fact.task_id.rpartition(".")[2]
+            function = task.is_taskflow and task.fact.placement.looped and task.fact.function
+            short_id = function.key.rpartition(".")[2] if function else short_id  # not that of one turn
             name = re.sub(r"\W+", "_", short_id, flags=re.ASCII).strip("_").lower()
             name = name if name.isidentifier() else "step"
             definitions = self._project.files[site.path].definitions.values()
@@ -149,6 +144,16 @@ def is_factory(path: str, scope: Definition, task: TaskNode) -> bool:
     dag = task.dag.fact.site if task.dag else None
     declares_it = dag and dag.path == path and (scope.span.holds(dag.span) or dag.span in scope.decorators)
     return bool(scope.key) and not declares_it
+
+
+def _would_be_renumbered(task: TaskNode) -> bool:
+    """TaskFlow numbers repeated ids in the order of the calls, which moving one ahead may change."""
+    fact, depth = task.fact, len(task.fact.stack)
+    stems: dict[bool, set[str]] = {True: set(), False: set()}
+    for each in task.siblings:
+        if each.fact.stack[:depth] == fact.stack and fact.placement.statement.holds(each.route[depth].span):
+            stems[fact.site.span.holds(each.route[depth].span)].add(re.sub(r"__\d+\b", "", each.fact.task_id))
+    return not stems[True].isdisjoint(stems[False])
 
 
 def _is_in_sight(task: TaskNode, path: str, statement: Span) -> bool:

@@ -8,6 +8,7 @@ from codemods.core.spans import Site
 from codemods.facts.pipeline import Spot, options_of
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
+from codemods.rules.shared.subdags import operators_of_subdags
 from codemods.rules.teardown import cleanups
 from codemods.rules.teardown.cleanups import Verdict
 from codemods.rules.teardown.resources import Evidence, Pairing
@@ -37,6 +38,9 @@ def find_cleanups(project: Project) -> dict[TaskNode, Cleanup]:
         is_candidate = "all_done" in options_of(task.trigger_rule) and task.fact.role != "teardown"
         if not is_candidate or project.files[task.file].is_test:
             continue
+        operator = project.shared(operators_of_subdags).get(task.dag) if task.dag else None
+        if operator and (operator.downstream or task.given("dag")):
+            continue  # It is judged once its SubDAG is a group.
         if cleanup := objected.get(task.route) or _examine(pairing, task):
             found[task] = cleanup
             if cleanup.objection:

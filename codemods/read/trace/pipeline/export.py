@@ -15,6 +15,7 @@ from codemods.read.trace.code import Bound, Closure, Instance, Wrapped
 from codemods.read.trace.containers import Entry, Made, Place, Seq, Table
 from codemods.read.trace.pipeline.carried import Carried, carried_by, symbol_of
 from codemods.read.trace.pipeline.decorators import TASK, unwrap
+from codemods.read.trace.pipeline.nesting import nesting_of
 from codemods.read.trace.pipeline.objects import changed_since_made
 from codemods.read.trace.pipeline.placement import placement_of, room_in
 from codemods.read.trace.pipeline.wiring import IdOf
@@ -80,6 +81,7 @@ class _Exporter:
         first, *further = dag.call.keywords.inlets or [(module, node)]
         inlets = [first, *takewhile(lambda call: call not in self._watched_calls, further)]
         schedule = arguments.entries.get("schedule_interval") or arguments.entries.get("schedule")
+        on_miss = arguments.value("sla_miss_callback")
         return facts.Dag(
             dag_id=values.as_string(dag.dag_id),
             site=_site((module, node)),
@@ -98,6 +100,8 @@ class _Exporter:
             callbacks=_code_in(_callbacks(arguments.entries).values()),
             macros=_code_in(map(arguments.value, ("user_defined_macros", "user_defined_filters"))),
             room=self._room(schedule.place.module) if schedule and schedule.place else None,
+            own_room=None if on_miss is None else self._room(module),
+            sla_reads=_parameter_reads(on_miss) if type(on_miss) is Closure else None,
         )
 
     def _group(self, group: GroupState) -> facts.Group:
@@ -141,6 +145,8 @@ class _Exporter:
         has_callable = task.function is not None and not task.operator.startswith(TASK)
         # An uncalled function may wire the tasks of the file's own trace, which are not this one's.
         edges = [(numbers[each], sure) for each, sure in task.upstream.items() if each in numbers]
+        inside = task.arguments.value("subdag")
+        is_nesting = type(inside) is DagState and inside in numbers
         return facts.Task(
             task_id=task.task_id,
             dag=numbers.get(task.dag),
@@ -173,6 +179,7 @@ class _Exporter:
             stack=tuple(map(self._site, task.stack)),
             spots=tuple(map(self._spot, task.spots)),
             rule_statement=task.rule_statement,
+            nesting=nesting_of(task, inside, numbers[inside]) if is_nesting else None,
         )
 
     def _identity(self, serial: int) -> int:
@@ -302,6 +309,21 @@ def _factory(dag: DagState) -> facts.Factory | None:
         return None
     signature = signature_of(module, function) if parameters_of(function) else None
     return facts.Factory(scope.key, signature, _site(dag.route[-2])) if signature else None
+
+
+def _parameter_reads(function: Closure) -> tuple[str, ...] | None:
+    """None unless it takes five arguments, each by a name of its own, or does not look at the rest."""
+    node, module = function.node, function.frame.module
+    named = [*node.args.posonlyargs, *node.args.args]
+    rest = node.args.vararg
+    if function.wraps or (function.scope.uses.get(rest.arg) if rest else len(named) < 5):
+        return None
+    uses = (
+        (number, use)
+        for number, each in enumerate(named[:5])
+        for use in function.scope.uses.get(each.arg, ())
+    )
+    return tuple(sorted({f"{number}.{getattr(module.parents[use], 'attr', '')}" for number, use in uses}))
 
 
 def _callbacks(entries: dict[Any, Entry]) -> dict[str, Any]:
