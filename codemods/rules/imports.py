@@ -73,8 +73,8 @@ _Moved = tuple[Reference, Move]
 
 def find(project: Project) -> Iterator[Finding]:
     handled = frozenset(name for rule in map(rules.load, rules.names()) for name in rule.handles)
-    for path, file in project.files.items():
-        if path in project.named and (file.imports or file.patches):
+    for file in project.files.values():
+        if file.imports or file.patches:
             yield from _File(project, file, handled).findings()
     yield from call_sites.gone_states(project)
     if project.reaches("3.0"):

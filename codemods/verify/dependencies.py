@@ -100,7 +100,9 @@ def remarks(recipe: Recipe, declared: Declared, environment: Environment) -> Ite
     side = f"Airflow {recipe.release}"
     asked_for = _declared_pythons(declared)
     if asked_for and environment.python_version not in asked_for:
-        why = "cannot be had here" if set(asked_for) & set(recipe.pythons) else "is not supported"
+        why = "is not supported"
+        if possible := [each for each in asked_for if each in recipe.pythons]:
+            why = f"cannot be had here. Put python{possible[0]} on the PATH, and delete {environment.folder}"
         yield f"{side} runs on Python {environment.python_version}, as Python {asked_for[0]} {why}."
     own = [str(each) for each in declared.direct if name_of(each) not in AIRFLOW_ITSELF]
     if moved := list(dict.fromkeys(relaxed(own, environment))):

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from codemods.core.settings import Settings
+from codemods.settings.arguments import as_arguments
 from codemods.verify.errors import VerifyError
 
 
@@ -55,7 +56,7 @@ class Migration(msgspec.Struct, frozen=True):
 
 def migrate(copy: Path, settings: Settings, options: Mapping[str, Any]) -> Migration:
     """Run `fix` on the copy."""
-    arguments = ["--no-cache", "--format=json", *_as_arguments(options)]
+    arguments = ["--no-cache", "--format=json", *as_arguments(options)]
     # Isolated, so that no module of the project takes the place of one of ours.
     command = [sys.executable, "-c", "import sys; del sys.path[0]; from codemods.cli import main; main()"]
     (copy / ".git").mkdir()  # Marks the project's root, wherever the temporary folder lies.
@@ -68,12 +69,3 @@ def migrate(copy: Path, settings: Settings, options: Mapping[str, Any]) -> Migra
 
 def read_migration(root: Path, settings: Settings, output: str, complaint: str = "") -> Migration:
     return Migration(root, settings, msgspec.json.decode(output, type=_Output).findings, complaint)
-
-
-def _as_arguments(options: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in options.items():
-        option = name.replace("_", "-")
-        if isinstance(value, bool):
-            yield f"--{option}" if value else f"--no-{option}"
-        elif value is not None:
-            yield from (f"--{option}={item}" for item in (value if isinstance(value, tuple) else [value]))

@@ -12,7 +12,8 @@ from airflow.operators.bash import BashOperator
 def tell(dag, task_list, blocking_task_list, slas, blocking_tis):
     print({told})
 with DAG("a", schedule={schedule}, catchup=False, sla_miss_callback={callback}):
-    BashOperator(task_id="a", bash_command="a", sla={sla}) >> BashOperator(task_id="b", bash_command="b", sla={last})
+    first = BashOperator(task_id="a", bash_command="a", sla={sla})
+    first >> BashOperator(task_id="b", bash_command="b", sla={last})
 """
 HOUR = "timedelta(hours=1)"
 PLAIN = {"told": "task_list", "schedule": "'@daily'", "callback": "tell", "sla": HOUR, "last": HOUR}
@@ -36,7 +37,9 @@ OPT_IN = "--extend-select=deadlines"
 def test_each_sla_goes_and_the_rewrite_says_what_is_left_of_it(tmp_path, changes, target, said):
     write_files(tmp_path, {"dag.py": SOURCE.format(**PLAIN | changes)})
     result = invoke(tmp_path, "fix", ".", OPT_IN, "--target", target, "--format=json")
-    (differs,) = (each["differs"] for each in json.loads(result.stdout)["findings"] if each["rule"] == "deadlines")
+    (differs,) = (
+        each["differs"] for each in json.loads(result.stdout)["findings"] if each["rule"] == "deadlines"
+    )
     assert said in differs
     assert ("DeadlineAlert" in (tmp_path / "dag.py").read_text()) == said.startswith("A deadline")
     assert not findings(tmp_path, ".", "--target", target)
@@ -45,7 +48,8 @@ def test_each_sla_goes_and_the_rewrite_says_what_is_left_of_it(tmp_path, changes
 def test_a_shared_sla_stays_unless_every_dag_that_has_it_is_named(tmp_path):
     common = f"from datetime import timedelta\nARGS = {{'sla': {HOUR}}}\n"
     user = (
-        "from airflow.sdk import DAG\nfrom airflow.operators.bash import BashOperator\nfrom common import ARGS\n"
+        "from airflow.sdk import DAG\nfrom airflow.operators.bash import BashOperator\n"
+        "from common import ARGS\n"
         "with DAG('{}', schedule='@daily', default_args=ARGS):\n"
         "    BashOperator(task_id='a', bash_command='a', email='a@example.org')\n"
     )

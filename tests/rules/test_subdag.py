@@ -27,7 +27,9 @@ with DAG("p", schedule=None, {of_parent}):
     B("before") >> SubDagOperator(task_id="x", subdag=inner("p.x"), {of_operator}) >> B("after", {of_after})
     {beside}
 """
-PLAIN = dict.fromkeys(("of_subdag", "of_parent", "of_operator", "of_after", "beside"), "") | {"inside": "B('a')"}
+PLAIN = dict.fromkeys(("of_subdag", "of_parent", "of_operator", "of_after", "beside"), "") | {
+    "inside": "B('a')"
+}
 PULL = "B('b', '{{ ti.xcom_pull(task_ids=\"a\") }}')"
 STAYING = [
     ({"of_subdag": "user_defined_macros={'a': 1}"}, "a group has no user_defined_macros"),
@@ -38,12 +40,15 @@ STAYING = [
     ({"of_parent": "render_template_as_native_obj=True"}, "the parent's render_template_as_native_obj"),
     ({"inside": "B('a', '{{ dag_run.conf }}')"}, "read a conf"),
     ({"inside": "B('a'); tell(sub)"}, "not simply made"),
-    ({"inside": "B('a', dag=sub)"}, "passed on to other code"),
+    ({"inside": "(lambda dag: B('a', dag=dag))(dag=sub)"}, "passed on to other code"),
     ({"inside": "B('a', trigger_rule='one_success')"}, "apply to the tasks before the group"),
     ({"inside": "B('a') >> B('b', trigger_rule='one_failed')"}, "b could now run"),
     ({"inside": "B('a'); B('b')", "of_after": "trigger_rule='one_success'"}, "each of the last tasks"),
     ({"inside": "ShortCircuitOperator(task_id='a', python_callable=tell) >> B('b')"}, "a skip by a"),
-    ({"inside": "BranchPythonOperator(task_id='a', python_callable=tell) >> [B('b'), B('c')]"}, "a skip by a"),
+    (
+        {"inside": "BranchPythonOperator(task_id='a', python_callable=tell) >> [B('b'), B('c')]"},
+        "a skip by a",
+    ),
     ({"inside": "PythonOperator(task_id='a', python_callable=skip)"}, "a skip by a"),
     ({"inside": f"B('a') >> {PULL}", "beside": "B('a')"}, "not unique"),
     ({"beside": "B('c', '{{ ti.xcom_pull(\"a\", dag_id=\"p.x\") }}')"}, "an xcom_pull names a DAG"),

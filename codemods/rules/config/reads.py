@@ -66,5 +66,7 @@ def reads(project: Project) -> Iterator[Read]:
         call, getter = reference.call, dotted.rpartition(".")[2]
         section, key = (call.get("section", 0), call.get("key", 1)) if call else (None, None)
         if call and section and key and section.kind == key.kind == "constant" and getter in _GETTERS:
-            handlers = (each.span.line for each in reference.enclosures if each.span and each.catches(_ERRORS))
+            handlers = (
+                each.span.line for each in reference.enclosures if each.span and each.catches(_ERRORS)
+            )
             yield Read(file.path, call, (section, key), getter, reference.quote, next(handlers, 0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from codemods.airflow import successors
 from codemods.airflow.moves import canonical, lookup, removed_arguments
 from codemods.core.edits import Amend, Code, Quote
 from codemods.core.findings import Finding
@@ -94,7 +95,7 @@ def _values(project: Project, path: str, task: Described) -> Iterator[Finding]:
             edits = [swap(path, span, new)] if span else []
             yield report(project, site, "breaks" if is_gone else "modernize", f"{old} is now {new}.", *edits)
         elif move and is_gone:
-            way_out = f"Its successor {move.hint} is no drop-in." if move.hint else "It has no replacement."
+            way_out = f"Its successor {move.hint} is no drop-in." if move.hint else successors.way_out(move.old)
             yield report(project, site, "breaks", f"{old} does not exist on Airflow 3. {way_out}")
         for name in sorted({*removed_arguments(canonical(old))} & task.arguments.keys() - _OF_TASKS.keys()):
             message = f"{old.rpartition('.')[2]} no longer takes {name}."

@@ -56,7 +56,7 @@ def find(project: Project, stack: Stack) -> Iterator[Finding]:
             yield report(
                 project, Site(stack.path, stack.containers[first[0].service].key), "breaks", message, *edits
             )
-        elif stack.running("webserver"):
+        elif servers:
             checklist.add(project, _NO_USERS)
 
 

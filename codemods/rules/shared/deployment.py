@@ -15,7 +15,7 @@ from codemods.facts.deployment import Deployment, Option, Slot
 from codemods.model.project import Project
 
 AUTH_MANAGER = "core.auth_manager"
-_LEFT_WHOLE = "The file is a template or is not valid, so change it by hand."
+_LEFT_WHOLE = "The file is a template or is not valid, so make that change by hand."
 _MANAGES_USERS = ("users ", "roles ", "sync-perm")
 
 

@@ -9,6 +9,7 @@ from codemods.core.spans import Site, Symbol
 from codemods.facts.pipeline import Keyed, Nesting
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
+from codemods.rules.shared.keywords import editable
 from codemods.rules.shared.subdags import operators_of_subdags
 
 # What a group has no place for. The limits are stated, and the others had no effect on its tasks.
@@ -102,7 +103,7 @@ def _against_the_dag(project: Project, plan: Plan) -> Iterator[str]:
         ):
             yield "the arguments of its DAG are not all written in the call"
     joins = (task.given("dag") for task in dag.tasks)
-    places = {each.written and each.written.site for each in joins if each}
+    places = {(at := editable(each)) and at.site for each in joins if each}
     if places != {Site(site.path, span) for span in nesting.given_at}:
         yield "its DAG is passed on to other code"
     for task in dag.tasks:
