@@ -67,10 +67,9 @@ def lookup(dotted: str, target: str) -> Move | None:
 @cache
 def canonical(dotted: str) -> str:
     """One spelling for every path of the same thing, with trailing attributes kept."""
-    if old := _survivor(dotted):
-        return SURVIVORS[old] + dotted[len(old) :]
     name = _longest_known_prefix(dotted)
-    return dotted if name is None else name.canonical + dotted[len(name.path) :]
+    spelling = dotted if name is None else name.canonical + dotted[len(name.path) :]
+    return SURVIVORS[old] + spelling[len(old) :] if (old := _survivor(spelling)) else spelling
 
 
 @cache

@@ -95,7 +95,9 @@ def _values(project: Project, path: str, task: Described) -> Iterator[Finding]:
             edits = [swap(path, span, new)] if span else []
             yield report(project, site, "breaks" if is_gone else "modernize", f"{old} is now {new}.", *edits)
         elif move and is_gone:
-            way_out = f"Its successor {move.hint} is no drop-in." if move.hint else successors.way_out(move.old)
+            way_out = (
+                f"Its successor {move.hint} is no drop-in." if move.hint else successors.way_out(move.old)
+            )
             yield report(project, site, "breaks", f"{old} does not exist on Airflow 3. {way_out}")
         for name in sorted({*removed_arguments(canonical(old))} & task.arguments.keys() - _OF_TASKS.keys()):
             message = f"{old.rpartition('.')[2]} no longer takes {name}."
