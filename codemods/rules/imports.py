@@ -12,7 +12,6 @@ once for the names in a file that share one, and as advice where a `try` or `TYP
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from codemods import rules
 from codemods.airflow import successors
@@ -121,14 +120,8 @@ class _File:
         state = "does not exist on Airflow 3" if move.status == "fails" else "is deprecated"
         way_out, severity = _way_out(dotted, move), "modernize" if excuse else _severity(move)
         found = finding(site, severity, f"{dotted} {state}{excuse}. {way_out}")
-        return causes.part_of(self._project, (self._reach, way_out), found, dotted)
-
-    @cached_property
-    def _reach(self) -> str:
-        """The file, if its failure may cost a DAG. Tests and scripts are reported together."""
-        symbols, file = self._project.symbols, self._file
-        is_imported = any(symbols.is_exported(self._path, key) for key in file.definitions[""].names)
-        return self._path if not file.is_test and (is_imported or file.traces) else ""
+        among = "the tests" if self._file.is_test else self._path
+        return causes.part_of(self._project, (among, way_out), found, dotted)
 
     def _excuse(self, each: Import, references: list[Reference]) -> str:
         """Why nothing fails without the name, if that is so."""

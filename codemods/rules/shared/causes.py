@@ -61,4 +61,4 @@ def _as_one(project: Project, group: list[Finding]) -> Finding:
     others = list(dict.fromkeys(map(named, group)))[1:]
     also = f" The same goes for {first_of(others, _NAMED_AT_MOST)}." if others else ""
     dags = tuple(sorted({name for each in group for name in each.dags}))
-    return replace(first, message=first.message + also, dags=dags)
+    return replace(first, message=first.message + also, dags=dags, parts=tuple(group) if others else ())
