@@ -80,7 +80,10 @@ def _formatted(formatter: Formatter, old: str, new: str) -> str:
     if quick_new == new or _complaints(new, quick_new) == _complaints(old, quick_old := formatter.quick(old)):
         return new
     is_exact = formatter.quick is formatter.format
-    ideal_old, ideal_new = (quick_old, quick_new) if is_exact else map(formatter.format, (old, new))
+    ideal_new = quick_new if is_exact else formatter.format(new)
+    if ideal_new == new:
+        return new
+    ideal_old = quick_old if is_exact else formatter.format(old)
     result = ideal_new if ideal_old == old else _where_agreed(old, ideal_old, new, ideal_new)
     return result if ast.dump(parse(result)) == ast.dump(parse(new)) else new
 
