@@ -20,7 +20,7 @@ _SECONDS = 60
 
 class Formatter(NamedTuple):
     format: Tool
-    quick: Tool  # nearly the same, and fast enough for every file
+    stand_in: Tool | None = None  # nearly the same and far quicker, to tell whether `format` is needed
 
 
 def formatter_of(path: Path) -> Formatter | None:
@@ -28,8 +28,7 @@ def formatter_of(path: Path) -> Formatter | None:
     if declared is None:
         return None
     if declared.name != "black":
-        ruff = partial(_ruff, ("format", *_ruff_options(declared)), declared.folder, path)
-        return Formatter(ruff, ruff)
+        return Formatter(partial(_ruff, ("format", *_ruff_options(declared)), declared.folder, path))
     settings = _black_settings(declared, path.parent)
     like_black = (
         *("format", "--isolated", f"--line-length={settings.get('line_length', 88)}"),
@@ -39,15 +38,16 @@ def formatter_of(path: Path) -> Formatter | None:
     return Formatter(partial(_black, settings), partial(_ruff, like_black, declared.folder, path))
 
 
-def sorter_of(path: Path) -> Tool | None:
+def sorters_of(path: Path) -> list[Tool]:
+    """The project's import sorter, in each way that its releases have. The strictest comes first."""
     declared = sorter_for(path.parent)
     if declared is None:
-        return None
+        return []
     if declared.name == "isort":
-        return partial(_isort, declared, path.parent)
-    return partial(
-        _ruff, ("check", "--select=I001", "--fix-only", *_ruff_options(declared)), declared.folder, path
-    )
+        # Before release 6, the black profile joins an import that fits on a line despite its trailing comma.
+        return [partial(_isort, declared, path.parent, joins) for joins in (True, False)]
+    arguments = ("check", "--select=I001", "--fix-only", *_ruff_options(declared))
+    return [partial(_ruff, arguments, declared.folder, path)]
 
 
 @cache
@@ -125,22 +125,23 @@ def _black(settings: dict[str, Any], text: str) -> str:
     return format_str(text, mode=mode)
 
 
-def _isort(declared: Declared, folder: Path, text: str) -> str:
+def _isort(declared: Declared, folder: Path, joins: bool, text: str) -> str:
     from isort.api import sort_code_string
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return sort_code_string(text, config=_isort_config(declared, folder))
+        return sort_code_string(text, config=_isort_config(declared, folder, joins))
 
 
 @cache
-def _isort_config(declared: Declared, folder: Path) -> Any:
+def _isort_config(declared: Declared, folder: Path, joins: bool) -> Any:
     """The settings are read before isort sees them, since three of them would load a plugin."""
     from isort import main, profiles, settings
 
     with redirect_stderr(io.StringIO()), redirect_stdout(io.StringIO()):
         try:
-            given = main.parse_args(declared.arguments)
+            of_other_releases = main._build_arg_parser().parse_known_args(declared.arguments)[1]
+            given = main.parse_args([each for each in declared.arguments if each not in of_other_releases])
         except SystemExit:
             given = {}
     found: dict[str, Any]
@@ -153,6 +154,8 @@ def _isort_config(declared: Declared, folder: Path) -> Any:
     home = os.path.dirname(str(found.pop("source", ""))) or str(declared.folder)
     found |= {key: value for key, value in given.items() if hasattr(settings.DEFAULT_CONFIG, key)}
     found.pop("formatter", None)
+    if joins:
+        found.setdefault("split_on_trailing_comma", False)
     if found.get("profile", "black") not in profiles.profiles or found.get("sort_order") not in (
         None,
         "native",

@@ -11,15 +11,17 @@ from collections import Counter
 from collections.abc import Iterator, Set
 from contextlib import suppress
 from difflib import SequenceMatcher
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from codemods.core.positions import Positions
 from codemods.read.python.module import imported_path, local_name
 from codemods.read.python.parsing import for_this_python, parse
-from codemods.rewrite.formatters import Formatter, Tool, formatter_of, sorter_of
+from codemods.rewrite.formatters import Formatter, Tool, formatter_of, sorters_of
 from codemods.rewrite.guard import objection
 from codemods.rewrite.import_block import Splice
+from codemods.rewrite.import_run import PRAGMA
 
 _MOST_DISPUTED = 0.2  # of its statements; a file with more was not formatted by any release
 
@@ -42,8 +44,7 @@ def kept_formatted(path: str, file: Positions, new: str) -> list[Splice]:
     old, result = file.text, new
     # Whatever stops a tool, from a mistake in its settings to a crash, leaves the rewrite as good as it was.
     with suppress(Exception):
-        if sorter := sorter_of(Path(path)):
-            result = _sorted(sorter, old, result)
+        result = _sorted(sorters_of(Path(path)), old, result)
     with suppress(Exception):
         if formatter := formatter_of(Path(path)):
             result = _formatted(formatter, old, result)
@@ -57,11 +58,11 @@ def kept_formatted(path: str, file: Positions, new: str) -> list[Splice]:
     ]
 
 
-def _sorted(sort: Tool, old: str, new: str) -> str:
-    result = sort(new)
-    return (
-        result if result != new and sort(old) == old and _last_imports(result) == _last_imports(new) else new
-    )
+def _sorted(sorters: list[Tool], old: str, new: str) -> str:
+    for sort in sorters:
+        if (result := sort(new)) == new or sort(old) == old:
+            return result if result == new or _last_imports(result) == _last_imports(new) else new
+    return new
 
 
 def _last_imports(text: str) -> dict[str, str]:
@@ -76,14 +77,14 @@ def _last_imports(text: str) -> dict[str, str]:
 
 
 def _formatted(formatter: Formatter, old: str, new: str) -> str:
-    quick_new = formatter.quick(new)
-    if quick_new == new or _complaints(new, quick_new) == _complaints(old, quick_old := formatter.quick(old)):
+    exact = cache(formatter.format)
+    # Black counts a linter's comment in the width of a line, and ruff does not.
+    has_new_pragma = any(map(PRAGMA.search, {*_lines(new)} - {*_lines(old)}))
+    quick = formatter.stand_in if formatter.stand_in and not has_new_pragma else exact
+    complaints = _complaints(new, quick(new))
+    if not complaints or complaints == _complaints(old, quick(old)) or exact(new) == new:
         return new
-    is_exact = formatter.quick is formatter.format
-    ideal_new = quick_new if is_exact else formatter.format(new)
-    if ideal_new == new:
-        return new
-    ideal_old = quick_old if is_exact else formatter.format(old)
+    ideal_old, ideal_new = exact(old), exact(new)
     result = ideal_new if ideal_old == old else _where_agreed(old, ideal_old, new, ideal_new)
     return result if ast.dump(parse(result)) == ast.dump(parse(new)) else new
 

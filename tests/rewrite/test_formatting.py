@@ -59,7 +59,7 @@ def bare(tmp_path_factory, source):
         ({"setup.cfg": "[isort]\nforce_single_line = true\n"}, "isort"),
         ({"tox.ini": "[isort]\nline_length = 50\n"}, "isort"),
         ({".isort.cfg": "[settings]\nknown_first_party = airflow.sdk\n"}, "isort"),
-        (hook("isort", "--profile", "black", "-l", "50"), "isort --profile black -l 50"),
+        (hook("isort", "--profile", "black", "--magic-placement", "-l", "50"), "isort --profile black -l 50"),
     ],
 )
 def test_what_was_accepted_still_is(tmp_path, tmp_path_factory, files, command):
@@ -68,6 +68,22 @@ def test_what_was_accepted_still_is(tmp_path, tmp_path_factory, files, command):
     after = fixed(tmp_path, before)
     assert after != bare(tmp_path_factory, before)
     assert run(tmp_path, command).decode() == after
+
+
+def test_black_counts_a_comment_for_a_linter(tmp_path):
+    write_files(tmp_path, BLACK)
+    after = fixed(tmp_path, "from airflow.operators.python import PythonOperator  # noqa: F401, E402\n")
+    assert run(tmp_path, "black").decode() == after
+
+
+def test_an_import_that_lost_names_is_joined_as_isort_5_wants(tmp_path):
+    names = "DAG", "DagModel", "DagRun", "Log", "Pool", "TaskInstance", "TaskReschedule"
+    write_files(
+        tmp_path,
+        {**hook("isort", "--profile=black"), "dag.py": f"from airflow.models import {', '.join(names)}"},
+    )
+    before = run(tmp_path, "isort --profile=black").decode()
+    assert "(" in before and "(" not in fixed(tmp_path, before)
 
 
 def test_a_file_that_was_not_formatted_is_not_reformatted(tmp_path, tmp_path_factory):
