@@ -116,6 +116,14 @@ def test_progress_and_colour_are_for_a_terminal(tmp_path):
     assert piped.stderr == b"" and b"\x1b" not in piped.stdout
 
 
+def test_an_answer_is_passed_on_to_the_next_command(tmp_path, monkeypatch):
+    monkeypatch.setattr("codemods.cli.questions.can_ask", lambda: True)
+    dag = "import datetime\nfrom airflow import DAG\nDAG('a', start_date=datetime.datetime(2020, 1, 1))\n"
+    write_files(tmp_path, {"a.py": dag})
+    told = invoke(tmp_path, "fix", ".", "--target", "3.1", input="no\n").stdout
+    assert "verify . --target=3.1 --no-catchup-by-default --before HEAD" in told
+
+
 def test_the_shell_completes_rule_names():
     typed = {"COMP_WORDS": "airflow-codemods check --select imports,tear", "COMP_CWORD": "3"}
     environment = os.environ | typed | {"_AIRFLOW_CODEMODS_COMPLETE": "bash_complete"}

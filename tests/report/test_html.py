@@ -101,6 +101,11 @@ def test_choosing_a_dag_narrows_everything_and_leaving_restores_the_list(open_re
     expect(listed(page).filter(has_text="stuck")).to_be_focused()
 
 
+def test_a_dag_shows_its_own_place_of_a_cause_that_many_share(open_report):
+    page = open_report({f"{name}.py": sdk_dag(name, MANUAL) for name in "abc"}, address="#dag=c")
+    expect(page.locator("#causes .path")).to_have_text(["dags/c.py:2"])
+
+
 def test_a_dag_shows_its_own_diff_when_the_finding_lies_in_a_helper(open_report):
     dag = """
         from airflow.sdk import DAG, task

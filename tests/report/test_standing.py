@@ -130,14 +130,7 @@ def test_a_baseline_makes_no_dag_ready(tmp_path):
     assert (states(document), document["findings"]) == ({"b": "person"}, [])
 
 
-@pytest.mark.parametrize(
-    ("helper", "state"),
-    [
-        ("# TODO(airflow3): ask", "person"),
-        ("def (", "person"),
-        ("from airflow.utils.dates import days_ago\ndays_ago(1)", "fix"),
-    ],
-)
+@pytest.mark.parametrize(("helper", "state"), [(MANUAL, "person"), ("def (", "person"), (FIXABLE, "fix")])
 def test_a_dag_waits_for_work_in_files_that_were_not_named(tmp_path, helper, state):
     document = checked(
         tmp_path, {"dags/a.py": sdk_dag("a", "import tools"), "plugins/tools.py": helper}, "dags"
@@ -174,6 +167,24 @@ def test_any_other_is_a_named_skip(tmp_path, content):
     for command in ("check", "diff", "fix"):
         result = invoke(tmp_path, command, ".")
         assert result.exit_code == 0 and "Skipped tools/old.py:1: cannot" in result.output
+
+
+@pytest.mark.parametrize("number", [2, 30])
+def test_the_dags_that_gain_catchup_are_named(tmp_path, number):
+    dag = "import datetime\nfrom airflow import DAG\nDAG({!r}, start_date=datetime.datetime(2020, 1, 1){})\n"
+    names = [f"d{each:02}" for each in range(number)]
+    files = {f"{name}.py": dag.format(name, "") for name in names}
+    files["told.py"] = dag.format("told", ", catchup=True")
+    assert checked(tmp_path, files, ".", "--catchup-by-default")["gains"] == {"catchup=True": names}
+    assert "Open questions:\n  - The repository does not settle" in invoke(tmp_path, "check", ".").stdout
+    told = invoke(tmp_path, "fix", ".", "--catchup-by-default").stdout
+    assert f"{number} DAGs gained catchup=True: {', '.join(names)}." in told
+
+
+def test_a_known_cause_does_not_excuse_a_new_place(tmp_path):
+    checked(tmp_path, {"a.py": sdk_dag("a", MANUAL), "c.py": MANUAL}, ".", "--update-baseline")
+    [found] = checked(tmp_path, {"b.py": sdk_dag("b", MANUAL)})["findings"]
+    assert (found["path"], found["blocks"]) == ("b.py", 1)
 
 
 def test_many_fixes_are_summed_up_by_rule_and_what_differs_is_not(tmp_path):

@@ -10,6 +10,7 @@ function drawSections(view) {
     const sizes = holds(view).filter(([number]) => number).map((pair) => count(...pair));
     return { id, name, heading, draw, size: sizes.join(", ") };
   }).filter(({ size }) => size);
+  if (view.query) filled.sort((a, b) => (b.id === "dags") - (a.id === "dags")); // most searches are for one
   const section = ({ id, heading, draw, size }) =>
     element("section", { id }, element("h2", { tabindex: -1 }, heading, " ", element("small", {}, size)), draw(view));
   const title = element(view.dag ? "h2" : "h2.unseen", { tabindex: -1 }, view.dag?.id ?? "Where the DAGs stand");
@@ -17,10 +18,10 @@ function drawSections(view) {
   replace("#sections", top, filled.map(section));
   replace("nav", filled.map(({ id, name }) => link("a", { at: id }, name)));
   const typed = `“${search.value.trim()}”`;
-  const found = filled.map(({ name, size }) => (name === "DAGs" ? size : `${name}: ${size}`)).join("; ");
+  const found = [count(view.dags.length, "DAG"), count(view.findings.length, "finding"), count(view.diffs.length, "diff")].slice(view.dag ? 1 : 0);
   replace("#matches",
     view.missing && `This report has no ${view.missing}, so it shows everything. `,
-    view.query && (filled.length ? `Matches for ${typed}. ${found}.` : `Nothing matches ${typed}${view.dag ? " for this DAG" : ""}.`),
+    view.query && (filled.length ? `Matches for ${typed}: ${found.join(", ")}.` : `Nothing matches ${typed}${view.dag ? " for this DAG" : ""}.`),
     !view.query && !view.dag && !view.dags.length && (view.state || view.cause) && "No DAG matches.");
 }
 
