@@ -72,9 +72,7 @@ class Bench:
 
     def _run(self, command: Command) -> None:
         quiet = subprocess.DEVNULL
-        result = subprocess.run(
-            command, cwd=self.tree, stdout=quiet, stderr=subprocess.PIPE
-        )
+        result = subprocess.run(command, cwd=self.tree, stdout=quiet, stderr=subprocess.PIPE)
         if b"Traceback" in result.stderr or b"Usage:" in result.stderr:
             sys.exit(f"{' '.join(command)} failed:\n{result.stderr.decode()}")
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from codemods.airflow import TARGETS
 from codemods.airflow.deployment import TELLING_OPTIONS, option_fate
+from codemods.core.grouping import grouped
 from codemods.core.positions import Positions
 from codemods.core.spans import Span
 from codemods.facts.deployment import Option, Section, Slot
@@ -58,13 +59,13 @@ def is_commented(file: Positions, span: Span) -> bool:
 
 def read_variables(file: Positions, entries: Sequence[Entry], is_compose: bool) -> Iterator[Option]:
     matches = list(VARIABLE.finditer(file.text))
-    assigned = list(_assignments(entries)) if matches else []
+    assigned = grouped(_assignments(entries) if matches else (), lambda each: each.key)
     for match in matches:
         span = file.span_between(*match.span())
         before, after = file.lines[span.line - 1][: span.column], file.text[match.end() : match.end() + 1]
         if is_commented(file, span) or before.endswith(("secrets.", "vars.")):  # those are CI's own names
             continue
-        own = [each for each in assigned if each.key == match[0] and each.span.end_line >= span.line]
+        own = [each for each in assigned.get(match[0], ()) if each.span.end_line >= span.line]
         given = min(own, key=lambda each: each.span, default=None)
         if dollars := _EXPANSION.search(before):
             is_filled_in = is_compose and len(dollars[1]) % 2
