@@ -184,7 +184,7 @@ def _read_other(path: str, content_digest: str, text: str) -> FileFacts:
 
 def _described_dags(path: str, text: str) -> list[Entry]:
     """The entries of a YAML file that describes tasks."""
-    if path.endswith((".yaml", ".yml")) and _DESCRIBES_A_TASK.search(text):
+    if path.endswith((".yaml", ".yml")) and "rator:" in text and _DESCRIBES_A_TASK.search(text):
         from codemods.formats import yaml_file
 
         with contextlib.suppress(Unparsable):

@@ -1,4 +1,5 @@
 import os
+import random
 import sys
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from harness import findings, invoke, write_files
 from projects import FIXABLE, git, repository
 
 from codemods.files.discover import discover
+from codemods.files.gitignore import GitIgnore, patterns
 from codemods.files.roots import project_root
 
 
@@ -86,3 +88,17 @@ def test_a_name_that_is_not_utf8_costs_only_its_file(tmp_path):
     for path in (".", name):
         result = invoke(tmp_path, "check", path)
         assert result.exit_code == 2 and "rename it" in result.stderr
+
+
+def test_passing_over_the_lines_that_cannot_match_changes_no_verdict():
+    chance = random.Random(0)
+    pieces = ["a", "b", "ab", ".py", "*", "**", "?", "/", "/", "[ab]", "[!a]", "\\", "!", " ", "#"]
+    names = ["a", "b", "ab", "a.py", "b.py", "a b", "!a", "#a", "*"]
+    for _ in range(400):
+        lines = tuple("".join(chance.choices(pieces, k=chance.randint(1, 4))) for _ in range(4))
+        ignore = GitIgnore.parse("/top", "\n".join(lines))
+        for _ in range(10):
+            *folders, name = chance.choices(names, k=chance.randint(1, 3))
+            folder, ending = "/".join(["/top", *folders]), chance.choice(["", "/"])
+            expected = patterns(lines).check_file("/".join([*folders, name]) + ending).include
+            assert ignore.within(folder, [name]).verdict(f"{folder}/{name}{ending}") == expected, lines

@@ -262,13 +262,19 @@ class Module(Positions):
 
     def quoting(self, node: ast.expr) -> tuple[str, bool]:
         """The quote that new code must use inside an f-string ("" elsewhere), and whether there is one."""
+        openings = []  # innermost first
         for _, parent in self.ancestors(node):
-            if type(parent) is ast.JoinedStr:
-                opening = self.source(self.span(parent)).lstrip("fFrR")[:1]
-                return "'" if opening == '"' else '"', True
-            if not isinstance(parent, ast.expr | ast.keyword):
+            if (
+                type(parent) is ast.JoinedStr
+                and getattr(self.parents[parent], "format_spec", None) is not parent
+            ):
+                openings.append(self.source(self.span(parent)).lstrip("fFrR")[:3])
+            elif not isinstance(parent, ast.expr | ast.keyword | ast.comprehension):
                 break
-        return "", True
+        if not openings:
+            return "", True
+        quote = "'" if openings[0].startswith('"') else '"'
+        return quote, not any(each.startswith(quote) and each != quote * 3 for each in openings)
 
     def ancestors(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
         """Each node from `node` upwards, with its parent."""
