@@ -1,7 +1,5 @@
 """Airflow's classes, and the attributes of theirs that readers and rules both name."""
 
-import re
-
 # The attributes that show a DAG's tasks, a task's neighbours, and its class.
 TASK_LISTS = frozenset({"tasks", "task_ids", "task_dict", "task_count", "children", "topological_sort"})
 NEIGHBOURS = frozenset(
@@ -11,6 +9,7 @@ NEIGHBOURS = frozenset(
     }
 )
 TASK_TYPES = frozenset({"task_type", "operator_name"})
+OF_THE_RUN = ("logical_date", "execution_date", "data_interval_start", "data_interval_end")  # its dates
 
 DAG, GROUP = "airflow.sdk.DAG", "airflow.sdk.TaskGroup"
 OPERATOR, SENSOR, HOOK = "airflow.sdk.BaseOperator", "airflow.sdk.BaseSensorOperator", "airflow.sdk.BaseHook"
@@ -30,7 +29,5 @@ GIVEN_TO_HOOKS = {
     **{f"on_task_instance_{state}": {"task_instance": "ti"} for state in _STATES},
     **{f"on_dag_run_{state}": {"dag_run": DAG_RUN} for state in _STATES},
 }
-
-RUN_NAME = re.compile(r"(\w*_)?(dag_?run|dr|run)")
 
 PYTHON = "airflow.providers.standard.operators.python."

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from codemods.airflow.objects import NEIGHBOURS, OF_THE_RUN, TASK_LISTS, TASK_TYPES
+
 # Packages, and built-in names, whose every use becomes a `Reference`.
 PACKAGES = frozenset(
     {"airflow", "kubernetes", "datetime", "pendulum", "random", "sys", "uuid"}
@@ -12,7 +14,33 @@ BUILTINS = ("exit", "quit", "SystemExit")
 CALLBACKS = tuple(f"on_{event}_callback" for event in ("execute", "failure", "retry", "skipped", "success"))
 SENDERS = ("map", "imap", "imap_unordered", "starmap", "apply", "apply_async", "submit")  # of a pool
 # Members that are still there, but act differently. The uses of those that went are recorded too.
-MEMBERS = frozenset({*CALLBACKS, *SENDERS, "execute", "xcom_push"})
+MEMBERS = frozenset(
+    {*CALLBACKS, *SENDERS, *TASK_LISTS, *NEIGHBOURS, *TASK_TYPES, *OF_THE_RUN}
+    | {"execute", "xcom_pull", "xcom_push", "conf", "params", "run_type", "state", "find"}
+)
+# Members whose rewrites replace a whole expression, or whose findings depend on what is around it.
+REPLACED = frozenset(
+    {
+        *OF_THE_RUN,
+        "xcom_pull",
+        "xcom_push",
+        "run_type",
+        "state",
+        "external_trigger",
+        "is_backfill",
+        "duration",
+    }
+    | {
+        "dag",
+        "get_dag",
+        "dag_run",
+        "get_dagrun",
+        "schedule_interval",
+        "following_schedule",
+        "previous_schedule",
+    }
+    | {"get_task_instance", "get_task_instances", "get_previous_dagrun", "get_is_paused", "find"}
+)
 EVENTS = "let_events"  # ends the names of the two accessors whose keys are recorded
 # Functions and methods, by their last name, whose arguments the model can be asked about.
 CALLS = frozenset(
@@ -25,6 +53,8 @@ CALLS = frozenset(
         "execute",
         "xcom_pull",
         "xcom_push",
+        "find",
+        "get_previous_dagrun",
         "Process",
         *SENDERS,
     }

@@ -8,7 +8,7 @@ from codemods.facts.deployment import Deployment
 from codemods.facts.flows import Flows
 from codemods.facts.inputs import Inputs
 from codemods.facts.pipeline import Trace
-from codemods.facts.runtime import Access, Supply, Template
+from codemods.facts.runtime import Supply, Template
 from codemods.facts.syntax import Comment, Definition, Import, Located, Patch, Reference, Reflection, Strings
 
 
@@ -29,7 +29,6 @@ class FileFacts(Fact, frozen=True):
     references: tuple[Reference, ...] = ()
     patches: tuple[Patch, ...] = ()
     definitions: dict[str, Definition] = field(default_factory=dict)
-    accesses: tuple[Access, ...] = ()
     templates: tuple[Template, ...] = ()
     traces: tuple[Trace, ...] = ()
     comments: tuple[Comment, ...] = ()

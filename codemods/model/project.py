@@ -24,9 +24,10 @@ from codemods.model.shared_values import SharedValues
 from codemods.model.site import OldSite
 from codemods.model.sites import Sites
 from codemods.model.symbols import Symbols
-from codemods.model.types import Typed, Types
+from codemods.model.types import Types
 from codemods.model.usage import Usage, Users
 from codemods.read.python.locate import locator_of
+from codemods.model.uses import Typed, Uses
 
 
 class Mention(NamedTuple):
@@ -61,9 +62,10 @@ class Project:
         SharedValues(files, self.symbols, followed - self._skipped).pin(self.dags, self.tasks)
         self.usage = Usage(files, self.symbols, self.dags, self.tasks, followed)
         own_jinja = OwnJinja(files, self.symbols, self.tasks, followed)
-        self.context = Context(files, self.symbols, self.usage, self.tasks, own_jinja)
         self.places = Places(files, self.symbols, self.usage, self.dags)
-        self.types = Types(files, self.symbols, self.context, self.places, self.dags)
+        self.types = Types(files, self.symbols, self.usage, self.places, self.dags, self.tasks)
+        self.uses = Uses(files, self.types, self.usage, own_jinja, self.dags)
+        self.context = Context(files, self.symbols, self.usage, self.types, self.uses)
 
     def shared(self, work_out: Callable[["Project"], _Item]) -> _Item:
         """What several rules work out from the project, worked out once."""
@@ -161,16 +163,15 @@ class Project:
         """For each DAG, a place where one of these attributes is read after its file has been imported."""
         if names not in self._inspectors:
             found = self._inspectors[names] = {}
-            for reading, index in self.context.reading_attributes(names):
-                is_policy = reading.access.scope.partition(".")[0] in POLICIES
-                for dag in self.dags if is_policy else self.context.users(reading).possible_dags:
-                    found.setdefault(dag, Site(reading.path, reading.rest[index].span))
+            for typed in self.uses.named(*sorted(names)):
+                if typed.objects or any(each.form == "unknown" for each in typed.holders):
+                    is_policy = typed.use.scope.partition(".")[0] in POLICIES
+                    for dag in self.dags if is_policy else self.users_of(typed).possible_dags:
+                        found.setdefault(dag, typed.site)
         return self._inspectors[names]
 
     def users_of(self, typed: Typed) -> Users:
-        if typed.template:
-            return self.usage.of_template(Site(typed.path, typed.template.span), typed.template.scope)
-        return self.usage.of_code(Symbol(typed.path, typed.use.scope))
+        return self.uses.users(typed.path, typed.template, typed.use.scope)
 
     def runs_with_airflow(self, path: str, line: int, column: int) -> bool:
         """Whether code is seen to run among the packages that Airflow is installed with."""

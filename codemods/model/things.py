@@ -3,12 +3,13 @@
 from typing import Literal, NamedTuple
 
 from codemods.airflow import members
-from codemods.airflow.context_keys import DATE_KEYS, HISTORY_KEYS
+from codemods.airflow.context_keys import AIRFLOW2_KEYS, DATE_KEYS, HISTORY_KEYS
 from codemods.airflow.moves import canonical, is_operator
-from codemods.airflow.objects import DAG, HOOK, OPERATOR, SENSOR
+from codemods.airflow.objects import DAG, DAG_RUN, HOOK, OPERATOR, SENSOR
 from codemods.core.spans import Symbol
-from codemods.facts.flows import CALL, EACH, ENTERED, IN_DICT, IN_LIST, INSTANCE, ITEM
+from codemods.facts.flows import CALL, COPIED, EACH, ENTERED, IN_DICT, IN_LIST, INSTANCE, ITEM
 
+CONF = "dag_run.conf"  # as a kind and as a key
 _PAIR, _ANY_ATTRIBUTE = "pair", "."
 
 
@@ -26,6 +27,13 @@ class Thing(NamedTuple):
     is_inherited: bool = False  # seen through `super()`
     commits: bool = False  # a connection from `engine.begin()`
     hidden: frozenset[str] = frozenset()  # keys of a context that may hold the task's own arguments
+    key: str = ""  # under which the running task's context has it; CONF for the conf of that run
+    is_injected: bool = False  # into a parameter, because of its name
+
+    @property
+    def plain(self) -> "Thing":
+        """Without how it got here."""
+        return self._replace(key="", is_injected=False, hidden=frozenset())
 
 
 Things = frozenset[Thing]
@@ -55,12 +63,26 @@ IN_CONTEXT = {
     "dag": _object(DAG),
     "task": _object(OPERATOR),
     "macros": _object("macros"),
+    "params": _object("params"),
     "conn": _object("connection", _ANY_ATTRIBUTE),
     "inlet_events": _object("inlet_event", IN_DICT, IN_LIST),
     "outlet_events": _object("outlet_event", IN_DICT),
 }
 _KEYS_OF_NO_OTHER_DICT = ("dag_run", "ti", "task_instance")
+# How one of the running task's own objects leads to another.
+_OWN = {
+    **dict.fromkeys((("ti", ".dag_run"), ("ti", ".get_dagrun")), "dag_run"),
+    **dict.fromkeys(((OPERATOR, ".dag"), ("dag_run", ".dag"), ("dag_run", ".get_dag")), "dag"),
+    ("ti", ".task"): "task",
+}
+_OF_NOTHING_ELSE = {
+    ".get_connection": _object("connection", CALL),
+    ".get_dagrun": _object("dag_run", CALL),
+    ".dag_run": _object("dag_run"),
+    ".context": CONTEXT,
+}
 _NAMED = {
+    "airflow.api.common.trigger_dag.trigger_dag": _object(DAG_RUN, CALL),
     "airflow.sdk.get_current_context": CONTEXT._replace(around=(CALL,)),
     "airflow.sdk.Context": CONTEXT._replace(around=(INSTANCE,)),
     **dict.fromkeys(("airflow.macros", "airflow.sdk.execution_time.macros"), _object("macros")),
@@ -71,6 +93,30 @@ _NAMED = {
     "sqlalchemy.engine.base.Engine": Thing("class", "sqlalchemy.engine.Engine"),
 }
 _BY_ENDING = {"Operator": OPERATOR, "Sensor": SENSOR, "Hook": HOOK}
+
+
+def in_order(thing: Thing) -> tuple[object, ...]:
+    """Guesses last, and otherwise the same in every process."""
+    return (
+        thing.is_guess,
+        thing.form,
+        thing.kind,
+        thing.key,
+        thing.symbol or (),
+        thing.is_inherited,
+        thing.commits,
+    )
+
+
+def of_key(key: str) -> Thing:
+    return IN_CONTEXT.get(key, UNKNOWN)._replace(key=key)
+
+
+def is_of_the_context(thing: Thing) -> bool:
+    """Whether it is the context, or the value of one of its keys."""
+    if thing.key:
+        return thing.key != CONF and thing.around == of_key(thing.key).around
+    return thing.form == "context" and not thing.around
 
 
 def imported(dotted: str) -> Thing:
@@ -93,21 +139,24 @@ def follow(thing: Thing, link: str) -> Thing:
     """What a link gives, for anything but the project's own classes and functions."""
     if link in (IN_LIST, IN_DICT):
         return NO_TEXT if thing.form == "unknown" else thing._replace(around=(link, *thing.around))
+    if link == COPIED:
+        is_context = thing.form == "context" and not thing.around
+        return thing._replace(is_guess=True) if is_context else NO_TEXT
     if thing.around:
         return _unwrapped(thing, link)
     name = link[1:]
     match thing.form:
         case "context" if link[0] == ITEM and name not in thing.hidden:
-            found = IN_CONTEXT.get(name, UNKNOWN)
-            return (
-                found._replace(is_guess=thing.is_guess)
-                if found.form == "object" or not thing.is_guess
-                else UNKNOWN
-            )
+            found = of_key(name) if name in AIRFLOW2_KEYS or name in IN_CONTEXT else UNKNOWN
+            if thing.is_guess and found.key:
+                return (found if found.form == "object" else UNKNOWN)._replace(key=name, is_guess=True)
+            return found
+        case "context" if link == ".copy":
+            return thing._replace(around=(CALL,), is_guess=True)
         case "unknown" if link[0] == ITEM and name in _KEYS_OF_NO_OTHER_DICT:
-            return IN_CONTEXT[name]._replace(is_guess=True)
-        case "unknown" if link == ".get_connection":
-            return _object("connection", CALL)._replace(is_guess=True)
+            return of_key(name)._replace(is_guess=True)
+        case "unknown" if link in _OF_NOTHING_ELSE:
+            return _OF_NOTHING_ELSE[link]._replace(is_guess=True)
         case "path" if link[0] == ".":
             return imported(thing.kind + link)
         case "path" if link in (CALL, ENTERED):
@@ -118,6 +167,10 @@ def follow(thing: Thing, link: str) -> Thing:
             return _object("airflow.models.MappedOperator", CALL, _ANY_ATTRIBUTE, CALL)
         case "object" if link == ENTERED:
             return thing
+        case "object" if name == "conf" and thing.kind in ("dag_run", DAG_RUN):
+            return _object(CONF)._replace(key=CONF * bool(thing.key), is_guess=thing.is_guess)
+        case "object" if thing.key and (key := _OWN.get((thing.kind, f".{name}"))):
+            return of_key(key)._replace(around=(CALL,) * name.startswith("get_"), is_guess=thing.is_guess)
         case "object" | "class" if link[0] in (".", ITEM) and (held := members.held(thing.kind, name)):
             return _held(held)._replace(is_guess=thing.is_guess, commits=name == "begin")
     return UNKNOWN

@@ -4,54 +4,31 @@ It is worked out on demand, backwards from a use: through variables, attributes,
 the context, an annotation or a constructor.
 """
 
+import copy
 import itertools
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
-from codemods.airflow import members
+from codemods.airflow.members import CONSTRUCTOR
 from codemods.airflow.moves import canonical
-from codemods.airflow.objects import DAG, GIVEN_TO_HOOKS, RUNNING, TASK_INSTANCE
+from codemods.airflow.objects import GIVEN_TO_HOOKS, RUNNING, TASK_INSTANCE
 from codemods.core.spans import Site, Span, Symbol
 from codemods.facts.file import FileFacts
-from codemods.facts.flows import CALL, ITEM, Chain, Flows, Handover, MemberUse, Passed, Sources
-from codemods.facts.pipeline import Callee
+from codemods.facts.flows import CALL, IN_DICT, IN_LIST, ITEM, Chain, Flows, Passed, Sources
 from codemods.facts.runtime import Template
-from codemods.model import things
-from codemods.model.context import Context
-from codemods.model.graph import DagNode
+from codemods.model import seeds, things
+from codemods.model.calls import Calls, CallSite, names_of, position_of
+from codemods.model.constants import Constants
+from codemods.model.graph import DagNode, TaskNode
 from codemods.model.places import Places
 from codemods.model.symbols import Symbols
-from codemods.model.things import CONTEXT, IN_CONTEXT, UNKNOWN, Thing, Things
+from codemods.model.things import CONTEXT, UNKNOWN, Thing, Things
+from codemods.model.usage import Usage
 
 _NOT_KNOWN: Things = frozenset({UNKNOWN})
 _DEEPEST = 40
-
-
-class Typed(NamedTuple):
-    """A use of a member, with what its holder may be."""
-
-    path: str
-    template: Template | None
-    use: MemberUse
-    holders: Things
-
-    @property
-    def site(self) -> Site:
-        return Site(self.path, self.use.span)
-
-    @property
-    def objects(self) -> list[Thing]:
-        """The holders that are Airflow's objects or classes, guesses last."""
-        found = (each for each in self.holders if each.form in ("object", "class") and not each.around)
-        return sorted((each for each in found if each.kind), key=lambda each: (each.is_guess, repr(each)))
-
-    @property
-    def is_proven(self) -> bool:
-        """Whether it is surely one of those objects, or None."""
-        return self.holders - {things.NONE} == {each for each in self.objects if not each.is_guess}
 
 
 class Types:
@@ -59,39 +36,32 @@ class Types:
         self,
         files: Mapping[str, FileFacts],
         symbols: Symbols,
-        context: Context,
+        usage: Usage,
         places: Places,
         dags: list[DagNode],
+        tasks: list[TaskNode],
     ) -> None:
-        self._files, self._symbols, self._context, self._places = files, symbols, context, places
-        self._dags = dags
+        self._files, self._symbols, self._usage, self._places, self._dags = (
+            files,
+            symbols,
+            usage,
+            places,
+            dags,
+        )
+        self.tasks_by_function: dict[Symbol, list[TaskNode]] = defaultdict(list)
+        for task in tasks:
+            if function := task.fact.function:
+                self.tasks_by_function[function.symbol].append(task)
         self._known: dict[object, Things] = {}
         self._lineages: dict[Symbol, tuple[list[Symbol], list[Thing]]] = {}
-        self._calls: dict[Symbol, list[tuple[str, Handover]]] = {}
+        self._by_callee: dict[str, dict[Symbol | None, list[CallSite]]] = {}
+        self._indirect: dict[Symbol | None, list[CallSite]] | None = None
         self._depth = 0
 
-    def _flows(self) -> Iterator[tuple[str, Template | None, Flows]]:
+    def flows(self) -> Iterator[tuple[str, Template | None, Flows]]:
         for path, file in self._files.items():
             yield path, None, file.flows
             yield from ((path, template, template.flows) for template in file.templates)
-
-    @cached_property
-    def uses(self) -> list[Typed]:
-        traced = {use.site for dag in self._dags for use in dag.fact.attribute_uses}
-        found = []
-        for path, template, flows in self._flows():
-            for use in flows.uses:
-                holders = self.of(path, use.holder)
-                if Site(path, use.span) in traced and not any(each.kind == DAG for each in holders):
-                    holders |= {Thing("object", DAG)}
-                found.append(Typed(path, template, use, holders))
-        return found
-
-    def uses_of(self, kind: str, *names: str) -> Iterator[Typed]:
-        """The uses of these members on a kind, or on one that derives from it."""
-        for each in self.uses:
-            if each.use.name in names and any(kind in members.ancestry(one.kind) for one in each.objects):
-                yield each
 
     def _argument(self, site: Site) -> Passed | None:
         file = self._files[site.path]
@@ -100,13 +70,20 @@ class Types:
 
     def at(self, path: str, span: Span) -> Things:
         """What an argument of a watched call may be."""
+        return frozenset(each.plain for each in self.of(path, self.sources_at(path, span))) or _NOT_KNOWN
+
+    def sources_at(self, path: str, span: Span) -> Sources:
         argument = self._argument(Site(path, span))
-        return self.of(path, argument.sources) if argument else _NOT_KNOWN
+        return argument.sources if argument else ()
 
     def text_at(self, site: Site) -> str | None:
         """The string that such an argument surely is."""
         argument = self._argument(site)
-        return self._context.constants.of_expr(site.path, argument.scope, argument.expr) if argument else None
+        return (
+            Constants(self._files, self._symbols).of_expr(site.path, argument.scope, argument.expr)
+            if argument
+            else None
+        )
 
     def kind_at(self, path: str, dotted: str) -> str:
         """The class of Airflow's that a path through one of the project's modules leads to."""
@@ -121,7 +98,8 @@ class Types:
         return values.get(f"{function.key}(body)()", values.get(f"{function.key}()", ()))
 
     def of(self, path: str, sources: Sources) -> Things:
-        return frozenset(thing for chain in sources for thing in self._chain(path, chain))
+        found = frozenset(thing for chain in sources for thing in self._chain(path, chain))
+        return found or (_NOT_KNOWN if sources else found)
 
     def _once(self, key: object, work_out: Callable[[], Iterable[Thing]]) -> Things:
         if key not in self._known:
@@ -140,17 +118,18 @@ class Types:
             case "literal":
                 found = [Thing("literal", chain.name)]
             case "template":
-                found = [IN_CONTEXT.get(chain.name, UNKNOWN)]
+                found = [CONTEXT]
             case "parameter":
-                function = Symbol(path, chain.scope)
-                found = self._once((function, chain.name), lambda: self._parameter(function, chain.name))
+                found = self.parameter(Symbol(path, chain.scope), chain.name)
             case "self" | "super":
                 own = self.own_class(Symbol(path, chain.scope))
                 found = [own._replace(form="object", is_inherited=chain.root == "super")]
             case "name":
                 found, links = self._named(path, chain.name, links)
         for link in links:
-            found = {result for thing in found for result in self._follow(thing, link)}
+            # None has no members, so code that goes on from it has ruled it out.
+            kept = (each for each in found if each != things.NONE or link in (IN_LIST, IN_DICT))
+            found = {result for thing in kept for result in self._follow(thing, link)}
         return found
 
     def _named(
@@ -224,37 +203,58 @@ class Types:
                 return self._value(path, key) if is_value else [Thing("function", "", Symbol(path, key))]
         return [things.follow(thing, link)]
 
-    def _parameter(self, function: Symbol, name: str) -> Iterator[Thing]:
+    def parameter(self, function: Symbol, name: str) -> Things:
+        return self._once((function, name), lambda: self._parameter(function, name))
+
+    def _parameter(self, function: Symbol, name: str) -> Iterable[Thing]:
         file, definition = self._files[function.path], self._symbols.definition(function)
         parameter = definition and definition.parameter(name)
         if not (definition and parameter):
-            return
+            return ()
         if kind := GIVEN_TO_HOOKS.get(definition.name, {}).get(name):
-            yield Thing("object", kind)
-            return
-        role = self._context.role(function, name)
-        from_context = (
-            IN_CONTEXT.get(role.key, UNKNOWN)
-            if role.key
-            else CONTEXT._replace(hidden=role.shadowed | role.doubted)
-        )
-        if role.certainty == "yes" and not file.is_test:
-            yield from_context
-            return
-        if file.is_test and (fixture := self._fixture(function.path, name)):
-            yield from self._value(fixture.path, f"{fixture.key}()")
-            return
-        positional = [each.name for each in definition.parameters if each.kind.startswith("positional")]
-        positional = positional[positional[:1] in (["self"], ["cls"]) :]
-        found = set(self._passed(function, name, positional.index(name) if name in positional else None))
-        annotated = self._annotated(function, name) if parameter.kind != "**" else set()
-        found |= annotated or {UNKNOWN}
+            return [Thing("object", kind)]
+        tasks = self.tasks_by_function.get(function, ())
+        if file.is_test and not tasks and (fixture := self._fixture(function.path, name)):
+            return self._value(fixture.path, f"{fixture.key}()")
+        found = {thing for task in tasks for thing in seeds.from_task(task, definition, parameter)}
+        if self._usage.is_callback(function) and seeds.takes_the_context(definition, parameter):
+            found.add(CONTEXT)
+        passed = set(self._passed(function, name, position_of(definition, name), parameter.kind == "**"))
+        # The call of a `@task` function is what makes its task.
+        is_taskflow = any(task.is_taskflow for task in tasks)
+        found |= passed if not is_taskflow else {each for each in passed if each.form == "object"}
+        callers = set() if is_taskflow else set(self._symbols.callers(function))
+        if not found or (not is_taskflow and self.has_unseen_calls(function)):
+            found |= {UNKNOWN} if file.is_test else seeds.by_convention(parameter, bool(callers))
+        elif found == {UNKNOWN} and not (file.is_test or tasks):
+            found = seeds.by_convention(parameter, is_called=True)
         if parameter.kind == "**":
-            found.add(Thing("rest", "", function))
-        is_suggested = role.key or name.endswith(("context", "ctx", "kwargs"))
-        if role.certainty == "maybe" and is_suggested and not (file.is_test or annotated):
-            found.add(from_context._replace(is_guess=True))
-        yield from found - {UNKNOWN} if annotated else found
+            # Named parameters take their keys out of it.
+            named = {each.name for each in definition.parameters}
+            found = {
+                each._replace(hidden=each.hidden | named) if each.form == "context" else each
+                for each in found
+            }
+            is_context = all(each.form == "context" and not each.is_guess for each in found)
+            return found if is_context else found | {Thing("rest", "", function)}
+        if UNKNOWN in found and (annotated := self._annotated(function, name)):
+            return {each for each in found if each != UNKNOWN and not each.is_guess} | annotated
+        return found
+
+    def has_unseen_calls(self, function: Symbol) -> bool:
+        calls, callers = self.calls_of(function), set(self._symbols.callers(function))
+        if callers - {function, *(each.caller for each in calls)}:
+            return True
+        if self._usage.is_given_to_airflow(function) or function in (self._indirect or ()):
+            return False
+        # Whatever else mentions it may hand it on. A class mentions all its methods.
+        definition = self._symbols.definition(function)
+        if definition and definition.mentioned > sum(each.path == function.path for each in calls):
+            return True
+        return any(
+            each not in callers and not function.key.startswith(f"{each.key}.")
+            for each in self._symbols.referrers(function) - {each.caller for each in calls}
+        )
 
     def _annotated(self, function: Symbol, name: str) -> set[Thing]:
         """Code names the database models, but a task is given other objects in their place."""
@@ -275,47 +275,73 @@ class Types:
         )
 
     @cached_property
-    def _handovers(self) -> dict[str, list[tuple[str, Handover]]]:
-        """By the last name of the callee."""
+    def _calls(self) -> Calls:
+        return Calls(((path, flows) for path, _, flows in self.flows()), self._dags)
+
+    def callees(self, path: str, callee: Sources) -> set[Symbol | None]:
+        """The project's functions that a call may run, with None for any other."""
+        found = set(self.of(path, callee))
+        made = [each for each in found if each.form == "class"]
+        found = found.difference(made).union(*(self._follow(each, f".{CONSTRUCTOR}") for each in made))
+        return {each.symbol if each.form == "function" and not each.around else None for each in found}
+
+    def calls_of(self, function: Symbol) -> list[CallSite]:
+        """Its calls in the project. Those in tests count only for the tests' own functions."""
+        if self._indirect is None:
+            self._find_indirect_calls()
+        calls = [each for name in names_of(function) for each in self._resolved(name).get(function, ())]
+        calls += (self._indirect or {}).get(function, ())
+        is_test = self._files[function.path].is_test
+        own = (each for each in calls if is_test or not self._files[each.path].is_test)
+        return [*own, *self._calls.as_macro(function)]
+
+    def _resolved(self, name: str) -> dict[Symbol | None, list[CallSite]]:
+        """The calls under one name, by what they call."""
+        if name not in self._by_callee:
+            self._by_callee[name] = {}  # while a callee depends on it
+            self._by_callee[name] = self._grouped(self._calls.by_name.get(name, ()))
+        return self._by_callee[name]
+
+    def _grouped(self, calls: Iterable[CallSite]) -> dict[Symbol | None, list[CallSite]]:
         found = defaultdict(list)
-        for path, _, flows in self._flows():
-            for handover in flows.handovers:
-                for name in {(each.name, *each.links)[-1] for each in handover.callee}:
-                    found[name.rpartition(".")[2].lstrip("|").partition("#")[0]].append((path, handover))
+        for call in calls:
+            for function in self.callees(call.path, call.handover.callee):
+                found[function].append(call)
         return found
 
-    @cached_property
-    def _macro_names(self) -> dict[Symbol, set[str]]:
-        found = defaultdict(set)
-        for dag in self._dags:
-            for keyword in ("user_defined_macros", "user_defined_filters"):
-                for name, given in getattr(dag.value(keyword), "entries", {}).items():
-                    if isinstance(given.value, Callee):
-                        found[given.value.symbol].add(name)
-        return found
+    def _find_indirect_calls(self) -> None:
+        """What wrappers call. That is worked out apart, since what it finds changes other answers."""
+        calls, apart = self._calls.indirect, copy.copy(self)
+        apart._known, apart._by_callee, apart._indirect, apart._depth = {}, {}, {}, 0
+        self._indirect = apart._grouped(calls)
 
-    def _calls_of(self, function: Symbol) -> Iterator[tuple[str, Handover]]:
-        *outer, name = function.key.partition("#")[0].split(".")
-        spellings = [name, *outer[-1:]] if name == members.CONSTRUCTOR else [name]
-        for path, handover in (call for each in spellings for call in self._handovers.get(each, ())):
-            if not self._files[path].is_test or self._files[function.path].is_test:
-                callees = self.of(path, handover.callee)
-                made = (self._follow(each, f".{name}") for each in callees if each.form == "class")
-                if any(each.symbol == function for each in callees.union(*made)):
-                    yield path, handover
-        for macro in self._macro_names.get(function, ()):
-            calls = self._handovers.get(macro, ())
-            yield from (call for call in calls if call[1].callee[0].root == "template")
-
-    def _passed(self, function: Symbol, name: str, position: int | None) -> Iterator[Thing]:
+    def _passed(
+        self, function: Symbol, name: str, position: int | None, is_rest: bool = False
+    ) -> Iterator[Thing]:
         """What the project's own calls give to a parameter, or to a key of the `**`."""
-        if function not in self._calls:
-            self._calls[function] = []  # while a callee depends on it
-            self._calls[function] = list(self._calls_of(function))
-        for path, handover in self._calls[function]:
-            for keyword, sources in handover.arguments:
-                if keyword in (name, position):
-                    yield from self.of(path, sources)
-                elif keyword == "**":
-                    unpacked = (each for each in self.of(path, sources) if each.form in ("context", "rest"))
-                    yield from (found for each in unpacked for found in self._follow(each, ITEM + name))
+        for call in self.calls_of(function):
+            given = None if is_rest else call.argument(name, position)
+            if given == (Chain("parameter", name, function.key),) and call.path == function.path:
+                continue  # a recursive call adds nothing new
+            if given:
+                yield from (each._replace(is_injected=False) for each in self.of(call.path, given))
+            elif given is not None or not call.unpacked:
+                yield UNKNOWN
+            for sources in call.unpacked if given is None else ():
+                yield from self._unpacked(call, sources, None if is_rest else name)
+
+    def _unpacked(self, call: CallSite, sources: Sources, name: str | None) -> Iterator[Thing]:
+        """What `**` gives to one parameter, or to the callee's own `**`."""
+        uses = self._files[call.path].flows.uses
+        written = {each.name[1:] for each in uses if each.how == "write" and each.holder == sources}
+        keywords = {str(keyword) for keyword, _ in call.handover.written}
+        if "" in written:
+            yield UNKNOWN
+        for thing in self.of(call.path, sources):
+            if thing.around or thing.form not in ("context", "rest"):
+                yield UNKNOWN
+                continue
+            whole = thing._replace(hidden=thing.hidden | written | keywords)
+            for found in self._follow(whole, ITEM + name) if name else [whole]:
+                is_of_context = thing.form == "context" and (found.key or not name)
+                yield found._replace(hidden=whole.hidden, is_injected=True) if is_of_context else found

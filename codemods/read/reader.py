@@ -34,7 +34,6 @@ from codemods.read.ignore_file import read_ignore_lines
 from codemods.read.ignores import ignores_in_python, ignores_in_text
 from codemods.read.jinja.templates import read_string_templates, read_template_file
 from codemods.read.phrases import read_phrases
-from codemods.read.python.accesses import AccessReader
 from codemods.read.python.definitions import read_definitions
 from codemods.read.python.flows import FlowReader
 from codemods.read.python.imports import read_imports, read_patches
@@ -149,7 +148,6 @@ class Reader:
             references=references,
             patches=read_patches(module),
             definitions=read_definitions(module),
-            accesses=AccessReader(module).read_code(),
             templates=tuple(read_string_templates(module).values()),
             traces=tuple(traces),
             deployment=read_python(module),

@@ -34,7 +34,7 @@ def find(project: Project) -> Iterator[Finding]:
     tasks = [task for task in project.tasks if not project.files[task.file].is_test]
     yield from _email(project, tasks)
     checklist.add_for(project, _SKIPPED, (task.dag for task in _skipping_with_callback(project, tasks)))
-    for typed in project.types.uses_of(OPERATOR, *CALLBACKS):
+    for typed in project.uses.of_kind(OPERATOR, *CALLBACKS):
         if typed.use.call and not any(project.types.definer(each, typed.use.name) for each in typed.objects):
             message = f"An operator's {typed.use.name} is now a list. Call each function in it."
             yield finding(typed.site, "breaks", message, dags=project.users_of(typed).dag_names)

@@ -80,9 +80,9 @@ def _first_arguments(project: Project, cls: str) -> Iterator[tuple[Site, str]]:
 
 
 def _keys(project: Project) -> Iterator[tuple[Site, bool]]:
-    for typed in project.types.uses:
+    for typed in project.uses.named(ITEM):
         is_accessor = any(each.kind in ("inlet_event", "outlet_event") for each in typed.holders)
-        if typed.use.name == ITEM and is_accessor and typed.use.name_span:
+        if is_accessor and typed.use.name_span:
             yield Site(typed.path, typed.use.name_span), not typed.template and len(typed.holders) == 1
     for file, reference, _ in project.references("airflow.sdk.Metadata"):
         if reference.call and (target := reference.call.get("target", 0)):

@@ -2,35 +2,32 @@
 
 They are found in signatures, subscripts and `.get` calls, in callbacks, operators and the helpers that
 these pass the context to, and in Jinja strings and template files. A variable that merely shares a key's
-name stays. `execution_date` becomes `logical_date`; `yesterday_ds`, `tomorrow_ds` and the `next_` keys
-become expressions with the same value; `ti.dag_run` and `ti.get_dagrun()` become the context's `dag_run`;
-a run's printed `run_type` or `state` gets `.value`. What has no exact replacement, such as `prev_ds` or
-`dag_run.get_task_instances()`, is reported, and so are `task.params`, the variable
+name stays. `execution_date` becomes `logical_date`, and `ti.dag_run` the context's `dag_run`. These become
+expressions with the same value: `yesterday_ds`, `tomorrow_ds` and the `next_` keys; the `prev_` keys,
+where the runs are evenly spaced in UTC; `following_schedule` and `schedule_interval`, where the schedule is
+known; `external_trigger`; and `ti.duration` in a task's callback. A run's printed `run_type` or `state` gets
+`.value`. Where only ids and states are read, `get_task_instances` becomes a small helper that asks Airflow.
+What has no exact replacement is reported, and so are `task.params`, the variable
 `AIRFLOW_CTX_EXECUTION_DATE`, and the fields that `ti` lacks in a DAG's callback.
 """
 
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from codemods.airflow.context_keys import REMOVED_KEYS
-from codemods.core.edits import Edit, Replace
+from codemods.core.edits import Edit, Quote, Replace
 from codemods.core.findings import Finding, Severity, finding
-from codemods.core.spans import Site, Span, Symbol
-from codemods.model.context import Reading
+from codemods.core.grouping import grouped
+from codemods.core.spans import Site, Symbol
+from codemods.model.context import Reading, role_of
 from codemods.model.project import Project
-from codemods.model.types import Typed
-from codemods.model.usage import Users
+from codemods.model.uses import Typed
+from codemods.rules.shared import causes
+from codemods.rules.shared.expressions import TI, replacing
 from codemods.rules.shared.lost_members import lost_members
-from codemods.rules.shared.removed_keys import (
-    ADVICE,
-    current_reader,
-    parameter_edits,
-    reader,
-    replacement,
-    unparsed_templates,
-)
+from codemods.rules.shared.reach import Clearing, reader
+from codemods.rules.shared.removed_keys import ADVICE, parameter_edits, replacement, unparsed_templates
 
 BEFORE = """
 def report(**context):
@@ -46,7 +43,6 @@ BashOperator(task_id="load", bash_command="load {{ macros.ds_add(ds, -1) }}")
 """
 DEPENDS_ON = ("schedule",)  # the values of the `next_` keys come from the intervals that it keeps
 
-_RUN = re.compile(r"(\w*_)?(dag_?run|dr)")
 _COMMON_WORDS = ("conf", "test_mode")
 # Attributes that were strings, and one way in which each now prints.
 _ENUMS = {
@@ -54,24 +50,22 @@ _ENUMS = {
     ("dag_run", "state"): "DagRunState.RUNNING",
     ("ti", "state"): "TaskInstanceState.RUNNING",
 }
+_WITH_A_STATE = {"task", "task callback"}  # in a DAG's callback, that of `ti` is None
 _HANDLED_ELSEWHERE = "The project's own code also renders or changes this text, so change that with it."
 _TESTED = "Tests that call this code must now give it the new key."
 
 
 def find(project: Project) -> Iterator[Finding]:
-    for reading in project.context.readings:
-        if reading.key in REMOVED_KEYS and (reading.key_step or reading.template):
-            yield from _key(project, reading)
-        elif reading.rest and (owner := _owner(reading.key)):
-            yield from _attribute(project, reading, owner)
-    # A variable that holds the run gives one reading for each of its uses.
-    detours = {(each.path, each.detour[-1].span): each for each in project.context.readings if each.detour}
-    yield from (_detour(project, each) for each in detours.values() if not project.files[each.path].is_test)
+    keys = (each for each in project.context.readings if each.typed.key in REMOVED_KEYS)
+    found = [
+        *(made for each in keys for made in _key(project, each)),
+        *project.shared(lost_members)["context"],
+    ]
+    for path, in_file in grouped(found, lambda each: each.path).items():
+        yield from _without_dead_variables(project, path, in_file)
     yield from _parameters(project)
-    for file, reference, dotted in project.references("airflow.models"):
-        if "execution_date" in dotted.split(".") and not file.is_test:
-            message = "The database models no longer have execution_date. A run's is now logical_date."
-            yield finding(Site(file.path, reference.span), "breaks", message)
+    for typed in project.uses.named("run_type", "state"):
+        yield from _enum(project, typed)
     for site in project.phrases("AIRFLOW_CTX_EXECUTION_DATE") if project.dags else ():
         message = "AIRFLOW_CTX_EXECUTION_DATE is no longer set. Read AIRFLOW_CTX_LOGICAL_DATE."
         yield finding(site, "changes", message)
@@ -79,15 +73,27 @@ def find(project: Project) -> Iterator[Finding]:
         for key in sorted(words.intersection(REMOVED_KEYS).difference(_COMMON_WORDS)):
             message = f"This template cannot be parsed, and seems to use {key}, which is gone."
             yield finding(site, "breaks", f"{message} {ADVICE[key]}")
-    yield from project.shared(lost_members)["context"]
     yield from _tags(project)
     yield from _formatted_elsewhere(project)
     yield from _task_params(project)
 
 
-def _owner(name: str) -> str | None:
-    """Whether a context key or a variable's name stands for the task instance or the run."""
-    return "ti" if name in ("ti", "task_instance") else "dag_run" if _RUN.fullmatch(name) else None
+def _without_dead_variables(project: Project, path: str, found: list[Finding]) -> list[Finding]:
+    """The rewrites that take away a variable's last uses land together, and remove it."""
+    clearing = Clearing(project, path)
+    for edit in (edit for each in found for edit in each.edits if isinstance(edit, Replace)):
+        clearing.replace(edit.span, edit.code)
+    for variable, removal in clearing.dead_variables():
+        taking = [
+            each
+            for each in found
+            if any(
+                isinstance(edit, Replace) and any(map(edit.span.holds, variable.uses)) for edit in each.edits
+            )
+        ]
+        edits = tuple(dict.fromkeys([*(edit for each in taking for edit in each.edits), removal]))
+        found = [replace(each, edits=edits) if each in taking else each for each in found]
+    return found
 
 
 def _tags(project: Project) -> Iterator[Finding]:
@@ -98,10 +104,8 @@ def _tags(project: Project) -> Iterator[Finding]:
 
 def _formatted_elsewhere(project: Project) -> Iterator[Finding]:
     """Text that a task is given, or that its code holds, and that the code fills in from the context."""
-    seen = {
-        each.site for each in project.context.readings if each.key_step and each.key_step.kind == "implied"
-    }
-    for typed in (each for each in project.types.uses if each.use.name == "format"):
+    seen = {each.typed.site for each in project.context.readings if each.typed.use.how == "implied"}
+    for typed in project.uses.named("format"):
         call = typed.use.call
         arguments = call.arguments if call and Site(typed.path, call.span) not in seen else ()
         unnamed = (each.value.span for each in arguments if each.keyword in ("", "**"))
@@ -137,90 +141,70 @@ def _task_params(project: Project) -> Iterator[Finding]:
         "task.params no longer holds the run's conf, and its items() are Param objects. "
         "Read the context's params."
     )
-    for reading, index in project.context.reading_attributes({"params"}):
-        users, owner = project.context.users(reading), reading.rest[index - 1].name if index else reading.key
-        if owner == "task" and _is_proven(reading, users) and not project.files[reading.path].is_test:
-            yield finding(
-                Site(reading.path, reading.rest[index].span), "changes", message, dags=users.dag_names
-            )
-
-
-def _is_proven(reading: Reading, users: Users) -> bool:
-    """Text that no task is seen to render may be for another Jinja, with variables of its own."""
-    needs_a_user = reading.template is not None or reading.key in _COMMON_WORDS
-    is_operator = reading.access.owner.endswith((".execute", ".poke"))
-    has_users = bool(users.tasks or users.dags) or users.is_described
-    return reading.is_certain and (not needs_a_user or is_operator or has_users)
+    for typed in project.uses.named("params"):
+        if typed.is_own("task") and not project.files[typed.path].is_test:
+            yield finding(typed.site, "changes", message, dags=project.users_of(typed).dag_names)
 
 
 def _key(project: Project, reading: Reading) -> Iterator[Finding]:
-    key, step, users = reading.key, reading.key_step, project.context.users(reading)
-    if reading.access.ending == "write" and not reading.rest:
-        return
+    typed = reading.typed
+    key, users = typed.key, project.users_of(typed)
     macros = (getattr(dag.value("user_defined_macros"), "entries", ()) for dag in users.dags)
-    if reading.template and any(key in each for each in macros):
-        # A call of it could only ever have meant the macro.
-        if not (reading.rest and reading.rest[0].kind == "call"):
+    if typed.template and any(key in each for each in macros):
+        if not typed.use.call:  # A call of it could only ever have meant the macro.
             message = (
                 f"The context's {key} hid the DAG's macro of that name, which is now used instead. "
                 "Check that the two agree, then rename the macro."
             )
-            yield finding(reading.site, "changes", message, dags=users.dag_names)
+            yield finding(typed.site, "changes", message, dags=users.dag_names)
         return
-    is_silent = step is not None and step.kind == "get"
+    is_silent = typed.use.how == "with default"
     severity: Severity = "changes" if is_silent else "breaks"
-    if _is_proven(reading, users):
+    is_run = (
+        users.tasks or users.dags or users.is_described or typed.use.scope.endswith((".execute", ".poke"))
+    )
+    edits: list[Edit] = []
+    if reading.is_certain and (is_run or key not in _COMMON_WORDS):
         message = f"The context key {key} is gone{', so this reads as missing' if is_silent else ''}."
-        edits = _replacing(project, reading, key, reading.key_span, users)
-        advice = ADVICE[key] + f" {_HANDLED_ELSEWHERE}" * bool(
-            reading.template and not reading.access.editable
-        )
-        yield _finding(project, reading, reading.site, severity, message, advice, edits)
-    elif key not in _COMMON_WORDS and not project.files[reading.path].is_test:
-        doubt = "If a task renders this template" if reading.template else "If this is a task's context"
-        yield finding(reading.site, severity, f"{doubt}: {key} is gone. {ADVICE[key]}", dags=users.dag_names)
+        if not (edits := _replacing(project, typed)):
+            is_held = typed.template and not typed.position.setting.editable
+            message = f"{message} {ADVICE[key]}" + f" {_HANDLED_ELSEWHERE}" * bool(is_held)
+    elif key not in _COMMON_WORDS and not project.files[typed.path].is_test:
+        doubt = "If a task renders this template" if typed.template else "If this is a task's context"
+        message = f"{doubt}: {key} is gone. {ADVICE[key]}"
+    else:
+        return
+    differs = _TESTED if edits and _is_tested(project, typed) else ""
+    made = finding(typed.site, severity, message, *edits, differs=differs, dags=users.dag_names)
+    yield causes.part_of(project, (typed.path, key), made)
 
 
-def _finding(
-    project: Project,
-    reading: Reading,
-    site: Site,
-    severity: Severity,
-    message: str,
-    advice: str,
-    edits: list[Edit],
-) -> Finding:
-    is_tested = not reading.template and project.symbols.is_run_by_tests(
-        Symbol(reading.path, reading.access.owner)
+def _is_tested(project: Project, typed: Typed) -> bool:
+    return not typed.template and project.symbols.is_run_by_tests(typed.position.function)
+
+
+def _replacing(project: Project, typed: Typed) -> list[Edit]:
+    """Edits that put the value of the removed key in its place."""
+    use, position = typed.use, typed.position
+    setting, role = position.setting, role_of(typed.holders)
+    new = replacement(
+        project, typed.key, project.users_of(typed), bool(typed.template), "triggered" in setting.runs
     )
-    differs = _TESTED if edits and is_tested else ""
-    dags = project.context.users(reading).dag_names
-    return finding(
-        site, severity, message if edits else f"{message} {advice}", *edits, differs=differs, dags=dags
-    )
-
-
-def _replacing(project: Project, reading: Reading, key: str, span: Span, users: Users) -> list[Edit]:
-    """Edits that put the value of the removed `key` in place of `span`."""
-    step, access = reading.key_step, reading.access
-    new = replacement(project, key, users, in_template=bool(reading.template))
-    if not new or not access.editable or (step and step.kind == "implied"):
+    if not (new and setting.editable) or (not new.keys and project.is_isolated(typed.path, use.scope)):
         return []
-    read = reader(project, reading, new.keys) or current_reader(project, reading, new.keys)
-    if not read or (not new.keys and project.is_isolated(reading.path, access.scope)):
+    context = ((Quote(setting.holder),), role) if setting.holder and role else None
+    if not (read := reader(project, position, new.keys, context)):
         return []
-    needs_brackets = access.tight or span != access.end
-    code = (new.tight if needs_brackets else new.build)(read, access.quote)
-    if step and step.name_span and step.span == span and code == read("logical_date") and len(code) > 1:
-        return [Replace(reading.path, step.name_span, ("logical_date",))]
-    is_in_string = reading.template is not None or bool(access.quote)
-    return [Replace(reading.path, span, code, breakable=not is_in_string)]
+    code = new.build(read, setting.quote)
+    if use.name_span and context and code == read("logical_date") and code[:1] == context[0]:
+        return [Replace(typed.path, use.name_span, ("logical_date",))]
+    return [replacing(typed._replace(use=replace(use, call=None)), code, new.looseness)]
 
 
 def _parameters(project: Project) -> Iterator[Finding]:
-    for path, function, parameter, role in project.context.named_keys():
+    for path, function, parameter, role in project.context.named_keys:
         name, symbol = parameter.name, Symbol(path, function.key)
-        if name in REMOVED_KEYS and (role.certainty == "yes" or name not in _COMMON_WORDS):
+        if name in REMOVED_KEYS and (role.is_certain or name not in _COMMON_WORDS):
             edits = parameter_edits(project, path, function).get(name, [])
             message = (
                 f"Airflow no longer passes {name}{', so it keeps its default' if parameter.default else ''}."
@@ -235,58 +219,22 @@ def _parameters(project: Project) -> Iterator[Finding]:
             )
 
 
-def _attribute(project: Project, reading: Reading, owner: str) -> Iterator[Finding]:
-    step = reading.rest[0]
-    if (step.kind != "attribute" and not reading.template) or project.files[reading.path].is_test:
+def _enum(project: Project, typed: Typed) -> Iterator[Finding]:
+    use, setting = typed.use, typed.position.setting
+    owner = "dag_run" if typed.is_own("dag_run") else "ti" if typed.is_own(*TI) else ""
+    if (owner, use.name) not in _ENUMS or not project.reaches("3.0") or project.files[typed.path].is_test:
         return
-    site = Site(reading.path, step.span)
-    if step.name == "execution_date":
-        message = f"{owner} has no execution_date on Airflow 3."
-        edits = _logical_date(project, reading, owner)
-        yield _finding(project, reading, site, "breaks", message, "Use the context's logical_date.", edits)
-    elif (owner, step.name) in _ENUMS:
-        yield from _enum(project, reading, owner)
-
-
-def _detour(project: Project, reading: Reading) -> Finding:
-    access, users = reading.access, project.context.users(reading)
-    if any(step.kind == "alias" for step in access.steps[access.steps.index(reading.detour[-1]) :]):
-        # These describe the use of the variable, not its assignment.
-        access = replace(access, quote="", hidden=(), editable=not reading.template)
-        reading = reading._replace(access=access)
-    site, keys = Site(reading.path, reading.detour[-1].span), ("dag_run",)
-    read = reader(project, reading, keys) or current_reader(project, reading, keys)
-    edits: list[Edit] = []
-    if read and access.editable and _is_proven(reading, users):
-        edits = [Replace(site.path, site.span, read("dag_run"))]
-    message = f"ti has no {reading.detour[0].name} on Airflow 3."
-    return _finding(project, reading, site, "breaks", message, "Take dag_run from the context.", edits)
-
-
-def _logical_date(project: Project, reading: Reading, owner: str) -> list[Edit]:
-    step, access, users = reading.rest[0], reading.access, project.context.users(reading)
-    is_proven = _is_proven(reading, users)
-    if owner == "ti":
-        return _replacing(project, reading, "execution_date", step.span, users) if is_proven else []
-    # The database model has the new name too. Some other object called dag_run may not.
-    is_model = any(each.target.endswith(".DagRun") for each in project.files[reading.path].imports)
-    is_a_run = is_proven or (not reading.template and (is_model or reading.key_step is not None))
-    if is_a_run and access.editable and step.name_span and access.ending != "write":
-        return [Replace(reading.path, step.name_span, ("logical_date",))]
-    return []
-
-
-def _enum(project: Project, reading: Reading, owner: str) -> Iterator[Finding]:
-    step, access, users = reading.rest[0], reading.access, project.context.users(reading)
-    if len(reading.rest) > 1 or not project.reaches("3.0") or not _is_proven(reading, users):
-        return
-    site, compared = Site(reading.path, step.span), access.compared_with
-    if access.ending == "printed":
-        member = _ENUMS[owner, step.name]
-        message = f"{step.name} now prints as {member}, where it was {member.partition('.')[2].lower()}."
-        is_safe = access.editable and owner == "dag_run"  # a task's state may be None
-        edits: list[Edit] = [Replace(reading.path, step.span.end, (".value",))] if is_safe else []
-        yield _finding(project, reading, site, "changes", message, "Add .value.", edits)
+    site, compared, users = typed.site, setting.compared_with, project.users_of(typed)
+    if setting.ending == "printed":
+        member = _ENUMS[owner, use.name]
+        message = f"{use.name} now prints as {member}, where it was {member.partition('.')[2].lower()}."
+        places = project.places.of(typed.position.function) if not typed.template else {"task"}
+        if setting.editable and (owner == "dag_run" or (places and places <= _WITH_A_STATE)):
+            differs = _TESTED if _is_tested(project, typed) else ""
+            edit = Replace(typed.path, use.span.end, (".value",))
+            yield finding(site, "changes", message, edit, differs=differs, dags=users.dag_names)
+        else:
+            yield finding(site, "changes", f"{message} Add .value.", dags=users.dag_names)
     elif "dataset_triggered" in compared:
         message = 'The run type "dataset_triggered" is now "asset_triggered". Compare with that.'
         yield finding(site, "changes", message, dags=users.dag_names)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site, Symbol
 from codemods.model.project import Project
-from codemods.model.types import Typed
+from codemods.model.uses import Typed
 from codemods.rules.shared.lost_members import lost_members
 
 BEFORE = """
@@ -62,7 +62,7 @@ def _closed_constructors(project: Project) -> Iterator[Finding]:
 
 
 def _triggers_run_by_hand(project: Project) -> Iterator[Finding]:
-    for typed in project.types.uses_of(_TRIGGER, "execute"):
+    for typed in project.uses.of_kind(_TRIGGER, "execute"):
         if typed.use.call and not project.files[typed.path].is_test and not _only_returns(project, typed):
             yield finding(typed.site, "changes", _ENDS_THE_TASK, dags=project.users_of(typed).dag_names)
 

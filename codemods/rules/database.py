@@ -1,16 +1,18 @@
-"""Report uses of Airflow's metadata database from tasks, callbacks, triggers and DAG files.
+"""Find uses of Airflow's metadata database from tasks, callbacks, triggers and DAG files.
 
 Airflow 3 blocks them. That covers sessions, the engine, the database's URL, the `airflow` command inside a
 task, and the model methods and functions that open a session themselves, such as `DagRun.find`. Helpers
-are followed across files. The finding names the tasks that get there, and a way out that works in that
-place: a DAG's callback is served less than a task. Tests, web views, timetables and scripts that no DAG
-reaches keep their access and are not reported.
+are followed across files. The finding names the tasks and callbacks that get there, and a way out that
+works in that place: a DAG's callback is served less than a task. Tests, web views, timetables and scripts
+that no DAG reaches keep their access and are not reported. In a task, a `DagRun.find` that is only counted
+becomes `ti.get_dr_count`.
 """
 
 import os
 import re
 from collections.abc import Iterator
 
+from codemods.airflow.objects import DAG_RUN
 from codemods.airflow.watched import NEEDS_DATABASE
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site, Symbol
@@ -18,14 +20,25 @@ from codemods.core.spelling import first_of
 from codemods.facts.pipeline import options_of
 from codemods.model.project import Project
 from codemods.model.usage import Users
-from codemods.rules.shared import checklist
+from codemods.rules.shared import causes, checklist
 from codemods.rules.shared.queries import CLOSED, closed_queries
+from codemods.rules.shared.run_queries import query_for
 from codemods.rules.shared.ways_out import REST, for_need
 
 BEFORE = """
+from airflow.models import DagRun
+from airflow.sdk import task
+
 @task
-def count_failures():
+def count_failures(ti=None):
     return len(DagRun.find(dag_id="ledger", state="failed"))
+"""
+AFTER = """
+from airflow.sdk import task
+
+@task
+def count_failures(ti=None):
+    return ti.get_dr_count(dag_id="ledger", states=["failed"])
 """
 
 _NAMED_AT_MOST = 3
@@ -33,8 +46,6 @@ _CLEAN_UP = "For clean-up, run `airflow db clean` outside Airflow's workers."
 _CLEANERS = ("Session", "session", "engine", "run_cleanup", "XCom.clear", "XCom.delete")
 _WHO = {
     "task": "tasks: any that uses this will fail",
-    "task callback": "callbacks: this one will fail",
-    "DAG callback": "callbacks: this one will fail",
     "trigger": "triggers: this one will fail",
     "policy": "cluster policies: no DAG that they inspect will load",
     "parse time": "DAG files and their tasks: the import or the task will fail here",
@@ -51,6 +62,7 @@ _OWN_DATABASE = (
 
 
 def find(project: Project) -> Iterator[Finding]:
+    searches = {each.site: each for each in project.uses.of_kind(DAG_RUN, "find", "get_previous_dagrun")}
     for query in project.shared(closed_queries):
         users, places = project.usage.of_code(query.owner), project.places.of(query.owner)
         *_, owner, last = query.spelled.split(".")
@@ -62,7 +74,11 @@ def find(project: Project) -> Iterator[Finding]:
         message = (
             f"{name} needs the metadata database, which Airflow 3 closes to {_who(project, query.owner)}."
         )
-        yield finding(query.site, "breaks", f"{message} {way_out}", dags=users.dag_names)
+        edits = query_for(project, searches[query.site], DAG_RUN) if query.site in searches else []
+        made = finding(
+            query.site, "breaks", message if edits else f"{message} {way_out}", *edits, dags=users.dag_names
+        )
+        yield causes.part_of(project, (query.site.path, query.need, "DAG callback" in places), made, name)
     yield from _urls(project)
     yield from _commands(project)
     if any(site.path.endswith(".py") for site in project.phrases("airflow_db")):
@@ -71,10 +87,17 @@ def find(project: Project) -> Iterator[Finding]:
 
 def _who(project: Project, symbol: Symbol) -> str:
     places = project.places.of(symbol)
-    tasks = sorted({task.name for task in project.usage.of_code(symbol).tasks})
-    if tasks and "task" in places:
-        return f"tasks: {first_of(tasks, _NAMED_AT_MOST)} will fail here"
-    return next((_WHO[place] for place in CLOSED if place in places), _WHO["task"])
+    users = project.usage.of_code(symbol)
+    tasks = sorted({task.name for task in users.tasks}) if "task" in places else []
+    called_back = sorted(
+        {each.name for each in users.callback_tasks} | {dag.name for dag in users.callback_dags}
+    )
+    if tasks or (called_back and not places.isdisjoint(CLOSED)):
+        kinds = ["tasks"] * bool(tasks) + ["callbacks"] * bool(called_back)
+        names = [first_of(tasks, _NAMED_AT_MOST)] * bool(tasks)
+        names += [f"the callbacks of {first_of(called_back, _NAMED_AT_MOST)}"] * bool(called_back)
+        return f"{' and '.join(kinds)}: {', and '.join(names)} will fail here"
+    return next((_WHO[place] for place in CLOSED if place in places and place in _WHO), _WHO["task"])
 
 
 def _urls(project: Project) -> Iterator[Finding]:

@@ -57,7 +57,7 @@ def find(project: Project) -> Iterator[Finding]:
 
 
 def _tests_of_class(project: Project) -> Iterator[Finding]:
-    tests = [each for each in project.types.uses if each.use.name == IS_INSTANCE]
+    tests = list(project.uses.named(IS_INSTANCE))
     for file, reference, dotted in project.references(*RUNNING) if tests else ():
         around = (each for each in tests if each.path == file.path and each.use.span.holds(reference.span))
         is_model = not reference.dotted.startswith("airflow.sdk.")
@@ -113,7 +113,7 @@ def _implementation(project: Project, file: FileFacts, function: Definition, kin
 
 
 def _is_used(project: Project, file: FileFacts, method: Definition) -> bool:
-    callers = (each for each in project.types.uses if each.use.name == method.name)
+    callers = project.uses.named(method.name)
     owner = Symbol(file.path, method.parent)
     return any(
         project.types.definer(thing, method.name) == owner for each in callers for thing in each.objects

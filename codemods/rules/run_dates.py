@@ -2,8 +2,10 @@
 
 On Airflow 3, a run started by an asset, or from the command line or REST API without a date, has no
 `logical_date`, `ds`, `ts` or data interval. `dag_run.logical_date or dag_run.run_after` is always there.
-Keys such as `prev_start_date_success` still exist, but are empty until the DAG has succeeded once in the
-new site's database. They are now proxies, so `is None` becomes `not`. A run that is triggered for a date no
+A read that allows for that, or that only scheduled runs reach, is left alone, and a DAG that the project
+triggers with a date goes on the checklist. So do keys such as `prev_start_date_success`, which are empty
+until the DAG has succeeded once in the new site's database. They are now proxies, so `is None` becomes `not`.
+A run that is triggered for a date no
 longer gets that date's data interval. A scheduled run's id now holds the time that it starts, so a date that
 is cut out of `run_id` is reported. A `ds` or `ts` parameter that a function never reads is dropped.
 """
@@ -12,16 +14,19 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from codemods.airflow.context_keys import DATE_KEYS, HISTORY_KEYS, REMOVED_KEYS
+from codemods.airflow.objects import OF_THE_RUN
 from codemods.core.edits import Code, DropItem, Edit, Quote, Replace
 from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site, Symbol
-from codemods.facts.flows import IS_NONE, IS_NOT_NONE
-from codemods.facts.pipeline import Made, options_of
+from codemods.facts.flows import ANY_RUN, IS_NONE, IS_NOT_NONE, RunKind
+from codemods.facts.pipeline import Made, Value, options_of
+from codemods.model.context import Reading
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
 from codemods.model.things import LAZY, NONE
 from codemods.model.usage import Users
-from codemods.rules.shared import checklist
+from codemods.model.uses import Typed
+from codemods.rules.shared import causes, checklist
 from codemods.rules.shared.removed_keys import can_edit_signature
 from codemods.rules.shared.timing import keeps_intervals, kinds_of
 
@@ -31,9 +36,10 @@ with DAG("restock", schedule=[orders]):
 """
 
 _DATED = DATE_KEYS | {key for key in REMOVED_KEYS if key.endswith(("_ds", "_nodash", "execution_date"))}
-_OF_THE_RUN = ("logical_date", "execution_date", "data_interval_start", "data_interval_end")
 _INTERVAL = frozenset({"data_interval_start", "data_interval_end"})
 _FROM_THE_CLOCK = "now takes its data interval from the moment of triggering, not from that date."
+_GIVE_A_DATE = "A run that is triggered from the command line or REST API needs a date, or it has no ds."
+_NO_HISTORY = "{key} is None until a DAG has succeeded in the new site's database, so carry the old one over."
 _FALLBACK = "dag_run.logical_date or dag_run.run_after, a plain datetime"
 
 
@@ -42,46 +48,61 @@ class _DateUse(NamedTuple):
     key: str
     users: Users
     edit: Edit | None = None
+    runs: tuple[RunKind, ...] = ANY_RUN  # those that get there
 
 
 def find(project: Project) -> Iterator[Finding]:
-    starters = {
-        dag: _undated_starter(project, dag) for dag in project.dags if not project.files[dag.file].is_test
-    }
-    reported = set()
-    for site, key, users, edit in (*_reads(project), *_parameters(project)):
-        dags = [dag for dag in users.dags if starters.get(dag)]
-        names = tuple(sorted({dag.name for dag in dags}))
-        if key in HISTORY_KEYS and users.dags:
-            message = f"{key} is None until the DAG has succeeded in the new site's database."
-            advice = "Carry the database over, or test it with `not`."
-            yield finding(site, "changes", f"{message} {advice}", dags=users.dag_names)
-        elif dags and edit:
+    real = [dag for dag in project.dags if not project.files[dag.file].is_test]
+    dated = _triggered_with_a_date(project)
+    starters = {dag: _undated_starter(project, dag) for dag in real}
+    for use in (*_reads(project), *_parameters(project)):
+        site, key, users = use.site, use.key, use.users
+        by_asset = [dag for dag in users.dags if starters.get(dag) == "asset" and "asset" in use.runs]
+        by_hand = [dag for dag in users.dags if starters.get(dag) == "trigger" and "triggered" in use.runs]
+        checklist.add_for(project, _GIVE_A_DATE, (dag for dag in by_hand if dag.fact.dag_id in dated))
+        names = tuple(
+            sorted(
+                {dag.name for dag in (*by_asset, *by_hand) if dag.fact.dag_id not in dated or dag in by_asset}
+            )
+        )
+        if key in HISTORY_KEYS:
+            checklist.add_for(project, _NO_HISTORY.format(key=key), users.dags)
+        elif (by_asset or by_hand) and use.edit:
             message = f"A run without a date has no {key} to pass, and the function never reads it."
-            yield finding(site, "breaks", message, edit, dags=names)
-        elif dags and (site.path, site.span.line) not in reported:
-            reported.add((site.path, site.span.line))
-            if any(starters[dag] == "asset" for dag in dags):
-                yield finding(
-                    site, "breaks", f"A run started by an asset has no {key}. Use {_FALLBACK}.", dags=names
-                )
-            else:
-                message = f"A run triggered from the command line or REST API without a date has no {key}."
-                yield finding(
-                    site, "changes", f"{message} Always give a date, or use {_FALLBACK}.", dags=names
-                )
+            yield finding(site, "breaks", message, use.edit, dags=users.dag_names)
+        elif by_asset:
+            made = finding(
+                site, "breaks", f"A run started by an asset has no {key}. Use {_FALLBACK}.", dags=names
+            )
+            yield causes.part_of(project, frozenset(by_asset), made, key)
+        elif names:
+            message = f"A run triggered from the command line or REST API without a date has no {key}."
+            made = finding(site, "changes", f"{message} Always give a date, or use {_FALLBACK}.", dags=names)
+            yield causes.part_of(project, "trigger", made, key)
     yield from _parsed_run_ids(project)
     yield from _tests_for_none(project)
     yield from _dated_triggers(project)
 
 
+def _triggered_with_a_date(project: Project) -> set[Value]:
+    """The ids of the DAGs that the project triggers itself, and never without a date."""
+    dated: dict[Value, bool] = {}
+    for task in (each for each in project.triggers if not project.files[each.file].is_test):
+        date = task.given("logical_date") or task.given("execution_date")
+        # With neither argument it takes the present moment.
+        has_date = None not in options_of(date.value) if date else not task.given("run_after")
+        for target in (each for each in options_of(task.value("trigger_dag_id")) if isinstance(each, str)):
+            dated[target] = dated.get(target, True) and has_date
+    return {target for target, has_date in dated.items() if has_date}
+
+
 def _tests_for_none(project: Project) -> Iterator[Finding]:
     message = "A date from the history of runs is now a lazy proxy, which is never None itself."
-    for typed in (each for each in project.types.uses if each.use.name in (IS_NONE, IS_NOT_NONE)):
-        if LAZY not in typed.holders:
+    for typed in project.uses.named(IS_NONE, IS_NOT_NONE):
+        if LAZY not in (holders := {each.plain for each in typed.holders}):
             continue
         use, edits = typed.use, list[Edit]()
-        if use.name_span and typed.holders <= {LAZY, NONE} and not typed.template:
+        if use.name_span and holders <= {LAZY, NONE} and not typed.template:
             date = Quote(use.name_span)
             is_set: Code = (date,) if use.how == "condition" else ("bool(", date, ")")
             edits = [Replace(typed.path, use.span, ("not ", date) if use.name == IS_NONE else is_set)]
@@ -105,10 +126,11 @@ def _dated_triggers(project: Project) -> Iterator[Finding]:
 
 def _interval_readers(project: Project) -> dict[DagNode, None]:
     found: dict[DagNode, None] = {}
-    for reading in project.context.readings:
-        if not _INTERVAL.isdisjoint((reading.key, *(step.name for step in reading.rest[:1]))):
-            found |= project.context.users(reading).dags
-    for path, function, parameter, _ in project.context.named_keys():
+    of_keys = (each.typed for each in project.context.readings if each.typed.key in _INTERVAL)
+    for typed in (*of_keys, *project.uses.of_kind("dag_run", *sorted(_INTERVAL))):
+        if "triggered" in typed.position.setting.runs:
+            found |= project.users_of(typed).dags
+    for path, function, parameter, _ in project.context.named_keys:
         if parameter.name in _INTERVAL and parameter.uses:
             found |= project.usage.of_code(Symbol(path, function.key)).dags
     for path, file in project.files.items():
@@ -139,54 +161,40 @@ def _undated_starter(project: Project, dag: DagNode) -> Literal["asset", "trigge
     return "trigger" if kinds == {"none"} else ""
 
 
-def _compared_with_none(project: Project) -> set[Site]:
-    tests = (each for each in project.types.uses if each.use.name in (IS_NONE, IS_NOT_NONE))
-    return {Site(each.path, each.use.name_span) for each in tests if each.use.name_span}
-
-
 def _reads(project: Project) -> Iterator[_DateUse]:
-    compared = project.shared(_compared_with_none)
-    # One test of a variable that holds such a date stands for all its uses.
-    guarded = {
-        each.site
-        for each in project.context.readings
-        if each.key in HISTORY_KEYS and not each.rest
-        if each.access.ending == "optional" or Site(each.path, each.access.end) in compared
-    }
-    for reading in project.context.readings:
-        key, site, step, access = reading.key, reading.site, reading.key_step, reading.access
-        if key == "dag_run" and reading.rest and reading.rest[0].name in _OF_THE_RUN:
-            step = reading.rest[0]
-            key, site = step.name, Site(reading.path, step.span)
-            may_be_none = True
-        elif key in _DATED or key in HISTORY_KEYS:
-            may_be_none = key in HISTORY_KEYS or (step is not None and step.kind == "get")
-        else:
-            continue
-        has_default = step is not None and step.call is not None and len(step.call.arguments) > 1
-        is_tested = (step.span if step else access.span) == access.end and access.ending == "optional"
-        allows_for_none = has_default or (may_be_none and is_tested)
-        allows_for_none |= site in guarded
-        if reading.is_certain and (step or reading.template) and not allows_for_none:
-            yield _DateUse(site, key, project.context.users(reading))
+    of_run = (Reading(each, each.is_own("dag_run")) for each in project.uses.named(*OF_THE_RUN))
+    for typed, is_certain in (*project.context.readings, *of_run):
+        use, setting, key = typed.use, typed.position.setting, typed.key or typed.use.name
+        may_be_none = not typed.key or key in HISTORY_KEYS or use.how == "with default"
+        has_default = use.how == "with default" and (not use.call or len(use.call.arguments) > 1)
+        is_allowed_for = has_default or setting.ending == "defined" or use.how == "implied"
+        # A template is strict, so it tests a missing variable only by `is defined`.
+        is_allowed_for |= setting.ending == "optional" and (may_be_none or _is_asked_about(typed))
+        if is_certain and (key in _DATED or key in HISTORY_KEYS) and not is_allowed_for:
+            yield _DateUse(typed.site, key, project.users_of(typed), runs=setting.runs)
+
+
+def _is_asked_about(typed: Typed) -> bool:
+    uses = typed.template.flows.uses if typed.template else ()
+    return any(
+        each.name == typed.use.name and each.setting and each.setting.ending == "defined" for each in uses
+    )
 
 
 def _parameters(project: Project) -> Iterator[_DateUse]:
-    compared = project.shared(_compared_with_none)
-    for path, function, parameter, role in project.context.named_keys():
+    for path, function, parameter, role in project.context.named_keys:
         name, symbol = parameter.name, Symbol(path, function.key)
         is_needed = parameter.uses or not parameter.default
-        if role.certainty != "yes" or not is_needed or not (name in _DATED or name in HISTORY_KEYS):
+        if not role.is_certain or not is_needed or not (name in _DATED or name in HISTORY_KEYS):
             continue
-        if name in HISTORY_KEYS:
-            tested = {each.span for each in project.files[path].accesses if each.ending == "optional"}
-            if any(use in tested or Site(path, use) in compared for use in parameter.uses):
-                continue
+        is_tested = f"{function.key}({name})" in project.files[path].flows.tested
+        if is_tested and (parameter.default or name in HISTORY_KEYS):
+            continue
         if name in REMOVED_KEYS and not parameter.uses:
             continue  # the context rule drops it
         edit = None
         # The dates themselves stay, since they take the place of removed keys.
-        is_idle = name.startswith(("ds", "ts")) and not parameter.uses and role.injected
+        is_idle = name.startswith(("ds", "ts")) and not parameter.uses and role.is_injected
         if (
             function.signature
             and is_idle

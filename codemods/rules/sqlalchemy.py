@@ -45,7 +45,7 @@ def find(project: Project) -> Iterator[Finding]:
 
 def _strings(project: Project) -> Iterator[Finding]:
     for kind in (_CONNECTION, _SESSION) if project.reaches("3.1") else ():
-        for typed in project.types.uses_of(kind, "execute"):
+        for typed in project.uses.of_kind(kind, "execute"):
             call, name = typed.use.call, typed.use.name_span
             if not (
                 call

@@ -145,7 +145,7 @@ def _child_functions(project: Project) -> Iterator[tuple[Site, Symbol]]:
         for file, reference, dotted in project.references("multiprocessing")
         if reference.call and dotted.endswith(".Process")
     ]
-    for typed in project.types.uses:
+    for typed in project.uses.all:
         if (
             typed.use.name in SENDERS
             and typed.use.call

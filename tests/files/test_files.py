@@ -236,9 +236,13 @@ def test_long_chains_and_large_dags_are_handled(tmp_path):
 
 def test_fix_reports_the_lines_of_the_rewritten_file(tmp_path):
     write_files(
-        tmp_path, {"dag.py": DAG + '    BashOperator(task_id="back", bash_command="echo {{ prev_ds }}")\n'}
+        tmp_path,
+        {
+            "dag.py": DAG
+            + '    BashOperator(task_id="back", bash_command="echo {{ prev_execution_date_success }}")\n'
+        },
     )
     report = invoke(tmp_path, "fix", ".").stdout
     [left] = findings(tmp_path)
-    assert "prev_ds" in (tmp_path / "dag.py").read_text().splitlines()[left["line"] - 1]
+    assert "prev_execution" in (tmp_path / "dag.py").read_text().splitlines()[left["line"] - 1]
     assert left["line"] > 8 and f"dag.py:{left['line']}:{left['column']}" in report

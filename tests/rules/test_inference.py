@@ -36,6 +36,7 @@ REWRITTEN = [
     ('link = BaseHook.get_connection("a")\nlink.get_password().strip()', "link.password.strip()"),
     ('hook = PostgresHook() if context else MySqlHook()\nhook.get_pandas_df("a")', 'hook.get_df("a")'),
     ('hook = other()\nhook = PostgresHook()\nhook.get_pandas_df("a")', 'hook.get_df("a")'),
+    ('def use(hook): hook.get_pandas_df("a")\nuse(PostgresHook())', 'hook.get_df("a")'),
     ('PostgresHook("pg", schema="books").schema', 'PostgresHook("pg", database="books").database'),
     ('context["inlet_events"][context["inlets"][0]][-1].uri', "[-1].asset.uri"),
     (f"last = {LATE}\nif last is not None: pass\nreturn last is None", "if last: pass\n    return not last"),
@@ -55,7 +56,7 @@ REPORTED = {
         'hook = PostgresHook()\nswap()\nhook.get_pandas_df("a")'
     ),
     "a list grows": 'found = [context["ti"]]\nfound.append(other())\nfor each in found: each.pool',
-    "a helper may have other callers": 'def use(hook): hook.get_pandas_df("a")\nuse(PostgresHook())',
+    "a helper is handed on": 'def use(hook): hook.get_pandas_df("a")\nuse(PostgresHook())\nother(use)',
     "an annotated instance may be a row": "def use(row: TaskInstance): row.pool\nuse(other())",
     "both keywords are given": 'PostgresHook(schema="a", database="b")',
     "keywords are unpacked": 'PostgresHook(schema="a", **context)',

@@ -40,7 +40,7 @@ DECLINED = {
     "an operator's own params used whole": (
         source(
             GET,
-            rest="class Post(BashOperator):\n    def execute(self, context):\n        print(self.params)\n"
+            rest="class Post(BashOperator):\n    def execute(self, context):\n        send(self.params)\n"
             "Post(task_id='post', bash_command='true')",
         ),
         "used as a whole",

@@ -9,11 +9,10 @@ from codemods.airflow import members
 from codemods.airflow.context_keys import DATE_KEYS, OBJECT_KEYS, REMOVED_KEYS, WATCHED_KEYS
 from codemods.core.positions import Positions
 from codemods.core.spans import Span
-from codemods.facts.flows import Flows
-from codemods.facts.runtime import Access, Template
+from codemods.facts.flows import ITEM, Chain, Flows, MemberUse, Setting
+from codemods.facts.runtime import Template
 from codemods.read.jinja.literals import Text, read_string, whole_string
 from codemods.read.jinja.string_uses import StringUses
-from codemods.read.python.accesses import AccessReader
 from codemods.read.python.flows import FlowReader
 from codemods.read.python.module import Module, Placed
 
@@ -22,10 +21,11 @@ _LOST_MACRO = rf"macros(?:(?!\.)|\.(?:{'|'.join(members.lost_by('macros'))}))"
 _TELLING_WORDS = (*sorted(REMOVED_KEYS | OBJECT_KEYS), r"prev_\w+", "conn", r"\w+_events", _LOST_MACRO)
 _TAG_TEXT = r"(?:\{\{|\{%)(?:(?!\}\}|%\}).)*"
 _TELLING_TAG = re.compile(
-    rf"{_TAG_TEXT}?\b(?:{'|'.join(_TELLING_WORDS)}|include|import|extends)\b", re.DOTALL
+    rf"{_TAG_TEXT}?\b(?:{'|'.join(_TELLING_WORDS)}|include|import|extends|scheduled\w*)\b", re.DOTALL
 )
 _TAG = re.compile(_TAG_TEXT, re.DOTALL)
 _DATES = re.compile(rf"(?:\{{\{{|\{{%)[^}}]*?(?<![\w.'\"|])(?<!\| )({'|'.join(sorted(DATE_KEYS))})\b")
+_MAY_BE_UNDEFINED = r"\s*(is (not |un)?defined|\|\s*d(efault)?\b)"
 _DOCUMENTATION = {"doc", "doc_md", "doc_rst", "doc_json", "doc_yaml", "description", "help"}
 _WHOLE_FILE = Span(1, 0, 1, 0)
 
@@ -88,18 +88,13 @@ def _given_to_render(module: Module) -> Collection[str]:
 
 def _dates_only(positions: Positions, raw: str, span: Span, scope: str) -> Template | None:
     """Most templates read a date and nothing that we rewrite, so they are spared the parser."""
-    if not (match := _DATES.search(raw)) or _allows_for_no_date(raw, match[1]):
+    if not (match := _DATES.search(raw)) or re.search(rf"\b{match[1]}{_MAY_BE_UNDEFINED}", raw):
         return None
     start = positions.offsets(span)[0]
     at = positions.span_between(start + match.start(1), start + match.end(1))
-    access = Access(scope, scope, "template", match[1], at, (), "read", editable=False)
-    return Template(
-        span, scope, (access,), reads_interval=any("data_interval_" in tag for tag in _TAG.findall(raw))
-    )
-
-
-def _allows_for_no_date(text: str, key: str) -> bool:
-    return bool(re.search(rf"\b{key}\s*(is (not |un)?defined|\|\s*d(efault)?\b)", text))
+    use = MemberUse((Chain("template"),), ITEM + match[1], "", at, None, setting=Setting("", editable=False))
+    reads_interval = any("data_interval_" in tag for tag in _TAG.findall(raw))
+    return Template(span, scope, reads_interval=reads_interval, flows=Flows((use,)))
 
 
 def _read(
@@ -115,29 +110,22 @@ def _read(
         tree, includes = parse(source)
     except (TemplateSyntaxError, RecursionError):
         words = {word for tag in _TAG.findall(source) for word in re.findall(r"\w+", tag)}
-        return Template(span, scope, (), (), tuple(sorted((words & WATCHED_KEYS).difference(own))))
-    module = _TemplateModule(positions, text, tree, usage)
-    reader = AccessReader(module, module.quoting_at)
-    for name in sorted(WATCHED_KEYS.difference(own)):
-        uses = module.unbound.get(name) or module.root.uses.get(name, [])
-        if not (uses and name in DATE_KEYS and _allows_for_no_date(source, name)):
-            for use in uses:
-                if not module.sets(use):
-                    reader.follow("template", scope, use)
-    flows = Flows() if own == WATCHED_KEYS else FlowReader(module, module.quoting_at).read()
-    return Template(
-        span, scope, reader.finish(), tuple(includes), (), tuple(module.root.bindings), flows=flows
-    )
+        return Template(span, scope, (), tuple(sorted((words & WATCHED_KEYS).difference(own))))
+    module = _TemplateModule(positions, text, tree, usage, own)
+    flows = Flows() if own == WATCHED_KEYS else FlowReader(module, module).read()
+    return Template(span, scope, tuple(includes), (), tuple(module.root.bindings), flows=flows)
 
 
 class _TemplateModule(Module):
     """A template's tree, with spans that point into the file that holds it."""
 
-    def __init__(self, file: Positions, text: Text, tree: ast.Module, usage: StringUses | None) -> None:
+    def __init__(
+        self, file: Positions, text: Text, tree: ast.Module, usage: StringUses | None, own: Collection[str]
+    ) -> None:
         super().__init__("", file.text, tree)
         self._file = file
         self._source = text
-        self._handling = usage
+        self._handling, self._own = usage, own
         self._doubtful: set[Span] = set()  # names that the template may have set itself
 
     def span(self, node: Placed) -> Span:
@@ -151,7 +139,10 @@ class _TemplateModule(Module):
     def offsets(self, span: Span) -> tuple[int, int]:
         return self._file.offsets(span)
 
-    def sets(self, use: ast.Name) -> bool:
+    def is_given(self, use: ast.Name) -> bool:
+        return use.id not in self._own and not (use.id in self.root.bindings and self._sets(use))
+
+    def _sets(self, use: ast.Name) -> bool:
         """Whether the template has surely given the name a value of its own by the time of this use."""
         path = dict(self.ancestors(use))
         conditional = 0
@@ -169,7 +160,6 @@ class _TemplateModule(Module):
         return conditional > 1
 
     def quoting_at(self, span: Span) -> tuple[str, bool]:
-        """The quote that new code in place of `span` must use, and whether it can be replaced at all."""
         is_certain = not any(map(span.holds, self._doubtful))
         if self._handling is None:
             return "'", is_certain

@@ -1,22 +1,30 @@
 """Where the value of an expression comes from, in a function or a template."""
 
 import ast
+import sys
 from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 from codemods.airflow.watched import PACKAGES
-from codemods.facts.flows import CALL, EACH, ENTERED, IN_DICT, IN_LIST, INSTANCE, ITEM, Chain, Sources
+from codemods.core.spans import Span
+from codemods.facts.flows import CALL, COPIED, EACH, ENTERED, IN_DICT, IN_LIST, INSTANCE, ITEM, Chain, Sources
+from codemods.read.python.conditions import block_of
 from codemods.read.python.locate import OUTSIDE
 from codemods.read.python.module import FUNCTIONS, Module, Scope, dotted_name, string_of
 from codemods.read.python.names import class_around, mention, mentions_of
+from codemods.read.python.variables import before_fallback, replaces_nothing
 
 UNKNOWN: Sources = (Chain("unknown"),)
 _TEXT, _OTHER = (Chain("literal", "text"),), (Chain("literal", "other"),)
+_NONE = Chain("literal", "none")
 _MOST_SOURCES, _MOST_LINKS, _MOST_BINDINGS, _DEEPEST = 8, 12, 40, 40
 _KEEP_THEIR_ITEMS = {"list", "sorted", "set", "tuple", "reversed", "iter", "|list", "|sort"}
 _TAKE_AN_ITEM = {"next", "|first", "|last"}
 _MAKE_TEXT = {"str", "repr", "json.dumps"}
 _TEXT_METHODS = {"format", "strftime", "isoformat", "strip", "decode", "dumps"}
 _MAKE_NO_TEXT = {"len", "int", "float", "bool", "sum", "round", "dict"}
+_KEEP_THEIR_ROWS = {"filter", "filter_by", "order_by", "limit", "all"}  # of a query
+_TAKE_A_ROW = {"first", "one", "one_or_none", "scalar"}
 _CLOCKS = {"now", "utcnow", "today", "time", "timestamp", "date", "datetime", "timedelta"}
 _INERT = ((), (IN_LIST,), (IN_DICT,))
 _LISTS = {"list", "List", "set", "Set", "Sequence", "Iterable", "Iterator", "Collection"}
@@ -24,12 +32,14 @@ _DICTS = {"dict", "Dict", "Mapping"}
 
 
 def linked(sources: Sources, link: str) -> Sources:
+    link = sys.intern(link)
     return tuple(
         [
             Chain(each.root, each.name, each.scope, (*each.links, link))
             if each.root != "literal" and len(each.links) < _MOST_LINKS
             else UNKNOWN[0]
             for each in sources
+            if each != _NONE or len(sources) == 1  # code that goes on from None has ruled it out
         ]
     )
 
@@ -46,10 +56,26 @@ def may_be_an_object(sources: Sources) -> bool:
     )
 
 
+def may_be_own(callee: Chain) -> bool:
+    """Whether it may be a function or class of the project."""
+    if callee.root == "name":
+        return callee.name[1:].partition(".")[0] not in PACKAGES or callee.name[0] != "@"
+    return callee.root not in ("literal", "unknown") and (callee.root != "template" or len(callee.links) == 1)
+
+
+class TemplateText(Protocol):
+    def is_given(self, use: ast.Name) -> bool:
+        """Whether a variable may still be the context's there."""
+
+    def quoting_at(self, span: Span) -> tuple[str, bool]:
+        """The quote that new code in place of `span` must use, and whether it can be replaced at all."""
+
+
 class ChainReader:
-    def __init__(self, module: Module, in_template: bool = False) -> None:
-        self._module, self._in_template = module, in_template
+    def __init__(self, module: Module, template: TemplateText | None = None) -> None:
+        self._module, self._template, self.in_template = module, template, template is not None
         self._bound: dict[ast.AST, Sources] = {}
+        self._shared: dict[Sources, Sources] = {}
         self._depth = 0
 
     def of(self, node: ast.expr) -> Sources:
@@ -58,16 +84,27 @@ class ChainReader:
         self._depth += 1
         found = self._of(node)
         self._depth -= 1
-        return found
+        return self._shared.setdefault(found, found)  # equal facts are then stored once
+
+    def given(self, name: str) -> list[ast.Name]:
+        """Where a template reads a variable of the context."""
+        uses = self._module.unbound.get(name) or self._module.root.uses.get(name, [])
+        return [use for use in uses if self._template and self._template.is_given(use)]
+
+    def quoting(self, node: ast.expr, edited: Span | None = None) -> tuple[str, bool]:
+        """The quote that new code in place of `node` must use, and whether it can be replaced at all."""
+        if self._template:
+            return self._template.quoting_at(edited or self._module.span(node))
+        return self._module.quoting(node)
 
     def _all(self, nodes: Iterable[ast.expr]) -> Sources:
         return either(chain for node in nodes for chain in self.of(node))
 
     def _of(self, node: ast.expr) -> Sources:
         match node:
-            case ast.Constant(value):
-                kind = "text" if type(value) is str else "none" if value is None else "other"
-                return (Chain("literal", "zero" if value == 0 else kind),)
+            case ast.Constant(constant):
+                kind = "text" if type(constant) is str else "none" if constant is None else "other"
+                return (Chain("literal", "zero" if constant == 0 else kind),)
             case ast.Name():
                 return self._variable(node)
             case ast.Attribute(holder, name):
@@ -79,22 +116,26 @@ class ChainReader:
                 return linked(self.of(holder), ITEM + (string_of(key) or ""))
             case ast.JoinedStr():
                 return _TEXT
+            case ast.BoolOp() | ast.IfExp() if value := before_fallback(node):
+                return self.of(value)
             case ast.BoolOp(_, values):
                 return self._all(values)
             case ast.IfExp(_, body, otherwise):
                 return self._all((body, otherwise))
-            case ast.Await(value) | ast.NamedExpr(_, value):
-                return self.of(value)
+            case ast.Await(inner) | ast.NamedExpr(_, inner):
+                return self.of(inner)
             case ast.List(items) | ast.Tuple(items) | ast.Set(items):
                 return self._display(items, IN_LIST)
             case ast.ListComp(item) | ast.SetComp(item) | ast.GeneratorExp(item):
                 return self._display([item], IN_LIST)
+            case ast.Dict([None, *_], [first, *items]):
+                return either((*linked(self.of(first), COPIED), *self._display(items, IN_DICT)))
             case ast.Dict(_, items):
                 return self._display(items, IN_DICT)
             case ast.DictComp(_, item):
                 return self._display([item], IN_DICT)
             case ast.Compare() | ast.UnaryOp() | ast.BinOp(op=ast.Sub() | ast.FloorDiv()):
-                return UNKNOWN if self._in_template else _OTHER
+                return UNKNOWN if self.in_template else _OTHER
             case ast.BinOp(left, ast.Add() | ast.Mod() as operator, right):
                 sides = (left, right) if type(operator) is ast.Add else (left,)
                 kinds = {each.name for each in self._all(sides) if each.root == "literal" and not each.links}
@@ -120,6 +161,14 @@ class ChainReader:
             return _TEXT
         if name == "float" and (string_of(first) or "").lower().lstrip("-") in ("nan", "inf"):
             return (Chain("literal", "nan"),)
+        if first and name == "dict":
+            return linked(self.of(first), COPIED)
+        if first and method == "query" and type(first) is ast.Name and first.id[0].isupper():
+            return linked(linked(self.of(first), INSTANCE), IN_LIST)
+        if isinstance(callee, ast.Attribute) and method in _KEEP_THEIR_ROWS | _TAKE_A_ROW:
+            rows = self.of(callee.value)
+            if all(each.links[-2:] == (INSTANCE, IN_LIST) for each in rows):
+                return linked(rows, EACH) if method in _TAKE_A_ROW else rows
         if name in _MAKE_NO_TEXT or (method or name) in _CLOCKS:
             return _OTHER
         if first and name in _KEEP_THEIR_ITEMS:
@@ -132,20 +181,27 @@ class ChainReader:
             return either((*linked(self.of(first), f".{attribute}"), *self._all(node.args[2:])))
         if first and method in ("get", "pop") and isinstance(callee, ast.Attribute):
             item = linked(self.of(callee.value), ITEM + (string_of(first) or ""))
-            return either((*item, *self._all(node.args[1:2])))
+            defaults = (each for each in node.args[1:2] if getattr(each, "keys", None) != [])
+            return either((*item, *self._all(defaults)))
         return linked(self.of(callee), CALL)
 
     def _variable(self, node: ast.Name) -> Sources:
         scope = self._module.scope_of(node)
         owner = scope.owner(node.id)
+        if self._template and self._template.is_given(node):
+            return (Chain("template", links=(ITEM + node.id,)),)
         if owner is None:
-            if self._in_template:
-                return (Chain("template", node.id),)
             return either(map(_named, mentions_of(self._module, scope, node.id))) or UNKNOWN
         bindings = owner.bindings[node.id]
-        if 1 < len(bindings) <= _MOST_BINDINGS and owner is scope and not self._in_template:
+        if len(bindings) == 2 and self._changes_nothing(bindings[1], node.id):
+            bindings = bindings[:1]
+        if 1 < len(bindings) <= _MOST_BINDINGS and owner is scope and not self.in_template:
             bindings = self._reaching(node, bindings)
         return self.of_bindings(owner, bindings)
+
+    def _changes_nothing(self, binding: ast.AST, name: str) -> bool:
+        statement = self._module.statement(binding)
+        return replaces_nothing(statement, name) or replaces_nothing(self._module.parents[statement], name)
 
     def _reaching(self, use: ast.Name, bindings: list[ast.AST]) -> list[ast.AST]:
         """Those that no later one has surely replaced by the time of `use`."""
@@ -254,6 +310,6 @@ def _named(meaning: str) -> Chain:
 def _shares_a_block(module: Module, statement: ast.stmt, path: dict[ast.AST, ast.AST]) -> bool:
     """Whether the path to a use runs through a later statement of this one's block."""
     parent = module.parents[statement]
-    blocks = (getattr(parent, field, ()) for field in ("body", "orelse", "finalbody"))
-    on_path = next((child for child, outer in path.items() if outer is parent), None)
-    return any(statement in block and on_path in block for block in blocks)
+    return next((child for child, outer in path.items() if outer is parent), None) in block_of(
+        module, statement
+    )

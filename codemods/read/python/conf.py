@@ -1,33 +1,35 @@
-"""Classifying each use of a run's `conf`. Templates arrive as Python trees, so one reader serves both."""
+"""Classifying each use of a run's `conf`, or of its `params`. Templates arrive as Python trees."""
 
 import ast
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from codemods.core.spans import Span
-from codemods.facts.runtime import ConfUse
-from codemods.read.python.effects import may_be_changed
+from codemods.facts.flows import DictUse
+from codemods.read.python.conditions import is_unconditional
+from codemods.read.python.effects import is_changed, may_be_changed
 from codemods.read.python.enclosures import enclosures_in
-from codemods.read.python.guards import DEFAULT, DEFINED, FILLED_IN_LATER, OUTPUT, Guards, Lookup, is_same
-from codemods.read.python.module import COMPREHENSIONS, FUNCTIONS, Module, dotted_name
+from codemods.read.python.guards import (
+    DEFAULT,
+    DEFINED,
+    FILLED_IN_LATER,
+    OUTPUT,
+    Guards,
+    Lookup,
+    callee_of,
+    is_same,
+)
+from codemods.read.python.module import COMPREHENSIONS, Module
 
 _WRITERS = {"update", "pop", "popitem", "setdefault", "clear"}
 _LOGGERS = {"print", "pprint", "debug", "info", "warn", "warning", "error", "exception", "critical"}
 _FORMATTERS = {"str", "repr", "dumps", "format", "pformat"}
 _PARTS_OF_A_MESSAGE = (ast.JoinedStr, ast.FormattedValue, ast.BinOp, ast.Tuple, ast.keyword)
 _CATCHES_KEY_ERROR = {"KeyError", "LookupError", "Exception", "BaseException"}
-_MAY_NOT_RUN = (
-    *(ast.If, ast.IfExp, ast.While, ast.For, ast.AsyncFor, ast.BoolOp, ast.Try, ast.Match),
-    *COMPREHENSIONS,
-)
 _LOOPS = (ast.For, ast.While, *COMPREHENSIONS)
-_TAKE_ANY_EXPRESSION = (
-    *(ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return, ast.Expr, ast.keyword),
-    *(ast.List, ast.Tuple, ast.Lambda, ast.FormattedValue),
-)
 
 
 class _Read(NamedTuple):
@@ -41,38 +43,44 @@ class _Read(NamedTuple):
 
 class ConfReader:
     def __init__(
-        self, module: Module, confs: Collection[ast.expr], runs: Collection[ast.AST], in_template: bool
+        self,
+        module: Module,
+        confs: Collection[ast.expr],
+        is_run: Callable[[ast.expr], bool],
+        in_template: bool,
     ) -> None:
         self._module = module
         self._confs = confs
         self._in_template = in_template
-        self._guards = Guards(module, confs, runs, in_template)
+        self._guards = Guards(module, confs, is_run, in_template)
         self._absorbed: set[ast.AST | None] = set()  # confs in guards that go away with their read
+        self._wholes: dict[ast.expr, ast.expr] = {}
 
-    def read(self) -> dict[ast.expr, ConfUse]:
+    def read(self) -> dict[ast.expr, tuple[DictUse, ast.expr]]:
+        """Each use, with the whole expression that a rewrite replaces."""
         uses = {conf: self._classify(conf) for conf in self._confs}
-        guards = {conf: ConfUse("guard", self._module.span(conf)) for conf in uses if conf in self._absorbed}
-        return uses | guards
+        guards = {conf: DictUse("guard", self._module.span(conf)) for conf in uses if conf in self._absorbed}
+        return {conf: (use, self._wholes.get(conf, conf)) for conf, use in (uses | guards).items()}
 
-    def _classify(self, conf: ast.expr) -> ConfUse:
+    def _classify(self, conf: ast.expr) -> DictUse:
         guards = self._guards
         parent, span = self._module.parents[conf], self._module.span(conf)
         if is_written(conf):
-            return ConfUse("write", span)
+            return DictUse("write", span)
         if lookup := guards.lookup(conf):
             if is_written(lookup.node):
-                return ConfUse("write", span, lookup.key)
-            return self._keyed(conf, lookup) if lookup.key else ConfUse("computed", span)
+                return DictUse("write", span, lookup.key)
+            return self._keyed(conf, lookup) if lookup.key else DictUse("computed", span)
         if type(parent) is ast.Attribute:
-            return ConfUse("write" if parent.attr in _WRITERS else "whole", span)
+            return DictUse("write" if parent.attr in _WRITERS else "whole", span)
         test = type(parent) is not ast.UnaryOp and (guards.test(parent, True) or guards.test(parent, False))
         if test and test.conf is conf and test.kind in ("exists", "has"):
-            return ConfUse("guard", span) if test.kind == "exists" else ConfUse("presence", span, test.key)
+            return DictUse("guard", span) if test.kind == "exists" else DictUse("presence", span, test.key)
         if guards.is_condition(conf):
-            return ConfUse("guard" if guards.is_idle(conf) else "truth", span)
-        return ConfUse("logged" if self._is_logged(conf) else "whole", span)
+            return DictUse("guard" if guards.is_idle(conf) else "truth", span)
+        return DictUse("logged" if self._is_logged(conf) else "whole", span)
 
-    def _keyed(self, conf: ast.expr, lookup: Lookup) -> ConfUse:
+    def _keyed(self, conf: ast.expr, lookup: Lookup) -> DictUse:
         module, key = self._module, lookup.key
         read = self._with_filter(lookup)
         read = read and self._with_guard(read, key)
@@ -82,7 +90,8 @@ class ConfReader:
             elif self._is_caught(lookup.node):
                 read = None
         if read is None:
-            return ConfUse("presence", module.span(lookup.node), key)
+            return DictUse("presence", module.span(lookup.node), key)
+        self._wholes[conf] = read.node
         end = module.span(lookup.node).end
         key_span = (
             module.span(lookup.written) if lookup.written else replace(end, column=end.column - len(key))
@@ -90,7 +99,7 @@ class ConfReader:
         default_json = None if read.required else self._json(read.default)
         is_plain = read.node is lookup.node and (read.required or default_json)
         keeps_layout = is_plain and not self._in_template and module.holds_comment(module.span(read.node))
-        return ConfUse(
+        return DictUse(
             kind="require" if read.required else "get",
             span=module.span(read.node),
             key=key,
@@ -100,10 +109,12 @@ class ConfReader:
             default_json=default_json,
             null_takes_default=read.null_takes_default,
             alternative=self._alternative(read.node),
-            tight=is_operand(module, read.node),
             always=read.required and self._always_fails_if_missing(read.node),
-            blank_if_missing=read.required and _callee(module.parents[read.node]) == OUTPUT,
+            blank_if_missing=read.required and callee_of(module.parents[read.node]) == OUTPUT,
             holder=module.span(conf) if keeps_layout else None,
+            brackets=self._brackets(read.node) if read.node is not lookup.node else None,
+            idle_guard=self._idle_guard(conf, read.node),
+            is_changed=is_changed(module, read.node),
             may_be_changed=not self._in_template and may_be_changed(module, read.node),
             is_repeated=any(isinstance(parent, _LOOPS) for _, parent in module.ancestors(read.node)),
         )
@@ -115,10 +126,10 @@ class ConfReader:
             return _Read(node, lookup.default, required=False)
         if self._in_template and hasattr(dict, lookup.key):  # Jinja falls back on the method of that name
             return None
-        if type(parent) is not ast.Call or _callee(parent) not in (DEFINED, DEFAULT):
+        if type(parent) is not ast.Call or callee_of(parent) not in (DEFINED, DEFAULT):
             return _Read(node, None, required=True)
         arguments = [*parent.args[1:], *(keyword.value for keyword in parent.keywords)]
-        if _callee(parent) == DEFINED or parent.args[0] is not node or len(parent.args) < 2:
+        if callee_of(parent) == DEFINED or parent.args[0] is not node or len(parent.args) < 2:
             return None
         if len(arguments) == 1:
             return _Read(parent, arguments[0], required=False)
@@ -160,6 +171,29 @@ class ConfReader:
         self._absorbed.update(test.conf for test in before if test)
         return read._replace(node=both)
 
+    def _brackets(self, node: ast.expr) -> Span | None:
+        module = self._module
+        start, end = module.offsets(span := module.span(node))
+        is_inside = module.text[start - 1 : start] + module.text[end : end + 1] == "()"
+        is_needless = is_inside and type(module.parents[node]) is ast.BoolOp
+        return replace(span, column=span.column - 1, end_column=span.end_column + 1) if is_needless else None
+
+    def _idle_guard(self, conf: ast.expr, read: ast.expr) -> Span | None:
+        """In `conf and conf.get("k") is not None`, a missing conf fails the second test too."""
+        module, guards = self._module, self._guards
+        operand = module.parents[read]
+        both = module.parents.get(operand)
+        if type(both) is not ast.BoolOp or type(both.op) is not ast.And or operand not in both.values[1:]:
+            return None
+        before, own = both.values[: both.values.index(operand)], guards.test(operand, True)
+        tests = [test for value in before for test in guards.conjuncts(value, True)]
+        if not (own and own.conf is conf and own.kind in ("set", "true") and guards.is_condition(both)):
+            return None
+        span = module.span(before[0]).start.through(module.span(operand).start)
+        text = module.source(span)
+        is_whole = text.count("(") == text.count(")") and text.rstrip().endswith("and") and "#" not in text
+        return span if is_whole and all(test and not test.key for test in tests) else None
+
     def _alternative(self, node: ast.expr) -> Span | None:
         module, either = self._module, self._module.parents[node]
         if type(either) is not ast.BoolOp or type(either.op) is not ast.Or or either.values[-1] is node:
@@ -185,8 +219,8 @@ class ConfReader:
     def _is_logged(self, node: ast.AST) -> bool:
         for _, parent in () if self._in_template else self._module.ancestors(node):
             if type(parent) is ast.Call:
-                if _callee(parent) not in _FORMATTERS:
-                    return _callee(parent) in _LOGGERS
+                if callee_of(parent) not in _FORMATTERS:
+                    return callee_of(parent) in _LOGGERS
             elif not isinstance(parent, _PARTS_OF_A_MESSAGE):
                 break
         return False
@@ -199,44 +233,15 @@ class ConfReader:
             read = choice if all(test and test.kind == "exists" for test in tests) else read
         if self._in_template and not _forces_value(read, module.parents[read]):
             return False
-        for child, parent in module.ancestors(read):
-            if isinstance(parent, FUNCTIONS):
-                return module.scopes[parent].first_exit >= read.lineno
-            if isinstance(parent, _MAY_NOT_RUN) and child is not getattr(parent, "test", None):
-                return False
-        return self._in_template
+        return is_unconditional(module, read, outside_functions=self._in_template)
 
 
 def _forces_value(read: ast.expr, parent: ast.AST) -> bool:
     """Jinja fails on a missing key only once it is printed or used, not where it is stored or tested."""
     if type(parent) is ast.Call:
-        return _callee(parent) == OUTPUT or (_callee(parent).startswith("|") and parent.args[0] is read)
+        return callee_of(parent) == OUTPUT or (callee_of(parent).startswith("|") and parent.args[0] is read)
     return isinstance(parent, ast.Attribute | ast.Subscript | ast.If)
-
-
-def _callee(node: ast.AST) -> str:
-    """The last name of what `node` calls."""
-    if type(node) is not ast.Call:
-        return ""
-    return node.func.attr if type(node.func) is ast.Attribute else dotted_name(node.func) or ""
 
 
 def is_written(node: ast.expr) -> bool:
     return isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
-
-
-def is_operand(module: Module, node: ast.expr) -> bool:
-    """Whether a conditional in place of `node` would need brackets."""
-    parent = module.parents[node]
-    if type(parent) is ast.Call:
-        is_filtered = _callee(parent).startswith("|") and parent.args[0] is node
-        if not (parent.func is node or is_filtered or _callee(parent).startswith("is ")):
-            return False
-    elif type(parent) is ast.Dict:
-        if node in parent.values and parent.keys[parent.values.index(node)] is not None:
-            return False
-    elif isinstance(parent, _TAKE_ANY_EXPRESSION) or getattr(parent, "slice", None) is node:
-        return False
-    start, end = module.offsets(module.span(node))
-    before, after = module.text[max(start - 80, 0) : start], module.text[end : end + 80]
-    return not (before.rstrip().endswith("(") and after.lstrip().startswith(")"))

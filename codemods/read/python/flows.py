@@ -4,13 +4,12 @@ import ast
 import builtins
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from functools import cache
 
 from msgspec.structs import replace
 
 from codemods.airflow import members, watched
-from codemods.airflow.context_keys import HISTORY_KEYS
+from codemods.airflow.context_keys import DATE_KEYS, HISTORY_KEYS
 from codemods.airflow.moves import canonical
 from codemods.airflow.objects import RUNNING
 from codemods.core.spans import Span
@@ -27,10 +26,21 @@ from codemods.facts.flows import (
     MemberUse,
     Passed,
 )
-from codemods.read.python.chains import ChainReader, either, linked, may_be_an_object
+from codemods.facts.runtime import hole_for
+from codemods.read.python.chains import (
+    ChainReader,
+    TemplateText,
+    either,
+    linked,
+    may_be_an_object,
+    may_be_own,
+)
+from codemods.read.python.conditions import may_fall_through
 from codemods.read.python.conf import is_written
 from codemods.read.python.enclosures import enclosures_in
+from codemods.read.python.entries import DICTS, EntryReader
 from codemods.read.python.guards import is_none
+from codemods.read.python.keys import KeyReader
 from codemods.read.python.module import (
     COMPREHENSIONS,
     Module,
@@ -40,6 +50,8 @@ from codemods.read.python.module import (
     string_of,
 )
 from codemods.read.python.names import outside_name
+from codemods.read.python.settings import SettingReader, is_tested
+from codemods.read.trace.pipeline.placement import room_in
 
 _MADE_BY_DECORATOR = {"airflow.sdk.dag": "@airflow.sdk.DAG", "airflow.sdk.task": "@airflow.sdk.XComArg"}
 # Calls that are hardly ever of the project's own code.
@@ -48,24 +60,32 @@ _OF_THE_LANGUAGE -= {members.CONSTRUCTOR}
 _MODEL = re.compile(rf"\b(?:{'|'.join(name.rpartition('.')[2] for name in RUNNING)})\b")
 _DOTTED_FIELD = re.compile(r"(?<!\{)\{(\w+)\.([\w.]+)")
 _LOOPS = (ast.For, ast.While, *COMPREHENSIONS)
+_NONE = Chain("literal", "none")
+_WORD = re.compile(r"[\w-]{1,60}")
+_FILLERS = ("update", "setdefault", "format", "format_map")
+_OF_ANYTHING = ("format", "xcom_pull", "xcom_push")  # whatever is known of their holder
 _BY_NAME = ("getattr", "hasattr", "setattr", "object")  # the last as in `patch.object`
 
 
 class FlowReader:
-    def __init__(self, module: Module, quoting_at: Callable[[Span], tuple[str, bool]] | None = None) -> None:
-        """`quoting_at` is for a template, and tells how a part of it can be edited."""
-        self._module, self._quoting_at = module, quoting_at
-        self._chains = ChainReader(module, in_template=quoting_at is not None)
+    def __init__(self, module: Module, template: TemplateText | None = None) -> None:
+        self._module, self._in_template = module, template is not None
+        self._chains = chains = ChainReader(module, template)
+        self._settings = settings = SettingReader(module, chains)
+        self._keys, self._entries = KeyReader(module, chains, settings), EntryReader(module, chains, settings)
         self._enclosures = enclosures_in(module)
         self._uses: list[MemberUse] = []
         self._values: dict[str, list[Chain]] = defaultdict(list)
         self._arguments: list[Passed] = []
+        self._returned_keys: dict[str, set[str]] = defaultdict(set)
+        self._tested: list[str] = []
         self._tested_for: set[tuple[str, str]] = set()  # by `hasattr`, in each scope
 
     def read(self) -> Flows:
         module = self._module
         reads_history = "_success" in module.text
-        handovers = tuple(filter(None, map(self._call, module.calls)))
+        handovers = _telling(list(filter(None, map(self._call, module.calls))))
+        self._uses += self._keys.in_template() if self._in_template else self._keys.in_code()
         for node in module.parents:
             if type(node) is ast.Attribute:
                 self._attribute(node)
@@ -73,13 +93,32 @@ class FlowReader:
                 self._item(node)
             elif type(node) is ast.Compare and reads_history:
                 self._comparison(node)
-            elif (type(node) is ast.Return or type(node) is ast.Yield) and node.value:
-                self._values[f"{module.scope_of(node).key}()"] += self._chains.of(node.value)
-        if not self._quoting_at:
+            elif type(node) is ast.BinOp and type(node.op) is ast.Mod and "%(" in module.text:
+                self._uses += self._keys.filled(node)
+            elif type(node) is ast.Return or type(node) is ast.Yield:
+                self._result(module.scope_of(node).key, node.value)
+        if not self._in_template:
             self._definitions()
         values = {key: either(chains) for key, chains in self._values.items()}
         uses = tuple(sorted(self._uses, key=lambda use: use.span))
-        return Flows(uses, handovers, values, tuple(self._arguments))
+        entries = tuple(self._entries.read())
+        returned = self._returned_keys.items()
+        return Flows(
+            uses,
+            handovers,
+            values,
+            tuple(self._arguments),
+            entries,
+            tuple(self._settings.variables()),
+            {name: tuple(sorted(keys)) for name, keys in returned if keys and keys.isdisjoint(("?", "**"))},
+            room_in(module) if "get_task_instance" in module.text and not self._in_template else None,
+            tuple(self._tested),
+        )
+
+    def _result(self, function: str, value: ast.expr | None) -> None:
+        self._values[f"{function}()"] += self._chains.of(value) if value else [_NONE]
+        keys = [key for key, _ in parts_of(value)] if type(value) is ast.Dict else ["?"] if value else []
+        self._returned_keys[function].update(keys)
 
     def _attribute(self, node: ast.Attribute) -> None:
         module, name = self._module, node.attr
@@ -87,36 +126,39 @@ class FlowReader:
             for owner in (each for each in self._chains.of(node.value) if each.root == "self"):
                 self._values[f"{owner.scope}.{name}"] += self._chains.stored_in(node)
             return
+        if name in DICTS:
+            self._entries.add(node, node.value, name)
         if _is_telling(name, call := self._call_of(node)):
             span = module.span(node)
             self._use(node, node.value, name, replace(span.end, column=span.end_column - len(name)), call)
 
     def _item(self, node: ast.Subscript) -> None:
         name = string_of(node.slice) or ""
-        if self._quoting_at and _is_telling(name, None):  # Jinja falls back on the attribute
+        if self._in_template and name in DICTS:  # Jinja falls back on the attribute
+            self._entries.add(node, node.value, name)
+        if is_written(node):
+            self._uses += self._keys.stored(node)
+        if self._in_template and _is_telling(name, None):
             self._use(node, node.value, name, None, self._call_of(node))
         elif watched.EVENTS in self._module.text:
             holder = self._chains.of(node.value)
-            if any((each.name, *each.links)[-1].endswith(watched.EVENTS) for each in holder):
+            if any(each.last.endswith(watched.EVENTS) for each in holder):
                 self._passed(node.slice)
                 self._use(node, node.value, ITEM, self._module.span(node.slice), None)
 
     def _comparison(self, node: ast.Compare) -> None:
         """The test of a date from the history of runs against None."""
+        is_identity = isinstance(node.ops[0], ast.Is | ast.IsNot) and len(node.ops) == 1
         if (
-            isinstance(node.ops[0], ast.Is | ast.IsNot)
-            and len(node.ops) == 1
+            is_identity
             and is_none(node.comparators[0])
+            and any(each.last in HISTORY_KEYS for each in self._chains.of(node.left))
         ):
-            ends = ((each.name, *each.links)[-1].lstrip(ITEM) for each in self._chains.of(node.left))
-            if not HISTORY_KEYS.isdisjoint(ends):
-                name = IS_NONE if type(node.ops[0]) is ast.Is else IS_NOT_NONE
-                is_tight = isinstance(node.left, ast.Name | ast.Subscript | ast.Call)
-                use = self._use(
-                    node, node.left, name, self._module.span(node.left) if is_tight else None, None
-                )
-                if use and getattr(self._module.parents[node], "test", None) is node:
-                    self._uses[-1] = replace(use, how="condition")
+            name = IS_NONE if type(node.ops[0]) is ast.Is else IS_NOT_NONE
+            is_tight = isinstance(node.left, ast.Name | ast.Subscript | ast.Call)
+            use = self._use(node, node.left, name, self._module.span(node.left) if is_tight else None, None)
+            if use and getattr(self._module.parents[node], "test", None) is node:
+                self._uses[-1] = replace(use, how="condition")
 
     def _passed(self, node: ast.expr) -> None:
         module = self._module
@@ -130,10 +172,10 @@ class FlowReader:
         self, node: ast.expr, holder: ast.expr, name: str, name_span: Span | None, call: ast.Call | None
     ) -> MemberUse | None:
         module, sources = self._module, self._chains.of(holder)
-        if not (may_be_an_object(sources) or name == "format"):
+        if not (may_be_an_object(sources) or name in _OF_ANYTHING):
             return None
         scope, span, parent = module.scope_of(node).key, module.span(node), module.parents[node]
-        quote, editable = self._quoting_at(span) if self._quoting_at else module.quoting(node)
+        quote, editable = self._chains.quoting(node)
         is_caught = any(each.span and each.catches({"AttributeError"}) for each in self._enclosures(node))
         is_guarded = is_caught or (scope, name) in self._tested_for
         use = MemberUse(
@@ -147,6 +189,7 @@ class FlowReader:
             (parent.attr, module.span(parent)) if type(parent) is ast.Attribute else None,
             quote,
             name in watched.MEMBERS and any(isinstance(each, _LOOPS) for each, _ in module.ancestors(node)),
+            self._settings.of(call or node, holder) if name in watched.REPLACED else None,
         )
         self._uses.append(use)
         return use
@@ -154,7 +197,13 @@ class FlowReader:
     def _by_name(self, node: ast.Call, function: str, name: str) -> None:
         if function == "hasattr":
             self._tested_for.add((self._module.scope_of(node).key, name))
-        elif _is_telling(name, None) and (use := self._use(node, node.args[0], name, None, None)):
+        elif function == "getattr" and name in DICTS:
+            self._entries.add(node, node.args[0], name)
+        if (
+            function != "hasattr"
+            and _is_telling(name, None)
+            and (use := self._use(node, node.args[0], name, None, None))
+        ):
             if function != "getattr":
                 self._uses[-1] = replace(use, how="write" if type(node.func) is ast.Name else "patched")
             elif len(node.args) > 2:
@@ -169,6 +218,8 @@ class FlowReader:
         if last == IS_INSTANCE and len(node.args) == 2 and _MODEL.search(ast.unparse(node.args[1])):
             self._use(node, node.args[0], IS_INSTANCE, module.span(node.args[1]), None)
         parts = parts_of(node)
+        if last in _FILLERS and isinstance(callee, ast.Attribute):
+            self._uses += self._keys.called(node, callee.value, last)
         is_filled = last == "format_map" or (last == "format" and any(each == "**" for each, _ in parts))
         if is_filled and isinstance(callee, ast.Attribute) and type(callee.value) is not ast.Constant:
             self._use(callee, callee.value, "format", None, node)
@@ -177,20 +228,20 @@ class FlowReader:
         for _, value in parts if is_filled or last in watched.CALLS else ():
             self._passed(value)
         is_of_self = getattr(getattr(callee, "value", None), "id", "") == "self"
-        if not (parts or last[:1].isupper()) or (last in _OF_THE_LANGUAGE and not is_of_self):
+        is_own = is_of_self or (type(callee) is ast.Name and last in module.root.bindings)
+        if not (parts or last[:1].isupper()) or (last in _OF_THE_LANGUAGE and not is_own):
             return None
         sources = chains.of(callee)
         if last[:1].isupper() and any(_may_have_changed(each, node) for each in sources):
             self._use(callee, callee, members.CONSTRUCTOR, None, node)
-        if not any(map(_may_be_own, sources)):
+        if not any(map(may_be_own, sources)):
             return None
-        found = (
-            (keyword or position, chains.of(value))
-            for position, (keyword, value) in enumerate(parts)
-            if type(value) is not ast.Constant
-        )
-        arguments = tuple(pair for pair in found if may_be_an_object(pair[1]))
-        return Handover(sources, module.scope_of(node).key, arguments) if arguments else None
+        arguments, written = [], []
+        for position, (keyword, value) in enumerate(parts):
+            if type(value) is not ast.Constant and may_be_an_object(given := chains.of(value)):
+                arguments.append((keyword or position, given))
+            written.append((keyword or position, _word(value)))
+        return Handover(sources, module.scope_of(node).key, tuple(arguments), tuple(written))
 
     def _format_fields(self, node: ast.Call, text: str) -> None:
         """The attributes that a string such as "{ti.pool}" reads off the keywords of `format`."""
@@ -222,8 +273,14 @@ class FlowReader:
     def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef, key: str) -> None:
         chains, values = self._chains, self._values
         for parameter in parameters_of(node):
+            is_date = parameter.arg in DATE_KEYS or parameter.arg in HISTORY_KEYS
+            uses = self._module.scopes[node].uses.get(parameter.arg, ()) if is_date else ()
+            if any(is_tested(self._module, use) for use in uses):
+                self._tested.append(f"{key}({parameter.arg})")
             if parameter.annotation and (annotated := chains.of_annotation(parameter.annotation)):
                 values[f"{key}({parameter.arg})"] += annotated
+        if f"{key}()" in values and not self._module.scopes[node].yields and may_fall_through(node.body):
+            values[f"{key}()"].append(_NONE)
         if node.returns and (annotated := chains.of_annotation(node.returns)):
             values[f"{key}()"] += annotated
         for decorator in (getattr(each, "func", each) for each in node.decorator_list):
@@ -233,6 +290,20 @@ class FlowReader:
             if made := _MADE_BY_DECORATOR.get(made_by):
                 values[f"{key}(body)()"] = values.pop(f"{key}()", [])
                 values[f"{key}()"] = [Chain("name", made, links=(INSTANCE,))]
+
+
+def _telling(handovers: list[Handover]) -> tuple[Handover, ...]:
+    """A call with no object matters only beside another, in the same function, that has one."""
+    with_objects = {(each.callee, each.scope) for each in handovers if each.arguments}
+    return tuple(each for each in handovers if (each.callee, each.scope) in with_objects)
+
+
+def _word(node: ast.expr) -> str:
+    """A string of one word, or the hole for a name that looks like a constant."""
+    if (text := string_of(node)) is not None:
+        return text if _WORD.fullmatch(text) else ""
+    name = dotted_name(node) or ""
+    return hole_for(name) if name[-1:].isupper() or name.endswith("_key") else ""
 
 
 def _is_telling(name: str, call: ast.Call | None) -> bool:
@@ -254,9 +325,3 @@ def _may_have_changed(callee: Chain, call: ast.Call) -> bool:
 @cache
 def _lost_keywords() -> frozenset[str]:
     return frozenset(each.parameter for each in members.all_changes() if each.member == members.CONSTRUCTOR)
-
-
-def _may_be_own(callee: Chain) -> bool:
-    if callee.root == "name":
-        return callee.name[1:].partition(".")[0] not in watched.PACKAGES or callee.name[0] != "@"
-    return callee.root not in ("literal", "unknown") and (callee.root != "template" or not callee.links)

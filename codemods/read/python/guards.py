@@ -2,10 +2,11 @@
 
 import ast
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Literal, NamedTuple
 
 from codemods.facts.runtime import HOLE, hole_for, variable_behind
+from codemods.read.python.conditions import conditions, conjuncts
 from codemods.read.python.module import Module, dotted_name, string_of
 
 # Jinja's own constructs, which a template's tree holds as calls.
@@ -37,11 +38,15 @@ class Lookup(NamedTuple):
 
 class Guards:
     def __init__(
-        self, module: Module, confs: Collection[ast.expr], runs: Collection[ast.AST], in_template: bool
+        self,
+        module: Module,
+        confs: Collection[ast.expr],
+        is_run: Callable[[ast.expr], bool],
+        in_template: bool,
     ) -> None:
         self._module = module
         self._confs = confs
-        self._runs = runs
+        self._is_run = is_run
         self._in_template = in_template
 
     def lookup(self, conf: ast.AST) -> Lookup | None:
@@ -95,7 +100,7 @@ class Guards:
         return None
 
     def _test_of(self, node: ast.AST, kind: Literal["has", "set", "true"]) -> Test | None:
-        if node in self._runs:
+        if isinstance(node, ast.expr) and self._is_run(node):
             return Test("exists")
         if node in self._confs:
             return Test("filled" if kind == "true" else "exists", "", node)
@@ -108,21 +113,11 @@ class Guards:
 
     def conjuncts(self, node: ast.expr, holds: bool) -> list[Test | None]:
         """Everything that follows from a condition, with None for each part that is about something else."""
-        if type(node) is ast.BoolOp and type(node.op) is (ast.And if holds else ast.Or):
-            return [test for value in node.values for test in self.conjuncts(value, holds)]
-        return [self.test(node, holds)]
+        return [self.test(*each) for each in conjuncts(node, holds)]
 
     def above(self, node: ast.AST) -> list[Test]:
         """What holds whenever `node` is evaluated."""
-        tests: list[Test | None] = []
-        for child, parent in self._module.ancestors(node):
-            if isinstance(parent, ast.If | ast.IfExp) and child is not parent.test:
-                body = parent.body if isinstance(parent.body, list) else [parent.body]
-                tests += self.conjuncts(parent.test, child in body)
-            elif type(parent) is ast.BoolOp and isinstance(child, ast.expr):
-                for earlier in parent.values[: parent.values.index(child)]:
-                    tests += self.conjuncts(earlier, type(parent.op) is ast.And)
-        return list(filter(None, tests))
+        return list(filter(None, (self.test(*each) for each in conditions(self._module, node))))
 
     def is_condition(self, node: ast.AST) -> bool:
         """Whether the truth of `node` is tested."""
@@ -172,6 +167,13 @@ class Guards:
         return all(
             type(each) is ast.Assign and dotted_name(each.targets[0]) in assigned for each in guard.orelse
         )
+
+
+def callee_of(node: ast.AST) -> str:
+    """The last name of what `node` calls."""
+    if type(node) is not ast.Call:
+        return ""
+    return node.func.attr if type(node.func) is ast.Attribute else dotted_name(node.func) or ""
 
 
 def is_none(node: ast.AST) -> bool:

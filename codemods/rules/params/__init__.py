@@ -2,7 +2,8 @@
 
 It decides per DAG and key, over Python, Jinja strings and template files, and rewrites every read of a
 key or none. A key may be a string or a constant that holds one. A read that falls back on the same
-key of `params` becomes just that.
+key of `params` becomes just that. A helper that is handed the whole conf, and reads only its keys, is handed
+`params` instead.
 
 A literal default becomes the Param's. A default that is computed stays where it was, behind
 `Param(None)`. `conf["k"]` that every run of an unscheduled DAG must reach becomes a required Param.
@@ -26,7 +27,7 @@ from codemods.rules.params.conf_uses import WHOLE, Read, conf_uses
 from codemods.rules.params.decisions import Decider
 from codemods.rules.params.declarations import REQUIRED, declaring
 from codemods.rules.params.defaults import Declined
-from codemods.rules.params.reads import Conversion, rewriting, through_params
+from codemods.rules.params.reads import Conversion, owner_of, rewriting, through_params
 from codemods.rules.params.values import not_json
 from codemods.rules.shared import checklist
 from codemods.rules.shared.removed_keys import unparsed_templates
@@ -65,6 +66,7 @@ def find(project: Project) -> Iterator[Finding]:
     if not reads:
         return
     decider = Decider(project, reads)
+    conversions: dict[Read, Conversion] = {}
     keyed = []
     for read in reads:
         if read.kind in WHOLE:
@@ -72,27 +74,43 @@ def find(project: Project) -> Iterator[Finding]:
             yield _finding(read, f"{reason} Read it by literal keys.")
         elif read.kind == "presence":
             yield _declined(read, "a declared key is always present. Test for None instead.")
-        elif decider.params_follow_conf and (edit := through_params(read, decider.params_reads_beside(read))):
-            checklist.add(project, _NOTE)
-            yield _finding(read, f"params[{read.key!r}] already holds what the conf gives.", [edit])
+        elif decider.params_follow_conf and (same := through_params(read, decider.params_reads_beside(read))):
+            conversions[read] = same
         else:
             keyed.append(read)
-    conversions: dict[Read, Conversion] = {}
-    for same_key in grouped(keyed, lambda read: read.key).values():
-        for group in _connected(same_key, decider.reach):
-            try:
-                conversions |= decider.decide(group)
-            except Declined as why:
-                yield from (_declined(read, str(why)) for read in group)
-    # Reads that share a declaration or a function are rewritten together or not at all.
-    converted = [read for read in keyed if read in conversions]
-    for group in _connected(converted, lambda read: [*decider.slots_of(read), read.function]):
+    # A helper is handed either the conf or params, so all its keys go together.
+    stuck = {read.helper for read in reads if read.helper and read.kind not in ("get", "require", "handed")}
+    for unit in _connected(keyed, decider.links):
+        try:
+            if any(read.helper in stuck for read in unit):
+                raise Declined(
+                    "the conf is handed to a helper that needs more than its keys' values. Keep it."
+                )
+            parts = grouped(unit, lambda read: read.key).values()
+            conversions |= {read: each for part in parts for read, each in decider.decide(part).items()}
+        except Declined as why:
+            yield from (_declined(read, str(why)) for read in unit if read.key)
+    # Reads that share a declaration, a helper or a function are rewritten together or not at all.
+    converted = [read for read in reads if read in conversions]
+    for group in _connected(
+        converted, lambda read: [*decider.slots_of(read), owner_of(read), read.helper or read]
+    ):
         checklist.add(project, _NOTE)
         together = {read: conversions[read] for read in group}
-        edits = [*rewriting(project, together), *_declarations(decider, group)]
-        for read, conversion in together.items():
-            differs = _differs(project, read, conversion.default)
-            yield _finding(read, f"conf[{read.key!r}] can be a declared Param.", edits, differs)
+        declared = [read for read in group if together[read].default]
+        edits = [*rewriting(project, together), *_declarations(decider, declared)]
+        for read, (source, default) in together.items():
+            if default:
+                yield _finding(
+                    read,
+                    f"conf[{read.key!r}] can be a declared Param.",
+                    edits,
+                    _differs(project, read, default),
+                )
+            elif source.how == "fallback":
+                yield _finding(read, f"params[{read.key!r}] already holds what the conf gives.", edits)
+            else:
+                yield _finding(read, "This helper reads only keys, so it can be handed params.", edits)
 
 
 def _declarations(decider: Decider, reads: list[Read]) -> Iterator[Edit]:
@@ -109,7 +127,7 @@ def _differs(project: Project, read: Read, default: str) -> str:
         sentences.append("So is one that gives null.")
     elif default == "null" and read.use.default_json != "null" and not read.use.null_takes_default:
         sentences.append(f"An explicit null for {read.key!r} now takes the default too.")
-    if not read.reading.template and project.symbols.is_tested(read.function):
+    if not (read.position.template or read.helper) and project.symbols.is_tested(read.position.function):
         sentences.append("Tests that call this code must now give it params.")
     return " ".join(sentences)
 

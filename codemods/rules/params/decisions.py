@@ -1,16 +1,13 @@
 """Whether a conf key can be declared as a Param without changing any run."""
 
-import json
 from collections import defaultdict
+from collections.abc import Hashable
 
 from codemods.core.grouping import grouped
 from codemods.core.spans import Site
-from codemods.facts.runtime import Step
-from codemods.facts.syntax import MUTATORS
-from codemods.model.context import Reading
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
-from codemods.rules.params.conf_uses import WHOLE, Read
+from codemods.rules.params.conf_uses import WHOLE, Read, params_uses
 from codemods.rules.params.declarations import Slot, declared, slot_of, slot_through_factory
 from codemods.rules.params.defaults import Declined, default_for, may_type
 from codemods.rules.params.reads import Conversion, Source, source_for
@@ -29,19 +26,16 @@ class Decider:
         self._slots = _slots(project, reads)
         self._sharing = grouped(self._slots, self._slots.__getitem__)
         self._conf_uses: dict[DagNode, list[Read]] = defaultdict(list)
-        self._params_reads: dict[DagNode, list[Reading]] = defaultdict(list)
+        self._params_reads: dict[DagNode, list[Read]] = defaultdict(list)
         self._unparsed: dict[DagNode, Site] = {}
         for read in reads:
             for dag in read.users.possible_dags:
                 self._conf_uses[dag].append(read)
-        of_params = [each for each in project.context.readings if each.key == "params"]
-        self._params_reads_by_file = grouped(of_params, lambda reading: reading.path)
-        # A task's and a DAG's own `params` gain the key too.
-        for reading, index in project.context.reading_attributes({"params"}):
-            of_params.append(reading._replace(rest=reading.rest[index + 1 :]))
-        for reading in of_params:
-            for dag in project.context.users(reading).possible_dags:
-                self._params_reads[dag].append(reading)
+        of_params = params_uses(project)
+        self._params_reads_by_file = grouped(of_params, lambda read: read.path)
+        for read in of_params:
+            for dag in read.users.possible_dags:
+                self._params_reads[dag].append(read)
         for site, users, words in unparsed_templates(project):
             if {"dag_run", "conf"} <= words:
                 self._unparsed |= dict.fromkeys(users.possible_dags, site)
@@ -49,21 +43,24 @@ class Decider:
     def slots_of(self, read: Read) -> list[Slot]:
         return [slot for dag in read.users.dags if (slot := self._slots.get(dag))]
 
-    def reach(self, read: Read) -> list[Slot | DagNode]:
-        """Where a declaration would be seen by this read."""
-        return [self._slots.get(dag) or dag for dag in read.users.possible_dags]
+    def links(self, read: Read) -> list[Hashable]:
+        """What it has in common with the reads that are decided with it: a declaration, or a helper."""
+        seen_at = (self._slots.get(dag) or dag for dag in read.users.possible_dags)
+        return [*((each, read.key) for each in seen_at if read.key), *filter(None, [read.helper])]
 
-    def params_reads_beside(self, read: Read) -> list[Reading]:
-        return self._params_reads_by_file.get(read.reading.path, [])
+    def params_reads_beside(self, read: Read) -> list[Read]:
+        return self._params_reads_by_file.get(read.path, [])
 
     def decide(self, reads: list[Read]) -> dict[Read, Conversion]:
         """For the reads of one key that share DAGs. Raises Declined."""
-        project, key, path = self._project, reads[0].key, reads[0].reading.path
+        project, key, path = self._project, reads[0].key, reads[0].path
         if not self.params_follow_conf:
             raise Declined(
                 "a site sets dag_run_conf_overrides_params to False, so params ignore the conf. Keep it."
             )
         sources = {read: self._source(read) for read in reads}
+        if not key:  # they hand the conf to a helper
+            return {read: Conversion(source) for read, source in sources.items()}
         dags = list(dict.fromkeys(dag for read in reads for dag in read.users.dags))
         for dag in dags:
             self._check_conf_uses(dag, key, path)
@@ -84,9 +81,9 @@ class Decider:
         return {read: Conversion(source, default) for read, source in sources.items()}
 
     def _source(self, read: Read) -> Source:
-        reading, users, project = read.reading, read.users, self._project
+        position, users, project = read.position, read.users, self._project
         where = project.where(read.site, "")
-        if not reading.is_certain or reading.key != "dag_run":
+        if not read.is_own:
             raise Declined(f"at {where} it cannot be shown to be the conf of the task's own run. {_BY_HAND}")
         if not users.dags or not users.complete:
             raise Declined(f"not every DAG that uses {where} can be found. {_BY_HAND}")
@@ -96,13 +93,13 @@ class Decider:
             )
         if not all(map(self._slots.get, users.dags)):
             raise Declined(f"its DAG's params cannot be resolved. {_BY_HAND}")
-        if reading.path not in project.named:
+        if read.path not in project.named:
             raise Declined(f"it is also read at {where}. Name that file too.")
         if any(task.is_isolated and task.value("expect_airflow", True) is not True for task in users.tasks):
             raise Declined("a task without Airflow in its environment is given no params. Keep it.")
-        if not reading.access.editable:
+        if not position.setting.editable:
             obstacle = (
-                "its text is pieced together or changed later" if reading.template else "it holds a comment"
+                "its text is pieced together or changed later" if position.template else "it holds a comment"
             )
             raise Declined(f"the read at {where} cannot be edited, since {obstacle}. {_BY_HAND}")
         source = source_for(project, read)
@@ -137,11 +134,9 @@ class Decider:
             raise Declined(f"the template at {where} uses the conf and cannot be parsed. {_BY_HAND}")
 
     def _check_params_writes(self, dag: DagNode, key: str, path: str) -> None:
-        for reading in self._params_reads[dag]:
-            names = [step.name for step in reading.rest]
-            is_stored = reading.access.ending == "write" and names[:1] in ([key], [""])
-            if is_stored or (names[:1] in ([key], names[-2:-1]) and not MUTATORS.isdisjoint(names)):
-                where = self._project.where(reading.site, path)
+        for other in self._params_reads[dag]:
+            if (other.kind == "write" or other.use.is_changed) and other.key in (key, ""):
+                where = self._project.where(other.site, path)
                 raise Declined(f"params is changed at {where}, which the conf never showed. {_BY_HAND}")
 
     def _check_params_reads(self, dag: DagNode, key: str, default: str, path: str) -> None:
@@ -151,18 +146,13 @@ class Decider:
             raise Declined(
                 f"the DAG's params are read at {where}, and the new key would flow there. {_BY_HAND}"
             )
-        for reading in self._params_reads[dag]:
-            step, access = reading.rest[0] if reading.rest else None, reading.access
-            name = step and step.name
-            if step and step.kind == "attribute" and hasattr(dict, step.name):
-                name = None
-            if not name and not (access.ending == "compared" and key not in access.compared_with):
-                where = self._project.where(reading.site, path)
+        for other in self._params_reads[dag]:
+            where = self._project.where(other.site, path)
+            if other.kind in WHOLE and not other.key:
                 raise Declined(
                     f"params is used as a whole at {where}, and the new key would flow into it. {_BY_HAND}"
                 )
-            if step and name == key and _fallback(step) != default:
-                where = self._project.where(reading.site, path)
+            if other.key == key and (other.kind != "get" or other.use.default_json != default):
                 raise Declined(
                     f"params[{key!r}] is already read at {where}, with another default. Make the two agree."
                 )
@@ -180,11 +170,3 @@ def _slots(project: Project, reads: list[Read]) -> dict[DagNode, Slot | None]:
             own = {dag: slot_through_factory(project, dag) for dag in sharing}
             slots |= own if all(own.values()) else {}
     return slots
-
-
-def _fallback(step: Step) -> str | None:
-    """The JSON of what a read gives for a missing key, if that is known."""
-    if step.kind != "get" or not step.call:
-        return None
-    given = step.call.get("default", 1)
-    return "null" if given is None else json.dumps(given.constant) if given.kind == "constant" else None

@@ -43,9 +43,7 @@ def default_for(project: Project, reads: list[Read], dags: list[DagNode], existi
 def _may_share_a_change(project: Project, reads: list[Read]) -> bool:
     """Whether one read could see what the code did to the value that another, or an earlier turn, gave."""
     is_once = len(reads) == 1 and not reads[0].use.is_repeated
-    is_once &= (
-        Symbol(reads[0].reading.path, reads[0].reading.access.scope) in project.context.tasks_by_function
-    )
+    is_once &= reads[0].position.function in project.context.tasks_by_function
     return not is_once and any(read.use.may_be_changed for read in reads)
 
 
@@ -73,14 +71,13 @@ def _check_required(project: Project, reads: list[Read], dags: list[DagNode]) ->
     for site, value in _sent(project, dags, reads[0].key):
         if any(each is None or isinstance(each, Unknown) for each in options_of(value)):
             raise Declined(
-                f"it has no default, and the trigger at {project.where(site, reads[0].reading.path)} may not "
+                f"it has no default, and the trigger at {project.where(site, reads[0].path)} may not "
                 "send it. A required Param would fail the sender. Give the read a default."
             )
 
 
 def _always_fails(project: Project, read: Read, dag: DagNode) -> bool:
     """Whether every run of the DAG gets to this read, and fails there if the key is missing."""
-    reading = read.reading
     if not read.use.always or dag.fact.escaped:
         return False
     if any(task.trigger_rule != "all_success" or task.fact.escaped for task in dag.tasks):
@@ -88,8 +85,8 @@ def _always_fails(project: Project, read: Read, dag: DagNode) -> bool:
     tasks = [
         task for task in read.users.tasks if task.dag is dag and not task.fact.region and not task.is_expanded
     ]
-    if not reading.template:
-        direct = project.context.tasks_by_function.get(Symbol(reading.path, reading.access.scope), ())
+    if not read.position.template:
+        direct = project.context.tasks_by_function.get(read.position.function, ())
         # A decorator may catch the error.
         tasks = [
             each for each in tasks if each in direct and each.fact.function and not each.fact.function.wrapped

@@ -197,9 +197,7 @@ class _Plan:
     @cached_property
     def _pulled(self) -> set[object]:
         """The task ids that some `xcom_pull` names."""
-        chains = (reading.rest for reading in self._project.context.readings)
-        pulls = (steps for steps in chains if any(step.name == "xcom_pull" for step in steps))
-        calls = (step.call for steps in pulls for step in steps if step.call)
+        calls = (each.use.call for each in self._project.uses.named("xcom_pull") if each.use.call)
         named = (task_ids for call in calls if (task_ids := call.get("task_ids", 0)))
         return {each.constant for ids in named for each in (ids, *(part.value for part in ids.parts))}
 

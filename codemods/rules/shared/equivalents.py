@@ -7,8 +7,11 @@ from codemods.airflow.members import Change
 from codemods.airflow.objects import DAG, DAG_RUN, TASK_INSTANCE
 from codemods.airflow.providers import RENAMED
 from codemods.core.edits import DropItem, Edit, NameItem, Replace
+from codemods.facts.flows import ITEM
 from codemods.model.project import Project
-from codemods.model.types import Typed
+from codemods.model.uses import Typed
+from codemods.rules.shared.expressions import expression_for
+from codemods.rules.shared.run_queries import query_for
 
 
 class Equivalent(NamedTuple):
@@ -17,6 +20,7 @@ class Equivalent(NamedTuple):
     is_getter: bool = False  # the old one was a method without arguments, and the new one is an attribute
 
 
+_RUNS = {"dag_run", DAG_RUN}
 _POSTGRES = "airflow.providers.postgres.hooks.postgres.PostgresHook"
 _SQL = "airflow.providers.common.sql.hooks.sql.DbApiHook"
 _OF_THE_TASK = ("pool", "pool_slots", "queue", "run_as_user", "executor_config", "operator_name")
@@ -64,13 +68,29 @@ def successor(change: Change) -> Equivalent | None:
 
 def edits_for(project: Project, typed: Typed, change: Change) -> list[Edit]:
     suits_all = all(
-        change in members.changes(each.kind, change.member) and not project.types.definer(each, change.member)
+        (change in members.changes(each.kind, change.member) or {each.kind, change.owner} <= _RUNS)
+        and not project.types.definer(each, change.member)
         for each in typed.objects
     )
     is_plain = typed.use.how == "read" or (typed.use.how == "write" and change.member in _SETTABLE)
-    if not (typed.is_proven and suits_all and is_plain):
+    if not (suits_all and (typed.is_proven or _is_date_of_a_run(project, typed))):
         return []
-    return _keyword(project, typed, change) if change.parameter else _member(project, typed, change)
+    if change.parameter:
+        return _keyword(project, typed, change) if is_plain else []
+    if is_plain and (edits := _member(project, typed, change)):
+        return edits
+    edit = expression_for(project, typed, change.owner)
+    return [edit] if edit else query_for(project, typed, change.owner)
+
+
+def _is_date_of_a_run(project: Project, typed: Typed) -> bool:
+    """A row and a task's run both have the new name, so it is enough to know that it is either."""
+    if typed.use.name != "execution_date" or typed.template or {each.kind for each in typed.objects} - _RUNS:
+        return False
+    if project.files[typed.path].is_test:  # it may be a mock
+        return False
+    is_keyed = all(each.links[-1:] == (f"{ITEM}dag_run",) for each in typed.use.holder)
+    return is_keyed or any(each.target.endswith(".DagRun") for each in project.files[typed.path].imports)
 
 
 def _member(project: Project, typed: Typed, change: Change) -> list[Edit]:
@@ -113,7 +133,8 @@ def _keyword(project: Project, typed: Typed, change: Change) -> list[Edit]:
     is_idle = value.constant is _IDLE.get(
         change.parameter, None if change.parameter in _IDLE_IF_NONE else ...
     )
-    if value.kind == "constant" and is_idle:
+    is_session = (change.owner, change.parameter, value.kind) == ("ti", "session", "name")  # it needs none
+    if (value.kind == "constant" and is_idle) or is_session:
         return [DropItem(typed.path, call.span, index, value.span)]
     if new and project.reaches(new.since) and not call.unpacks and call.index(new.new) is None:
         is_by_position = change.parameter in _OLD_CONNECTION_IDS and call.positional

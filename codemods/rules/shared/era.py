@@ -131,12 +131,11 @@ class Era:
             imports = (each.target for each in self._real[path].imports if not each.guard and not each.scope)
             if any(all(_fails(each, target) for target in ("3.0", "3.3")) for each in imports):
                 found.add(path)
-        for reading in project.context.readings:
-            is_needed = reading.template or (reading.key_step and reading.key_step.kind == "item")
-            if reading.key in _TELLING_KEYS and reading.is_certain and is_needed:
-                found.update(dag.file for dag in project.context.users(reading).dags)
-        for path, function, parameter, role in project.context.named_keys():
-            if parameter.name in _TELLING_KEYS and role.certainty == "yes" and not parameter.default:
+        for typed, is_certain in project.context.readings:
+            if typed.key in _TELLING_KEYS and is_certain and typed.use.how == "read":
+                found.update(dag.file for dag in project.users_of(typed).dags)
+        for path, function, parameter, role in project.context.named_keys:
+            if parameter.name in _TELLING_KEYS and role.is_certain and not parameter.default:
                 found.update(dag.file for dag in project.usage.of_code(Symbol(path, function.key)).dags)
         return found & self._real.keys()
 

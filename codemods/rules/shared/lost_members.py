@@ -1,7 +1,6 @@
 """The uses of members and parameters that the target lacks, as findings for the rules that own them."""
 
 from collections import defaultdict
-from itertools import pairwise
 from typing import NamedTuple
 
 from codemods.airflow import members
@@ -14,8 +13,8 @@ from codemods.facts.syntax import Call
 from codemods.model.places import Place
 from codemods.model.project import Project
 from codemods.model.things import Thing
-from codemods.model.types import Typed
-from codemods.rules.shared import ways_out
+from codemods.model.uses import Typed
+from codemods.rules.shared import causes, ways_out
 from codemods.rules.shared.equivalents import edits_for, successor
 from codemods.rules.shared.queries import closed_queries
 
@@ -23,6 +22,7 @@ from codemods.rules.shared.queries import closed_queries
 _CLASSES_OF_OTHERS = ("airflow.sdk.TriggerRule", "airflow.sdk.WeightRule")
 _CONSTRUCTORS_OF_OTHERS = {DAG, GROUP, "airflow.sdk.Asset", "airflow.sdk.Metadata"}
 _CONSTRUCTORS_OF_OTHERS |= {"airflow.sdk.AssetOrTimeSchedule"}
+_XCOM_CALLS = ("xcom_pull", "xcom_push")
 _SKIP_MIXIN = "airflow.sdk.SkipMixin"
 _MODELS = ("airflow.models.", "airflow.sdk.BaseXCom")
 _CALLED = {
@@ -37,6 +37,7 @@ _CALLED = {
     **dict.fromkeys(("inlet_event", "outlet_event", "triggering_event"), "An asset's event"),
 }
 _KEPT_FOR_TESTS_ON_3_0 = ("create_dagrun", "clear", "get_dagrun", "get_last_dagrun", "get_task_instances")
+_ONLY_AIRFLOWS = ("execution_date", "external_trigger", "get_task_instances", "get_task_instance")
 _IN_A_TASK: frozenset[Place] = frozenset({"task"})
 _MOCKED = "A test that stands in for this object must follow."
 
@@ -50,51 +51,33 @@ class _Loss(NamedTuple):
 def lost_members(project: Project) -> dict[str, list[Finding]]:
     """By the name of the rule."""
     found: dict[str, list[Finding]] = defaultdict(list)
-    taken, defaults_told = _of_other_rules(project), set()
-    for typed in project.types.uses:
-        if typed.site in taken or typed.use.how == "guarded" or not _is_run(project, typed):
-            continue
+    defaults_told = set()
+    for typed in (each for each in project.uses.all if each.use.how != "guarded" and not each.key):
         for loss in next(filter(None, (_losses(project, typed, each) for each in typed.objects)), []):
             if "default" not in loss.outcome or loss.change not in defaults_told:
                 defaults_told.add(loss.change)
-                found[_rule(project, typed, loss)].append(_finding(project, typed, loss))
+                made = _finding(project, typed, loss)
+                if project.files[typed.path].is_test:  # one way round serves all tests
+                    causes.part_of(project, made.message, made)
+                elif not loss.change.parameter and len(typed.objects) == 1:
+                    causes.part_of(project, (typed.path, typed.use.scope, made.message), made)
+                if made.fixable or not _goes_with_a_query(project, typed, loss.thing):
+                    found[_rule(project, typed, loss)].append(made)
     return found
 
 
-def _of_other_rules(project: Project) -> set[Site]:
-    """The context rule has the ways from `ti` to its run and its date, and the xcom rule has its calls."""
-    taken: set[Site] = set()
-    for reading in (each for each in project.context.readings if not project.files[each.path].is_test):
-        is_context_object = reading.key in ("ti", "task_instance", "dag_run")
-        dates = [step for step in reading.rest[:1] if step.name == "execution_date" and is_context_object]
-        xcoms = [
-            method
-            for method, step in pairwise(reading.rest)
-            if method.name in ("xcom_pull", "xcom_push") and (call := step.call)
-            if call.get("session")
-            or call.get("execution_date")
-            or (reading.access.root, method) == ("self", reading.rest[0])
-        ]
-        taken.update(Site(reading.path, step.span) for step in (*reading.detour[:1], *dates, *xcoms))
-    for file, reference, dotted in project.references("airflow.models"):
-        if "execution_date" in dotted.split(".") and not file.is_test:
-            taken.update(Site(file.path, span) for span in reference.spans)
-    return taken
-
-
-def _is_run(project: Project, typed: Typed) -> bool:
-    """Text that no task is seen to render may be for another Jinja, with variables of its own."""
-    users = project.users_of(typed) if typed.template else None
-    is_inherited = users and any(each.name in users.inherited for each in typed.use.holder)
-    return not users or (bool(users.tasks or users.dags) and not is_inherited)
+def _is_likely(project: Project, typed: Typed, thing: Thing) -> bool:
+    """Whether a guess has more behind it than a common name."""
+    if typed.template:  # Text that no task is seen to render may be for another Jinja.
+        return thing.kind in ("ti", "dag_run") or bool(project.users_of(typed).dags)
+    is_keyed = any(link.startswith(ITEM) for chain in typed.use.holder for link in chain.links)
+    is_telling = thing.kind == "connection" or typed.use.name in _ONLY_AIRFLOWS
+    return is_keyed or is_telling or bool(thing.symbol or project.users_of(typed).dags)
 
 
 def _losses(project: Project, typed: Typed, thing: Thing) -> list[_Loss]:
     use, kind = typed.use, thing.kind
-    is_keyed = any(link.startswith(ITEM) for chain in use.holder for link in chain.links)
-    if thing.is_guess and not (
-        is_keyed or thing.symbol or kind == "connection" or project.users_of(typed).dags
-    ):
+    if thing.is_guess and not _is_likely(project, typed, thing):
         return []
     if definer := project.types.definer(thing, use.name):
         return _passed_on(project, typed, thing, definer)
@@ -151,13 +134,26 @@ def _is_of_another_rule(project: Project, typed: Typed, thing: Thing) -> bool:
         return (
             project.target == "3.0" and kind in (DAG, OPERATOR) and typed.use.name in _KEPT_FOR_TESTS_ON_3_0
         )
-    scope = Symbol(typed.path, typed.use.scope)
-    return kind.startswith(_MODELS) and scope in project.shared(_scopes_that_query)
+    return is_xcom_call_of_self(typed)
 
 
-def _scopes_that_query(project: Project) -> set[Symbol]:
-    queries = project.shared(closed_queries)
-    return {symbol for each in queries for symbol in (each.owner, Symbol(each.site.path, each.scope))}
+def _goes_with_a_query(project: Project, typed: Typed, thing: Thing) -> bool:
+    """Rows and columns are not worth a word while the queries that they are for have to go."""
+    scopes = project.shared(_scopes_that_query).get(typed.path, ())
+    is_column = bool(scopes) and thing.form == "class" and not typed.use.call
+    return thing.kind.startswith(_MODELS) and (typed.use.scope in scopes or is_column)
+
+
+def is_xcom_call_of_self(typed: Typed) -> bool:
+    is_of_self = all(each.root == "self" and not each.links for each in typed.use.holder)
+    return is_of_self and typed.use.name in _XCOM_CALLS and typed.use.call is not None
+
+
+def _scopes_that_query(project: Project) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = defaultdict(set)
+    for each in project.shared(closed_queries):
+        found[each.site.path].update((each.owner.key, each.scope))
+    return found
 
 
 def _met(call: Call | None, change: Change, outcome: str) -> str:
@@ -178,6 +174,10 @@ def _rule(project: Project, typed: Typed, loss: _Loss) -> str:
         return "sqlalchemy"
     if project.files[typed.path].is_test:
         return "members"
+    if kind == "ti" and typed.use.name in _XCOM_CALLS:
+        return "xcom"
+    if typed.use.name == "execution_date" and not loss.change.parameter:
+        return "context"
     if kind == "connection" or (HOOK in ancestry and typed.use.name == "get_connections"):
         return "variables"
     is_of_core = kind in ("log", DAG, _SKIP_MIXIN) or (
@@ -192,10 +192,12 @@ def _finding(project: Project, typed: Typed, loss: _Loss) -> Finding:
     use, change = typed.use, loss.change
     severity, message = _what_happens(project, typed, loss)
     edits = edits_for(project, typed, change) if loss.outcome in ("gone", "ignored") else []
-    if loss.thing.is_guess:
-        message = (
-            f"If this comes from {'a hook' if loss.thing.kind == 'connection' else 'Airflow'}: {message}"
-        )
+    if loss.thing.is_guess and not edits:
+        source = "a hook" if loss.thing.kind == "connection" else "Airflow"
+        doubt = "a task renders this template" if typed.template else f"this comes from {source}"
+        message = f"If {doubt}: {message}"
+    if use.how == "with default" and not edits:
+        severity, message = "modernize", f"{message} This takes its default."
     symbol = Symbol(typed.path, use.scope)
     is_mocked = edits and not typed.template and project.symbols.is_run_by_tests(symbol)
     argument = use.call.get(change.parameter, change.position) if use.call and change.parameter else None

@@ -11,7 +11,6 @@ from codemods.core.edits import (
     DropItem,
     Edit,
     NameItem,
-    Quote,
     Replace,
     Use,
     listed,
@@ -19,12 +18,11 @@ from codemods.core.edits import (
 )
 from codemods.core.spans import Site, Symbol
 from codemods.facts.syntax import Definition, Parameter
-from codemods.model.context import Reading, Role
 from codemods.model.project import Project
 from codemods.model.usage import Users
+from codemods.rules.shared.reach import Looseness, Read, bracketed
+from codemods.rules.shared.ticks import step_of
 from codemods.rules.shared.timing import keeps_intervals, kinds_of
-
-Read = Callable[[str], Code]  # the code that reads a surviving key
 
 ADVICE = {
     "prev_execution_date_success": (
@@ -32,8 +30,8 @@ ADVICE = {
     ),
     "triggering_dataset_events": "Use triggering_asset_events, whose keys are Asset objects, not URIs.",
     "conf": "Read it in Python with `from airflow.configuration import conf`, which a test has to patch.",
-    "test_mode": "It has no replacement.",
-    "expanded_ti_count": "It has no replacement.",
+    "test_mode": "Tell a test by an environment variable or a Param of your own.",
+    "expanded_ti_count": "Count the list that the task is mapped over, and pass that in.",
     "execution_date": "Use logical_date.",
     **dict.fromkeys(("yesterday_ds", "yesterday_ds_nodash"), "Use macros.ds_add(ds, -1)."),
     **dict.fromkeys(("tomorrow_ds", "tomorrow_ds_nodash"), "Use macros.ds_add(ds, 1)."),
@@ -52,17 +50,18 @@ ADVICE = {
 class Replacement(NamedTuple):
     keys: tuple[str, ...]  # that it reads
     build: Callable[[Read, str], Code]  # given the quote to use
-    is_loose: bool = False  # it needs brackets where an operator or attribute follows
+    looseness: Looseness = "operand"
 
     def tight(self, read: Read, quote: str) -> Code:
-        code = self.build(read, quote)
-        return ("(", *code, ")") if self.is_loose else code
+        return bracketed(self.build(read, quote), self.looseness)
 
 
 _LOGICAL_DATE = Replacement(("logical_date",), lambda read, quote: read("logical_date"))
 
 
-def replacement(project: Project, key: str, users: Users, in_template: bool) -> Replacement | None:
+def replacement(
+    project: Project, key: str, users: Users, in_template: bool, may_be_triggered: bool = True
+) -> Replacement | None:
     """An expression with exactly the removed key's value."""
     if key == "execution_date":
         return _LOGICAL_DATE
@@ -71,7 +70,7 @@ def replacement(project: Project, key: str, users: Users, in_template: bool) -> 
     if key.startswith(("yesterday_", "tomorrow_")):
         return _shifted_day(key, in_template)
     if key.startswith(("next_", "prev_ds")) or key == "prev_execution_date":
-        date = _neighbouring_date(project, key, users)
+        date = _neighbouring_date(project, key, users, may_be_triggered)
         return _as_day(date, key, in_template) if date and not key.endswith("execution_date") else date
     return None
 
@@ -98,79 +97,43 @@ def _as_day(date: Replacement, key: str, in_template: bool) -> Replacement:
     if date is _LOGICAL_DATE and in_template:
         return Replacement((name,), lambda read, quote: read(name))
     if in_template:
-        return Replacement(date.keys, lambda read, quote: (*date.tight(read, quote), f" | {name}"), True)
+        return Replacement(
+            date.keys, lambda read, quote: (*date.tight(read, quote), f" | {name}"), "comparison"
+        )
     pattern = "%Y-%m-%d" if has_dashes else "%Y%m%d"
     return Replacement(
         date.keys, lambda read, quote: (*date.tight(read, quote), ".strftime(", literal(pattern, quote), ")")
     )
 
 
-def _neighbouring_date(project: Project, key: str, users: Users) -> Replacement | None:
+def _neighbouring_date(
+    project: Project, key: str, users: Users, may_be_triggered: bool
+) -> Replacement | None:
     """In a triggered run, the previous and the next date were both the run's own."""
     if not (users.dags and users.complete):
         return None
-    if all(kinds_of(project, dag) == {"none"} for dag in users.dags):
+    scheduled = [dag for dag in users.dags if kinds_of(project, dag) != {"none"}]
+    if not scheduled:
         return _LOGICAL_DATE
-    if not key.startswith("next_") or not all(keeps_intervals(project, dag) for dag in users.dags):
+    if not all(keeps_intervals(project, dag) for dag in scheduled):
         return None
+    if key.startswith("next_"):
+        tick = Replacement(("data_interval_end",), lambda read, quote: read("data_interval_end"))
+    elif len(steps := {step_of(project, dag) for dag in scheduled}) == 1 and (step := steps.pop()):
+        tick = Replacement(
+            ("logical_date",), lambda read, quote: (*read("logical_date"), f".subtract({step})")
+        )
+    else:
+        return None
+    if not may_be_triggered:
+        return tick
 
     def build(read: Read, quote: str) -> Code:
         kinds = listed((literal("scheduled", quote),), (literal("backfill", quote),))
         is_scheduled = (*read("dag_run"), ".run_type in (", *kinds, ")")
-        return (*read("data_interval_end"), " if ", *is_scheduled, " else ", *read("logical_date"))
+        return (*tick.build(read, quote), " if ", *is_scheduled, " else ", *read("logical_date"))
 
-    return Replacement(("data_interval_end", "dag_run", "logical_date"), build, is_loose=True)
-
-
-def reader(project: Project, reading: Reading, keys: tuple[str, ...]) -> Read | None:
-    """How to read other keys of the context at the place of `reading`, if they are all within reach."""
-    access = reading.access
-    if any(project.context.is_set_by_code(reading, key) for key in keys):
-        return None
-    if reading.template:
-        return (lambda key: (key,)) if set(keys).isdisjoint(reading.template.assigned) else None
-    roles = _parameters_in_reach(project, reading)
-    own = {role.key: name for name, role in roles.items()}
-    context: Code = (own[""],) if "" in own else ()
-    shadowed = roles[own[""]].shadowed if "" in own else frozenset()
-    if reading.key_step:
-        index = access.steps.index(reading.key_step)
-        context = (Quote(access.steps[index - 1].span if index else access.span),)
-        shadowed = reading.root.shadowed
-    if not all(key in own or (context and key not in shadowed) for key in keys):
-        return None
-    return lambda key: (own[key],) if key in own else (*context, "[", literal(key, access.quote), "]")
-
-
-def current_reader(project: Project, reading: Reading, keys: tuple[str, ...]) -> Read | None:
-    """How to read keys by `get_current_context()`, which callbacks, macros and other interpreters lack."""
-    users = project.context.users(reading)
-    if not users.complete or any(project.context.is_set_by_code(reading, key) for key in keys):
-        return None
-    is_in_a_task = users.tasks and not (reading.template or users.callback_tasks or users.callback_dags)
-    may_lack_it = any(dag.fact.macros for dag in users.dags) or any(task.is_isolated for task in users.tasks)
-    if not is_in_a_task or may_lack_it or is_overwritten(users, keys):
-        return None
-    current = Use("airflow.sdk.get_current_context")
-    return lambda key: (current, "()[", literal(key, reading.access.quote), "]")
-
-
-def is_overwritten(users: Users, keys: tuple[str, ...]) -> bool:
-    """A task's argument overwrites the context's entry of that name."""
-    arguments = (getattr(task.value("op_kwargs"), "entries", ()) for task in users.tasks)
-    return any(key in names for names in arguments for key in keys)
-
-
-def _parameters_in_reach(project: Project, reading: Reading) -> dict[str, Role]:
-    """The parameters that surely hold the context or part of it, and that no inner function hides."""
-    access, definitions = reading.access, project.files[reading.path].definitions
-    if access.origin != "parameter":
-        return {}
-    visible = (each.name for each in definitions[access.owner].parameters if not each.rebound)
-    roles = {name: project.context.role(Symbol(reading.path, access.owner), name) for name in visible}
-    return {
-        name: role for name, role in roles.items() if role.certainty == "yes" and name not in access.hidden
-    }
+    return Replacement(tuple(dict.fromkeys((*tick.keys, "dag_run", "logical_date"))), build, "conditional")
 
 
 def can_edit_signature(project: Project, path: str, function: Definition) -> bool:
@@ -185,7 +148,7 @@ def parameter_edits(project: Project, path: str, function: Definition) -> dict[s
         return {}
     symbol = Symbol(path, function.key)
     roles = {each.name: project.context.role(symbol, each.name) for each in function.parameters}
-    filled = {name for name, role in roles.items() if role.key == name and role.certainty == "yes"}
+    filled = {name: role for name, role in roles.items() if role and role.key == name and role.is_certain}
     removed = [each for each in function.parameters if each.name in REMOVED_KEYS]
     at_hand = {each.name for each in function.parameters if each.name in filled and not each.rebound}
     # A new parameter would take its key out of `**context`, where other code may look for it.
@@ -199,7 +162,7 @@ def parameter_edits(project: Project, path: str, function: Definition) -> dict[s
         return (rest, "[", literal(key), "]") if rest and key not in at_hand else (key,)
 
     found: dict[str, list[Edit]] = {}
-    for parameter in (each for each in removed if each.name in filled and roles[each.name].injected):
+    for parameter in (each for each in removed if each.name in filled and filled[each.name].is_injected):
         index = function.parameters.index(parameter)
         edits: list[Edit] = [DropItem(path, function.signature, index, parameter.annotation)]
         if parameter.rebound and _is_one_liner(function):
@@ -209,7 +172,7 @@ def parameter_edits(project: Project, path: str, function: Definition) -> dict[s
             if not new or (not new.keys and project.is_isolated(path, function.key)):
                 continue
             missing = [key for key in new.keys if key not in at_hand]
-            if not (taken | roles[parameter.name].shadowed).isdisjoint(missing):
+            if not (taken | filled[parameter.name].hidden).isdisjoint(missing):
                 continue
             if not rest and missing == ["logical_date"] and len(removed) == 1:
                 edits = [NameItem(path, function.signature, index, "logical_date")]

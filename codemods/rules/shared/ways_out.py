@@ -8,7 +8,9 @@ from codemods.airflow.objects import DAG, DAG_RUN, OPERATOR, TASK_INSTANCE
 from codemods.model.places import Place
 from codemods.model.project import Project
 
-Need = Literal["runs", "previous run", "states", "previous instance", "paused", "xcoms", "trigger", "rows"]
+Need = Literal[
+    "runs", "previous run", "states", "previous instance", "paused", "xcoms", "trigger", "clearing", "rows"
+]
 REST = "the REST API (apache-airflow-client)"
 
 # For each need: the call that serves it, from which version in a task, and from which in a DAG's callback.
@@ -19,6 +21,15 @@ SERVED: dict[Need, tuple[str, str, str | None]] = {
     "previous instance": ("ti.get_previous_ti()", "3.2", "3.2"),
     "paused": ("ti.get_dag(dag_id).is_paused", "3.2", None),
     "xcoms": ("ti.xcom_pull()", "3.0", "3.1"),
+}
+_WITH_A_TI: Set[Place] = {"task", "task callback", "DAG callback"}
+_RUNS = "/api/v2/dags/{dag_id}/dagRuns"
+_ROUTES: dict[Need, str] = {
+    **dict.fromkeys(("runs", "previous run"), f"GET {_RUNS}"),
+    **dict.fromkeys(("states", "previous instance"), f"GET {_RUNS}/{{dag_run_id}}/taskInstances"),
+    "paused": "GET /api/v2/dags/{dag_id}",
+    "trigger": f"POST {_RUNS}",
+    "clearing": "POST /api/v2/dags/{dag_id}/clearTaskInstances",
 }
 _NEEDS: dict[Need, str] = {
     "runs": """find get_active_runs get_dagrun get_dagruns_between get_num_active_runs has_dag_runs
@@ -31,7 +42,8 @@ _NEEDS: dict[Need, str] = {
     "paused": "is_paused get_is_paused",
     "xcoms": "get_many",
     "trigger": "create_dagrun",
-    "rows": """clear set_state refresh_from_db update_state set_task_instance_state set_dag_runs_state
+    "clearing": "clear clear_dags",
+    "rows": """set_state refresh_from_db update_state set_task_instance_state set_dag_runs_state
         clear_xcom_data note queued_at queued_dttm""",
 }
 _NEED_OF = {name: need for need, names in _NEEDS.items() for name in names.split()}
@@ -53,6 +65,11 @@ _OF_ANY = {
     "get_connections": "Use get_connection.",
     "get_conn_uri": "Name it get_conn_value.",
     "skip": 'Derive from SkipMixin too, and write self.skip(context["ti"], tasks).',
+    **dict.fromkeys(
+        ("subdag", "is_subdag", "parent_dag", "subdags"), "SubDAGs are gone: look at task groups."
+    ),
+    "sub_dag": "Use partial_subset.",
+    "client_info": "Use CLIENT_INFO from airflow.providers.google.common.consts.",
     "skip_all_except": "Derive from SkipMixin too.",
     "sla": "SLAs are gone: use execution_timeout, or a deadline on the DAG.",
     "on_dataset_created": "Name it on_asset_created, with the parameter asset.",
@@ -83,6 +100,9 @@ _IN_TESTS = {
     (DAG, "create_dagrun"): "Run dag.test(), which makes the run and returns it.",
     (DAG, "run"): "Run dag.test().",
     (DAG, "clear"): "Leave it out: dag.test() clears the run that it makes.",
+    (DAG, "get_is_paused"): "Leave it out: dag.test() runs a DAG whether or not it is paused.",
+    (DAG, "sync_to_db"): "Leave it out: dag.test() stores the DAG itself.",
+    ("airflow.models.DagModel", "set_is_paused"): "Leave it out: dag.test() runs a paused DAG too.",
     (DAG_RUN, "execution_date"): "Use logical_date.",
 }
 
@@ -90,15 +110,23 @@ _IN_TESTS = {
 def for_need(project: Project, need: Need, places: Set[Place]) -> str:
     """How to get from Airflow what its database gave, in a way that works in all of these places."""
     if need == "trigger":
-        return f"Use TriggerDagRunOperator, or {REST}."
-    call, in_task, in_callback = SERVED.get(need, ("", None, None))
-    since = in_callback if "DAG callback" in places else in_task
-    has_ti = places <= {"task", "task callback", "DAG callback"}
-    if has_ti and since and (since == "3.0" or project.reaches(since)):
-        return f"Use {call}, else {REST}."
-    if has_ti and in_task == "3.0":
-        return f"Use {REST}, or move this into a last task: {call} gets no answer in a DAG's callback."
-    return f"Use {REST}."
+        return f"Use TriggerDagRunOperator, or {REST}: {_ROUTES[need]}."
+    call, in_task, _ = SERVED.get(need, ("", None, None))
+    rest = f"{REST}: {_ROUTES[need]}" if need in _ROUTES else REST
+    if (since := _since(need, places)) and (since == "3.0" or project.reaches(since)):
+        return f"Use {call}, else {rest}."
+    if places <= _WITH_A_TI and in_task == "3.0":
+        return f"Use {rest}. Or move this into a last task: {call} gets no answer in a DAG's callback."
+    return f"Use {rest}."
+
+
+def is_served(project: Project, need: Need, places: Set[Place]) -> bool:
+    return (since := _since(need, places)) is not None and project.reaches(since)
+
+
+def _since(need: Need, places: Set[Place]) -> str | None:
+    _, in_task, in_callback = SERVED.get(need, ("", None, None))
+    return (in_callback if "DAG callback" in places else in_task) if places <= _WITH_A_TI else None
 
 
 def for_call(kind: str, name: str, places: Set[Place]) -> str | None:
@@ -121,6 +149,8 @@ def for_member(project: Project, kind: str, name: str, places: Set[Place]) -> st
         return _OF_KINDS[kind]
     if kind in ("ti", "dag_run") and name in _FROM_THE_CONTEXT:
         return f"Take {_FROM_THE_CONTEXT[name]} from the context."
+    if (kind, name) == ("ti", "set_state"):
+        return "Raise AirflowSkipException or AirflowFailException for the task's own state."
     if name == "id" and kind == "dag_run":
         return "Use run_id."
     if name in _OF_ANY:
@@ -132,4 +162,6 @@ def for_member(project: Project, kind: str, name: str, places: Set[Place]) -> st
         return f"Tasks can no longer reach the database: use {REST}."
     if kind.startswith("airflow.providers."):
         return "The provider's changelog names what replaces it."
-    return "Port this by hand."
+    if kind.startswith("airflow.models.") or kind == "airflow.sdk.BaseXCom":
+        return f"The database's models are now Airflow's own affair: use {REST}."
+    return "It served Airflow's own components. Drop it, or keep the value in your own code."

@@ -177,8 +177,8 @@ def _against_joining(project: Project, plan: Plan) -> Iterator[str]:
         is_for_it = awaited == parent.fact.dag_id and plan.operator.fact.task_id in repr(task.fact.arguments)
         if awaited == dag.fact.dag_id or is_for_it:
             yield f"{task.name} waits for it by its id"
-    for typed in project.types.uses:
-        is_across = typed.use.name == "xcom_pull" and typed.use.call and typed.use.call.get("dag_id", 1)
+    for typed in project.uses.named("xcom_pull"):
+        is_across = typed.use.call and typed.use.call.get("dag_id", 1)
         if is_across and not {parent, dag}.isdisjoint(project.users_of(typed).possible_dags):
             yield "an xcom_pull names a DAG, which may be this one"
 

@@ -81,9 +81,12 @@ class Resources:
                 ids.update(_QUOTED.findall(value))
         function = self._task.fact.function
         if function and function.path in self._project.files:
-            accesses = self._project.files[function.path].accesses
-            steps = (step for each in accesses if each.scope == function.key for step in each.steps)
-            named = (step.call.get("task_ids", 0) for step in steps if step.call)
+            uses = (
+                each for each in self._project.files[function.path].flows.uses if each.name == "xcom_pull"
+            )
+            named = (
+                each.call.get("task_ids", 0) for each in uses if each.call and each.scope == function.key
+            )
             ids.update(str(each.constant) for each in named if each and each.kind == "constant")
         return ids
 

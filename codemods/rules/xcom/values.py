@@ -24,7 +24,7 @@ def find(project: Project) -> Iterator[Finding]:
         for parameter, source in _inputs(project, task):
             is_returned = function and Chain("parameter", parameter, function.key) in results
             yield from _handed_over(project, task, source, bool(is_returned))
-    for typed in project.types.uses_of("ti", "xcom_push"):
+    for typed in project.uses.of_kind("ti", "xcom_push"):
         value = typed.use.call.get("value", 1) if typed.use.call else None
         things = project.types.at(typed.path, value.span) if value else frozenset()
         if NAN in things:

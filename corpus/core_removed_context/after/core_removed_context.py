@@ -22,4 +22,4 @@ with DAG(
 ):
     PythonOperator(task_id="stamps", python_callable=stamps)
     BashOperator(task_id="days", bash_command="echo {{ logical_date.subtract(days=1) | ds_nodash }} {{ logical_date.strftime('%H%M') }}")
-    BashOperator(task_id="neighbours", bash_command="echo {{ prev_ds }} {{ (data_interval_end if dag_run.run_type in ('scheduled', 'backfill') else logical_date) | ds }}")
+    BashOperator(task_id="neighbours", bash_command="echo {{ (logical_date.subtract(hours=6) if dag_run.run_type in ('scheduled', 'backfill') else logical_date) | ds }} {{ (data_interval_end if dag_run.run_type in ('scheduled', 'backfill') else logical_date) | ds }}")

@@ -25,8 +25,8 @@ with DAG("core_xcom_pull", start_date=datetime(2024, 1, 1), schedule=None):
                 default="fallback",
                 map_indexes=-1,
             ),
-            "gaps": list(ti.xcom_pull(task_ids=["weigh", "label"], key="grams")),
-            "single_mapped": list(ti.xcom_pull(task_ids="label")),
+            "gaps": list([each for each in ti.xcom_pull(task_ids=["weigh", "label"], key="grams") if each is not None]),
+            "single_mapped": list([each for each in ti.xcom_pull(task_ids=["label"]) if each is not None] or None),
         }
 
     [weigh(), label.expand(name=["rye"])] >> collect()

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from airflow.models import DagModel, DagRun, XCom
-from airflow.sdk import DAG, task
+from airflow.models import DagModel, XCom
+from airflow.sdk import DAG, get_current_context, task
 
 from bookkeeping import count_rows, run_name
 
@@ -16,7 +16,7 @@ def forget(context):
 
 @task
 def count():
-    return count_rows() + len(DagRun.find(dag_id="ledger"))
+    return count_rows() + get_current_context()["ti"].get_dr_count(dag_id="ledger")
 
 
 @task

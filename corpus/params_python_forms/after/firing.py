@@ -24,7 +24,7 @@ def guarded(**context):
     print(f"given {conf}")
     glaze = context["params"]["glaze"]
     cone = context["params"]["cone"]
-    if conf and context["params"]["mode"] == "fast":
+    if context["params"]["mode"] == "fast":
         cone += 1
     return [glaze, cone, potter_of(context["dag_run"].run_id, context)]
 
