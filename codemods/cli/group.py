@@ -109,11 +109,11 @@ def diff(**arguments: Any) -> None:
 @click.option("--prune-baseline", is_flag=True, help="Drop settled findings from the baseline, and add none.")
 @click.option("--no-baseline", is_flag=True, help="Report the findings that the baseline holds too.")
 def check(update_baseline: bool, prune_baseline: bool, no_baseline: bool, **arguments: Any) -> None:
-    """List what fix would rewrite and what needs a person.
+    """Say which DAGs are ready, what fix would rewrite and what needs a person.
 
     Findings that the project's baseline holds are left out, except from the HTML report.
 
-    Exits 0 if there is neither, 1 otherwise, 2 if a file could not be handled.
+    Exits 0 if there is nothing for either, 1 otherwise, 2 if a file could not be handled.
     """
     from codemods.cli.commands import run
 

@@ -106,6 +106,8 @@ def notes(run: Run, name: Namer = shown) -> list[str]:
         for each in run.skipped
     )
     found = [*settings, *own, *skipped, *run.notes]
+    if any(result.workspace.settings.select and result.outcome.dags for result in run.results):
+        found.append("Only the selected rules ran, so a DAG that counts as ready may have other work left.")
     reported = {path for result in run.results for path in result.workspace.tree.named}
     if unnamed := sorted({each.path for outcome in run.outcomes for each in outcome.unnamed} - reported):
         listed = first_of(list(map(name, unnamed)), _NAMED_AT_MOST)

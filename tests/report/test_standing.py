@@ -124,6 +124,11 @@ def test_after_fix_only_a_persons_work_is_left(tmp_path):
     assert {each["blocks"] for each in document["findings"] if each["fixable"]} == {0}
 
 
+def test_a_state_that_rests_on_some_rules_says_so(tmp_path):
+    document = checked(tmp_path, {"b.py": sdk_dag("b", MANUAL)}, ".", "--select", "params")
+    assert states(document) == {"b": "ready"} and "Only the selected rules ran" in document["notes"][0]
+
+
 def test_a_baseline_makes_no_dag_ready(tmp_path):
     checked(tmp_path, {"b.py": sdk_dag("b", MANUAL)}, ".", "--update-baseline")
     document = checked(tmp_path, {})
