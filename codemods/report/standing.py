@@ -55,7 +55,8 @@ class Standing:
     def causes(self) -> list[Cause]:
         causes: dict[tuple[str, str, str], Cause] = {}
         for finding, dags in sorted(self._blocking(), key=lambda pair: -len(pair[1])):
-            cause = causes.setdefault((finding.rule, finding.severity, finding.message), Cause([], set()))
+            wording = finding.places[0].message  # without any list of the other places
+            cause = causes.setdefault((finding.rule, finding.severity, wording), Cause([], set()))
             cause.findings.append(finding)
             cause.dags.update(dags)
         return sorted(causes.values(), key=Cause.urgency)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -253,6 +254,7 @@ def _marking(kind: str) -> Callable[[Run, Invocation], Any]:
     def mark(run: Run, call: Invocation) -> Any:
         function = call.given(0, "")
         if type(function) is Closure:
+            function = copy(function)  # it may be an imported one, which other files see too
             function.kind = kind
         return function
 
