@@ -2,8 +2,10 @@
 
 Each checkout is copied and fixed. Sites are counted before and after by a search of the text that shares
 no code with the tool, so a site that the tool never sees counts as not rewritten. Tests are left out.
+`params` leaves out prose and the lines that only log the conf. `conf lines` is the plain count.
 """
 
+import ast
 import csv
 import json
 import re
@@ -28,6 +30,11 @@ PATTERNS = {
 SUFFIXES = {".py", ".sql", ".sh", ".yaml", ".yml", ".j2"}
 TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$")
 COMMENT_LINE = re.compile(r"^\s*#.*", re.MULTILINE)
+# A line that hands the whole conf to a logger, and reads no key of it, needs no rewrite.
+ONLY_LOGS = re.compile(
+    r"^\s*(?:[\w.]*(?:print|\.(?:debug|info|warning|error)))\((?!.*\.conf\s*(?:\[|\.get)).*", re.MULTILINE
+)
+JINJA_READ = re.compile(r"\{[{%]|[}%]\}|\.conf(?:\[|\.get\()")
 # Task ids, keys and places, which would keep one reason from being counted as one.
 PARTICULARS = re.compile(r"'[^']*'|\S*[\w…][_.:…][\w…]\S*(?<![.,])|\d+")
 
@@ -52,12 +59,26 @@ class Label(NamedTuple):
         return self.label == "not_cleanup" or self.note == "runs_before_creator"
 
 
+def not_reads(path: Path, text: str) -> list[str]:
+    """The lines that only log the conf, and the prose in docstrings and messages."""
+    logs = ONLY_LOGS.findall(text)
+    try:
+        nodes = ast.walk(ast.parse(path.read_bytes())) if path.suffix == ".py" else ()
+    except SyntaxError:
+        return logs
+    strings = (each.value for each in nodes if isinstance(each, ast.Constant) and isinstance(each.value, str))
+    prose = (each for each in strings if not JINJA_READ.search(each))
+    return [*logs, *(each for each in prose if not any(each in line for line in logs))]
+
+
 def count_sites(folder: Path) -> Counter[str]:
     counts: Counter[str] = Counter()
     for path in folder.rglob("*"):
         is_source = path.suffix in SUFFIXES and path.is_file()
         if is_source and not TEST_FILE.search(path.relative_to(folder).as_posix()):
             text = COMMENT_LINE.sub("", path.read_text(errors="replace"))
+            counts["conf lines"] += len(PATTERNS["params"].findall(text))
+            counts["params"] -= sum(len(PATTERNS["params"].findall(each)) for each in not_reads(path, text))
             counts.update({rule: len(pattern.findall(text)) for rule, pattern in PATTERNS.items()})
     return counts
 
@@ -132,7 +153,7 @@ def main(checkouts: Path, labels: Path | None) -> None:
         if not (own_labels or before.total()):
             continue
         findings, after = fix_a_copy(checkout)
-        counts = {rule: (before[rule] - after[rule], before[rule]) for rule in PATTERNS}
+        counts = {rule: (before[rule] - after[rule], before[rule]) for rule in (*PATTERNS, "conf lines")}
         counts["teardown"] = cleanup_share(own_labels, checkout, findings)
         counts = {rule: (done, total) for rule, (done, total) in counts.items() if total}
         for rule, (done, total) in counts.items():

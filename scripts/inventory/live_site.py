@@ -12,6 +12,7 @@ from pathlib import Path
 from codemods.verify.environments import airflow_python
 
 LOOPBACK = "127.0.0.1"
+OPEN_TO_ALL = {"AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "True"}  # also serves the REST API
 PATIENCE = 300  # seconds
 
 
@@ -72,7 +73,8 @@ def live_site(
             if start(command).wait():
                 raise RuntimeError(f"`airflow {command}` failed on {version}: see {log.name}")
         if not version.startswith("2."):
-            start(f"api-server --apps execution --host {LOOPBACK} --port {port} --workers 1")
+            apps = "all" if OPEN_TO_ALL.keys() <= settings.keys() else "execution"
+            start(f"api-server --apps {apps} --host {LOOPBACK} --port {port} --workers 1")
             start("dag-processor")
             wait_for(lambda: _answers(port), "the API server")
         for service in ("scheduler", *services):

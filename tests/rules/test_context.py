@@ -302,6 +302,9 @@ bottle()"""
 
 
 SHAPES = {
+    "it is in a long f-string": f"""
+def work(ti): return f"{"long " * 20}{{len(ti.xcom_pull(task_ids=['a', 'b']))}}"
+{TASK}""",
     "the ids are a tuple": f"""
 IDS = ('a', 'b')
 def work(ti): return ti.xcom_pull(task_ids=IDS)

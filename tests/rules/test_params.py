@@ -45,6 +45,13 @@ DECLINED = {
         ),
         "used as a whole",
     ),
+    "params that a wrapper takes out of the context": (
+        source(
+            "def inner(**kwargs):\n    return kwargs['dag_run'].conf.get('k', 1)\n"
+            "context.pop('params')\nreturn inner(**context)"
+        ),
+        "hidden or out of reach",
+    ),
     "params that may come through expand_kwargs": (
         source(
             rest="BashOperator.partial(task_id='b', bash_command='echo {{ dag_run.conf.get(\"k\", 1) }}')"

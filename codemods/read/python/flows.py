@@ -62,7 +62,7 @@ _DOTTED_FIELD = re.compile(r"(?<!\{)\{(\w+)\.([\w.]+)")
 _LOOPS = (ast.For, ast.While, *COMPREHENSIONS)
 _NONE = Chain("literal", "none")
 _WORD = re.compile(r"[\w-]{1,60}")
-_FILLERS = ("update", "setdefault", "format", "format_map")
+_FILLERS = ("update", "setdefault", "pop", "format", "format_map")
 _OF_ANYTHING = ("format", "xcom_pull", "xcom_push")  # whatever is known of their holder
 _BY_NAME = ("getattr", "hasattr", "setattr", "object")  # the last as in `patch.object`
 

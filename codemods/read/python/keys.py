@@ -51,6 +51,7 @@ class KeyReader:
                     yield from self._read(parent, holder, key, literal)
                 case ast.Call(ast.Attribute(holder, "pop"), [first, *_]) if first is literal:
                     yield from self._implied(parent, holder, {key})
+                    yield from self._written(parent, holder, {key} - REMOVED_KEYS)
                 case ast.Compare(first, [ast.In() | ast.NotIn()], [holder]) if first is literal:
                     yield from self._implied(parent, holder, {key})
 
@@ -65,6 +66,10 @@ class KeyReader:
         parts = parts_of(node)
         if method == "setdefault" and parts:
             yield from self._written(node, holder, {string_of(parts[0][1]) or ""})
+        elif method == "pop":
+            yield from self._written(
+                node, holder, {""} if parts and string_of(parts[0][1]) is None else set()
+            )
         elif method == "update":
             entries = (
                 each for part in parts for each in (parts_of(part[1]) if _is_display(part) else [part])

@@ -1,6 +1,7 @@
 """The Compose files that run Airflow, and giving their services a variable."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -76,8 +77,8 @@ class Stack:
             return []
         edits = []
         while lacking:
-            slots = [slot for each in lacking for slot in each.slots]
-            widest = max(slots, key=slots.count)
+            slots = Counter(slot for each in lacking for slot in each.slots)
+            widest = max(slots, key=slots.__getitem__)
             # YAML would read a bare True as a boolean, which Compose does not take.
             edits += add(
                 self.path,

@@ -24,7 +24,7 @@ SERVED: dict[Need, tuple[str, str, str | None]] = {
 }
 _WITH_A_TI: Set[Place] = {"task", "task callback", "DAG callback"}
 _RUNS = "/api/v2/dags/{dag_id}/dagRuns"
-_ROUTES: dict[Need, str] = {
+ROUTES: dict[Need, str] = {
     **dict.fromkeys(("runs", "previous run"), f"GET {_RUNS}"),
     **dict.fromkeys(("states", "previous instance"), f"GET {_RUNS}/{{dag_run_id}}/taskInstances"),
     "paused": "GET /api/v2/dags/{dag_id}",
@@ -110,9 +110,9 @@ _IN_TESTS = {
 def for_need(project: Project, need: Need, places: Set[Place]) -> str:
     """How to get from Airflow what its database gave, in a way that works in all of these places."""
     if need == "trigger":
-        return f"Use TriggerDagRunOperator, or {REST}: {_ROUTES[need]}."
+        return f"Use TriggerDagRunOperator, or {REST}: {ROUTES[need]}."
     call, in_task, _ = SERVED.get(need, ("", None, None))
-    rest = f"{REST}: {_ROUTES[need]}" if need in _ROUTES else REST
+    rest = f"{REST}: {ROUTES[need]}" if need in ROUTES else REST
     if (since := _since(need, places)) and (since == "3.0" or project.reaches(since)):
         return f"Use {call}, else {rest}."
     if places <= _WITH_A_TI and in_task == "3.0":

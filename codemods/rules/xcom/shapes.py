@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from codemods.core.edits import Code, DropItem, Edit, Quote, Wrap, literal
+from codemods.core.edits import Code, DropItem, Edit, Quote, Replace, literal
 from codemods.core.findings import Finding
 from codemods.facts.flows import IN_LIST
 from codemods.facts.syntax import Expr
@@ -125,7 +125,7 @@ def _from_mapped(
     is_mapped = sources and all(task.is_expanded for task in sources)
     if not is_mapped or _looks_back(pull) or (dropped and typed.position.is_in_string):
         return pull.finding("changes", f"{message} {_AS_AN_ARGUMENT}")
-    edits: list[Edit] = [Wrap(typed.path, ids.span, ("[",), ("]",))]
+    edits: list[Edit] = [Replace(typed.path, ids.span, ("[", Quote(ids.span, "items"), "]"))]
     edits += (DropItem(typed.path, call.span, index, call.arguments[index].value.span) for index in dropped)
     otherwise: Code = (" or ", "none" if typed.template else "None")
     if default and not is_none(default):
@@ -159,9 +159,9 @@ def _filtering(
     )
     if (otherwise or typed.template) and setting.takes != "conditional":
         before, otherwise = ("(", *before), (*otherwise, ")")
-    made = pull.finding(
-        "changes", message, *edits, Wrap(typed.path, pull.call.span, before, (*after, *otherwise))
-    )
+    code = (*before, Quote(pull.call.span, "items"), *after, *otherwise)
+    whole = Replace(typed.path, pull.call.span, code, breakable=not typed.position.is_in_string)
+    made = pull.finding("changes", message, *edits, whole)
     return replace(made, differs=_PUSHED_NONE * (key != RESULT), evidence=statement_of(dags[0]), turn=-1)
 
 
