@@ -213,7 +213,7 @@ class Module(Positions):
 
     def _resolve(self) -> None:
         for scope in self.scopes.values():
-            for name in scope.outer_names & scope.bindings.keys():
+            for name in sorted(scope.outer_names & scope.bindings.keys()):
                 if scope.parent:
                     owner = scope.parent.owner(name) or self.root
                     owner.bindings.setdefault(name, []).extend(scope.bindings.pop(name))

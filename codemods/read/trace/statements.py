@@ -206,7 +206,8 @@ class Executor(Evaluator):
             while type(function) is Wrapped or getattr(function, "wraps", None):
                 function = function.function if isinstance(function, Wrapped) else function.wraps
             if type(function) is Closure:
-                function.holder = function.holder or made
+                if function.frame.owner is self.run:  # an imported one is shared with other files
+                    function.holder = function.holder or made
             elif made.is_enum and not name.startswith("_"):
                 member = made.attributes[name] = self.run.instance(made)
                 member.attributes = {"_name_": name, "name": name, "value": value}
