@@ -26,8 +26,8 @@ from codemods.model.sites import Sites
 from codemods.model.symbols import Symbols
 from codemods.model.types import Types
 from codemods.model.usage import Usage, Users
-from codemods.read.python.locate import locator_of
 from codemods.model.uses import Typed, Uses
+from codemods.read.python.locate import locator_of
 
 
 class Mention(NamedTuple):

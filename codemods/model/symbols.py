@@ -1,7 +1,7 @@
 """Which definition each name means, across files, and what mentions what."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -30,6 +30,8 @@ class Symbols:
         self._tested: set[Symbol] = set()
         self._lookups: dict[str, list[_Lookup]] = {}  # those that may reach each file
         self._reflectors: dict[tuple[str, str, bool], list[Symbol]] = {}
+        self._callers: dict[Symbol, list[Symbol]] = {}
+        self._callees: dict[Symbol, set[Symbol | None]] = {}
         self._above: dict[Symbol, frozenset[Symbol]] = {}
         self._resolved: dict[tuple[str, str], Symbol | None] = {}
 
@@ -139,11 +141,19 @@ class Symbols:
         kinds = ((each, self.definition(each)) for each in self.above(symbol) if self.is_tested(each))
         return any(each == symbol or (found and found.kind in ("function", "class")) for each, found in kinds)
 
-    def callers(self, symbol: Symbol) -> Iterator[Symbol]:
-        for referrer in self.referrers(symbol):
-            definition = self.definition(referrer)
-            if definition and any(self.resolve(referrer.path, call) == symbol for call in definition.calls):
-                yield referrer
+    def callers(self, symbol: Symbol) -> list[Symbol]:
+        if symbol not in self._callers:
+            self._callers[symbol] = [
+                each for each in self.referrers(symbol) if symbol in self._called_by(each)
+            ]
+        return self._callers[symbol]
+
+    def _called_by(self, caller: Symbol) -> set[Symbol | None]:
+        if caller not in self._callees:
+            definition = self.definition(caller)
+            calls = definition.calls if definition else ()
+            self._callees[caller] = {self.resolve(caller.path, call) for call in calls}
+        return self._callees[caller]
 
     def above(self, symbol: Symbol) -> frozenset[Symbol]:
         """A symbol and every definition that leads to it."""

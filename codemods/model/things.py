@@ -1,5 +1,6 @@
 """What a value may be, and what each link of a chain makes of Airflow's own objects."""
 
+from functools import cache
 from typing import Literal, NamedTuple
 
 from codemods.airflow import members
@@ -119,6 +120,7 @@ def is_of_the_context(thing: Thing) -> bool:
     return thing.form == "context" and not thing.around
 
 
+@cache
 def imported(dotted: str) -> Thing:
     name = canonical(dotted)
     if name in _NAMED:
@@ -135,6 +137,7 @@ def kind_by_name(dotted: str) -> str | None:
     return next(kinds, OPERATOR if is_operator(dotted) else None)
 
 
+@cache
 def follow(thing: Thing, link: str) -> Thing:
     """What a link gives, for anything but the project's own classes and functions."""
     if link in (IN_LIST, IN_DICT):

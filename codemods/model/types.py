@@ -54,6 +54,7 @@ class Types:
                 self.tasks_by_function[function.symbol].append(task)
         self._known: dict[object, Things] = {}
         self._lineages: dict[Symbol, tuple[list[Symbol], list[Thing]]] = {}
+        self._classes: dict[Symbol, Thing] = {}
         self._by_callee: dict[str, dict[Symbol | None, list[CallSite]]] = {}
         self._indirect: dict[Symbol | None, list[CallSite]] | None = None
         self._depth = 0
@@ -98,7 +99,7 @@ class Types:
         return values.get(f"{function.key}(body)()", values.get(f"{function.key}()", ()))
 
     def of(self, path: str, sources: Sources) -> Things:
-        found = frozenset(thing for chain in sources for thing in self._chain(path, chain))
+        found = frozenset([thing for chain in sources for thing in self._chain(path, chain)])
         return found or (_NOT_KNOWN if sources else found)
 
     def _once(self, key: object, work_out: Callable[[], Iterable[Thing]]) -> Things:
@@ -123,13 +124,18 @@ class Types:
                 found = self.parameter(Symbol(path, chain.scope), chain.name)
             case "self" | "super":
                 own = self.own_class(Symbol(path, chain.scope))
-                found = [own._replace(form="object", is_inherited=chain.root == "super")]
+                found = [Thing("object", own.kind, own.symbol, (), own.is_guess, chain.root == "super")]
             case "name":
                 found, links = self._named(path, chain.name, links)
         for link in links:
-            # None has no members, so code that goes on from it has ruled it out.
-            kept = (each for each in found if each != things.NONE or link in (IN_LIST, IN_DICT))
-            found = {result for thing in kept for result in self._follow(thing, link)}
+            further: set[Thing] = set()
+            for thing in found:
+                if thing.symbol:
+                    further.update(self._follow(thing, link))
+                # None has no members, so code that goes on from it has ruled it out.
+                elif thing != things.NONE or link in (IN_LIST, IN_DICT):
+                    further.add(things.follow(thing, link))
+            found = further
         return found
 
     def _named(
@@ -171,12 +177,10 @@ class Types:
         return self._lineages[cls]
 
     def own_class(self, cls: Symbol) -> Thing:
-        outside = self.lineage(cls)[1]
-        return (
-            Thing("class", outside[0].kind, cls, is_guess=outside[0].is_guess)
-            if outside
-            else Thing("class", "", cls)
-        )
+        if cls not in self._classes:
+            base = next(iter(self.lineage(cls)[1]), UNKNOWN)
+            self._classes[cls] = Thing("class", base.kind, cls, is_guess=base.is_guess)
+        return self._classes[cls]
 
     def definer(self, thing: Thing, name: str) -> Symbol | None:
         """The project's own class that gives a thing this member."""

@@ -53,6 +53,7 @@ class Usage:
         # With each DAG or task, whether it uses the thing as a callback.
         self._dags_by_code: dict[Symbol, list[tuple[DagNode, bool]]] = defaultdict(list)
         self._tasks_by_code: dict[Symbol | Site, list[tuple[TaskNode, bool]]] = defaultdict(list)
+        self._ways_in: dict[tuple[Symbol, bool], tuple[str, dict[Symbol, None]]] = {}
         self._found: dict[Symbol | Site, Users] = {}
         for dag in dags:
             self._dags_by_file[dag.file].append(dag)
@@ -147,19 +148,24 @@ class Usage:
 
     def _cross_check(self, users: Users, above: Iterable[Symbol], is_text: bool) -> None:
         """A DAG file that mentions the thing, yet has no task seen to use it, may use it all the same."""
-        definitions = {symbol: self._symbols.definition(symbol) for symbol in above}
-        kinds = {symbol: definition.kind for symbol, definition in definitions.items() if definition}
-        reaching = {symbol.path for symbol, kind in kinds.items() if kind in ("module", "variable")}
+        reaching: set[str] = set()
+        reflectors: dict[Symbol, None] = {}
+        has_class = False
+        for symbol in above:
+            if (symbol, is_text) not in self._ways_in:
+                self._ways_in[symbol, is_text] = self._ways_into(symbol, is_text)
+            kind, looking_up = self._ways_in[symbol, is_text]
+            has_class |= kind == "class"
+            if kind in ("module", "variable"):
+                reaching.add(symbol.path)
+            if looking_up:
+                reflectors |= looking_up
+        self._allow_for_reflection(users, reflectors)
         files_of_users = {dag.file for dag in users.dags}
-        reflectors: list[Symbol] = []
-        for symbol, kind in kinds.items():
-            if kind == "variable" or not (is_text or symbol in self._followed):
-                reflectors += self._symbols.reflectors(symbol, is_text or kind != "variable")
-        self._allow_for_reflection(users, dict.fromkeys(reflectors))
         for path in sorted(reaching):
             dags = self._dags_by_file.get(path, [])
             lost = [dag for dag in dags if _was_lost(dag) and dag not in users.dags]
-            if len(dags) == 1 and lost and is_text and "class" not in kinds.values():
+            if len(dags) == 1 and lost and is_text and not has_class:
                 users.dags[dags[0]] = None
             elif lost:
                 users.suspect(lost)
@@ -167,6 +173,15 @@ class Usage:
                 was_cut_short = not dags and not all(trace.complete for trace in self._files[path].traces)
                 if was_cut_short or (dags and is_text):
                     users.suspect(dags)
+
+    def _ways_into(self, symbol: Symbol, is_text: bool) -> tuple[str, dict[Symbol, None]]:
+        """The kind of a definition, and the code that may look it up by name behind a trace's back."""
+        if not (definition := self._symbols.definition(symbol)):
+            return "", {}
+        is_variable = definition.kind == "variable"
+        if not is_variable and (is_text or symbol in self._followed):
+            return definition.kind, {}
+        return definition.kind, dict.fromkeys(self._symbols.reflectors(symbol, is_text or not is_variable))
 
     def _allow_for_reflection(self, users: Users, reflectors: Iterable[Symbol]) -> None:
         for reflector in reflectors:

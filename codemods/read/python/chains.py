@@ -102,11 +102,11 @@ class ChainReader:
 
     def _of(self, node: ast.expr) -> Sources:
         match node:
+            case ast.Name():
+                return self._variable(node)
             case ast.Constant(constant):
                 kind = "text" if type(constant) is str else "none" if constant is None else "other"
                 return (Chain("literal", "zero" if constant == 0 else kind),)
-            case ast.Name():
-                return self._variable(node)
             case ast.Attribute(holder, name):
                 is_nan = name.lower() == "nan"
                 return (Chain("literal", "nan"),) if is_nan else linked(self.of(holder), f".{name}")

@@ -4,7 +4,7 @@ import ast
 import builtins
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec.structs import replace
 
@@ -60,6 +60,7 @@ _OF_THE_LANGUAGE -= {members.CONSTRUCTOR}
 _MODEL = re.compile(rf"\b(?:{'|'.join(name.rpartition('.')[2] for name in RUNNING)})\b")
 _DOTTED_FIELD = re.compile(r"(?<!\{)\{(\w+)\.([\w.]+)")
 _LOOPS = (ast.For, ast.While, *COMPREHENSIONS)
+_READ = {ast.Attribute, ast.Subscript, ast.Compare, ast.BinOp, ast.Return, ast.Yield}
 _NONE = Chain("literal", "none")
 _WORD = re.compile(r"[\w-]{1,60}")
 _FILLERS = ("update", "setdefault", "pop", "format", "format_map")
@@ -86,7 +87,7 @@ class FlowReader:
         reads_history = "_success" in module.text
         handovers = _telling(list(filter(None, map(self._call, module.calls))))
         self._uses += self._keys.in_template() if self._in_template else self._keys.in_code()
-        for node in module.parents:
+        for node in [node for node in module.parents if type(node) in _READ]:
             if type(node) is ast.Attribute:
                 self._attribute(node)
             elif type(node) is ast.Subscript:
@@ -240,7 +241,7 @@ class FlowReader:
         for position, (keyword, value) in enumerate(parts):
             if type(value) is not ast.Constant and may_be_an_object(given := chains.of(value)):
                 arguments.append((keyword or position, given))
-            written.append((keyword or position, _word(value)))
+            written.append(_pair(keyword or position, _word(value)))
         return Handover(sources, module.scope_of(node).key, tuple(arguments), tuple(written))
 
     def _format_fields(self, node: ast.Call, text: str) -> None:
@@ -296,6 +297,12 @@ def _telling(handovers: list[Handover]) -> tuple[Handover, ...]:
     """A call with no object matters only beside another, in the same function, that has one."""
     with_objects = {(each.callee, each.scope) for each in handovers if each.arguments}
     return tuple(each for each in handovers if (each.callee, each.scope) in with_objects)
+
+
+@lru_cache(maxsize=4096)
+def _pair(keyword: str | int, word: str) -> tuple[str | int, str]:
+    """Most are alike, and are then stored once."""
+    return keyword, word
 
 
 def _word(node: ast.expr) -> str:
