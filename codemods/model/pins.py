@@ -22,14 +22,14 @@ class Pins:
             counted += [each for each in included if each in sites.files and each not in counted]
         self.counted = frozenset(counted)
         self.all = [(path, pin) for path in counted for pin in self._of_file(path)]
-        self._of_airflow = [
+        self.of_airflow = [(path, pin) for path, pin in self.all if pin.name in _AIRFLOWS]
+        self._ranges = [
             (sites.folder_served(path), sites.weight(path), releases)
-            for path, pin in self.all
-            if pin.name in _AIRFLOWS
-            and (releases := allowed(pin.specifier, _RELEASES)) != _RELEASES
-            and releases
+            for path, pin in self.of_airflow
+            if (releases := allowed(pin.specifier, _RELEASES)) != _RELEASES and releases
         ]
-        self._folders = sorted({folder for folder, *_ in self._of_airflow}, key=len, reverse=True)
+        self._folders = sorted({folder for folder, *_ in self._ranges}, key=len, reverse=True)
+        self._sites_of: dict[str, str] = {}
         self._majors: dict[str | None, set[int]] = {}
 
     def _of_file(self, path: str) -> Iterator[Pin]:
@@ -42,7 +42,9 @@ class Pins:
 
     def site_of(self, path: str) -> str:
         """The folder of the nearest pins of Airflow around a file."""
-        return next((folder for folder in self._folders if path.startswith(folder)), "")
+        if path not in self._sites_of:
+            self._sites_of[path] = next((folder for folder in self._folders if path.startswith(folder)), "")
+        return self._sites_of[path]
 
     def majors(self, path: str | None = None) -> set[int]:
         """Which of 2 and 3 some pin insists on, around one file or anywhere. A test's counts last."""
@@ -52,7 +54,7 @@ class Pins:
         return set(self._majors[site])
 
     def _majors_at(self, site: str | None) -> set[int]:
-        near = [each[1:] for each in self._of_airflow if site in (None, each[0])]
+        near = [each[1:] for each in self._ranges if site in (None, each[0])]
         sides = [(weight >= 0, {max(major, 2) for major, _ in releases}) for weight, releases in near]
         telling = [(is_real, majors) for is_real, majors in sides if len(majors) == 1]
         has_real = any(is_real for is_real, _ in telling)
@@ -62,18 +64,18 @@ class Pins:
     def target(self) -> str:
         """The oldest Airflow 3 that the project insists on, else the newest that it allows."""
         ranges = [
-            on_3 for *_, releases in self._of_airflow if (on_3 := {each for each in releases if each[0] == 3})
+            on_3 for *_, releases in self._ranges if (on_3 := {each for each in releases if each[0] == 3})
         ]
         agreed = set.intersection(*ranges) or {min(each) for each in ranges} if ranges else set()
         names = [name for major, minor in sorted(agreed) if (name := f"{major}.{minor}") in TARGETS]
-        is_asked_for = any(min(releases)[0] == 3 for *_, releases in self._of_airflow)
+        is_asked_for = any(min(releases)[0] == 3 for *_, releases in self._ranges)
         return TARGETS[-1] if not names else names[0] if is_asked_for else names[-1]
 
     @property
     def beyond_the_newest(self) -> str | None:
         """What to say if the project insists on a release that we do not know."""
         newest = tuple(map(int, TARGETS[-1].split(".")))
-        asked_for = max((min(releases) for *_, releases in self._of_airflow), default=newest)
+        asked_for = max((min(releases) for *_, releases in self._ranges), default=newest)
         if asked_for <= newest:
             return None
         return (
@@ -92,7 +94,7 @@ class Pins:
 
 
 def pins_of_airflow(pins: Pins) -> list[tuple[str, Pin]]:
-    return [(path, pin) for path, pin in pins.all if pin.name in _AIRFLOWS]
+    return pins.of_airflow
 
 
 def is_behind(specifier: str, target: str) -> bool:

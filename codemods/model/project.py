@@ -156,6 +156,19 @@ class Project:
             )
 
     @cached_property
+    def dags_by_id(self) -> Mapping[str, list[DagNode]]:
+        return grouped(self.dags, lambda dag: dag.fact.dag_id)
+
+    @cached_property
+    def tasks_by_id(self) -> Mapping[str, list[TaskNode]]:
+        return grouped(self.tasks, lambda task: task.fact.task_id)
+
+    @cached_property
+    def tasks_by_file(self) -> Mapping[str, list[TaskNode]]:
+        """By the file of the call that makes each."""
+        return grouped(self.tasks, lambda task: task.fact.site.path)
+
+    @cached_property
     def triggers(self) -> list[TaskNode]:
         return [task for task in self.tasks if task.kind == "TriggerDagRunOperator"]
 

@@ -144,3 +144,13 @@ def read_again(tmp_path, monkeypatch):
 )
 def test_only_what_a_change_may_affect_is_read_again(read_again, change, expected):
     assert read_again(change) == expected
+
+
+def test_a_file_leaves_no_mark_on_a_function_that_it_imports(tmp_path):
+    user = "from airflow import DAG\nimport lib\nclass A:\n    name = {}\nDAG(A().name())\n"
+    files = {"lib.py": "def name(self=None):\n    return 'bound' if self else 'static'\n"}
+    write_files(
+        tmp_path, files | {"a.py": user.format("staticmethod(lib.name)"), "b.py": user.format("lib.name")}
+    )
+    found = facts(tmp_path, use_cache=False)
+    assert '"static"' in found[str(tmp_path / "a.py")] and '"bound"' in found[str(tmp_path / "b.py")]
