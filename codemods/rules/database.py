@@ -21,6 +21,7 @@ from codemods.facts.pipeline import options_of
 from codemods.model.project import Project
 from codemods.model.usage import Users
 from codemods.rules.shared import causes, checklist
+from codemods.rules.shared.lost_members import MOCKED
 from codemods.rules.shared.queries import CLOSED, closed_queries
 from codemods.rules.shared.run_queries import query_for
 from codemods.rules.shared.ways_out import REST, for_need
@@ -75,9 +76,9 @@ def find(project: Project) -> Iterator[Finding]:
             f"{name} needs the metadata database, which Airflow 3 closes to {_who(project, query.owner)}."
         )
         edits = query_for(project, searches[query.site], DAG_RUN) if query.site in searches else []
-        made = finding(
-            query.site, "breaks", message if edits else f"{message} {way_out}", *edits, dags=users.dag_names
-        )
+        differs = MOCKED if edits and project.symbols.is_run_by_tests(query.owner) else ""
+        message = message if edits else f"{message} {way_out}"
+        made = finding(query.site, "breaks", message, *edits, differs=differs, dags=users.dag_names)
         yield causes.part_of(project, (query.site.path, query.need, "DAG callback" in places), made, name)
     yield from _urls(project)
     yield from _commands(project)

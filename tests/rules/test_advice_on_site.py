@@ -105,12 +105,14 @@ def test_each_way_out_works_where_it_is_advised(tmp_path, target):
     of_dag = [f"dag.{new.new}" for (kind, _), new in MEMBERS.items() if kind == "airflow.sdk.DAG"]
     of_run = ["dag_run.start_date.year", "dag_run.end_date.year", "dag_run.state.value"]
     in_task = [*calls(target, 1), *of_ti, *of_dag, "dag.relative_fileloc", "dag.schedule", LATEST, UNSET]
-    by_rest = [f"rest({route!r}, ti)" for route in dict.fromkeys(ROUTES.values())]
+    # The pinned 3.0 cannot issue a token, since its PyJWT is newer than it.
+    routes, settings = (ROUTES.values(), OPEN_TO_ALL) if target == TARGETS[-1] else ((), {})
+    by_rest = [f"rest({route!r}, ti)" for route in dict.fromkeys(routes)]
     in_task += [*by_rest, "dag.partial_subset('mark').task_ids"]
     in_callback = [*calls(target, 2), *of_ti, *of_run, *by_rest]
     write_files(tmp_path, {"dags/advice.py": f"IN_TASK = {in_task}\nIN_CALLBACK = {in_callback}\n{DAG}"})
 
-    with live_site(target, tmp_path, {"ANSWERS": str(tmp_path), **OPEN_TO_ALL}):
+    with live_site(target, tmp_path, {"ANSWERS": str(tmp_path), **settings}):
         wait_for((tmp_path / "callback-2024-01-03.json").exists, "the last run's callback")
 
     answers = {file.stem: json.loads(file.read_text()) for file in tmp_path.glob("*.json")}

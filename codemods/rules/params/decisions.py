@@ -83,10 +83,10 @@ class Decider:
     def _source(self, read: Read) -> Source:
         position, users, project = read.position, read.users, self._project
         where = project.where(read.site, "")
-        if not read.is_own:
-            raise Declined(f"at {where} it cannot be shown to be the conf of the task's own run. {_BY_HAND}")
         if not users.dags or not users.complete:
             raise Declined(f"not every DAG that uses {where} can be found. {_BY_HAND}")
+        if not read.is_own:
+            raise Declined(f"at {where} it cannot be shown to be the conf of the task's own run. {_BY_HAND}")
         if users.callback_dags:
             raise Declined(
                 f"a DAG's callback reads it at {where}, and may be given another run's params. Keep it."

@@ -39,7 +39,7 @@ _CALLED = {
 _KEPT_FOR_TESTS_ON_3_0 = ("create_dagrun", "clear", "get_dagrun", "get_last_dagrun", "get_task_instances")
 _ONLY_AIRFLOWS = ("execution_date", "external_trigger", "get_task_instances", "get_task_instance")
 _IN_A_TASK: frozenset[Place] = frozenset({"task"})
-_MOCKED = "A test that stands in for this object must follow."
+MOCKED = "A test that stands in for this object must follow."
 
 
 class _Loss(NamedTuple):
@@ -206,7 +206,7 @@ def _finding(project: Project, typed: Typed, loss: _Loss) -> Finding:
         severity,
         message if edits else f"{message} {_way_out(project, typed, loss)}",
         *edits,
-        differs=_MOCKED if is_mocked else "",
+        differs=MOCKED if is_mocked else "",
         dags=project.users_of(typed).dag_names,
     )
 

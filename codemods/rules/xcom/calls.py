@@ -9,7 +9,7 @@ from codemods.facts.syntax import Call, Expr
 from codemods.model.project import Project
 from codemods.model.usage import Users
 from codemods.model.uses import Typed
-from codemods.rules.shared.lost_members import is_xcom_call_of_self
+from codemods.rules.shared.lost_members import MOCKED, is_xcom_call_of_self
 
 RESULT = "return_value"
 
@@ -19,6 +19,7 @@ class XComCall(NamedTuple):
     call: Call
     on_operator: bool  # its first argument is the context
     users: Users
+    is_tested: bool
 
     @property
     def name(self) -> str:
@@ -33,7 +34,10 @@ class XComCall(NamedTuple):
         return project.context.constants.of_expr(typed.path, scope, expr)
 
     def finding(self, severity: Severity, message: str, *edits: Edit) -> Finding:
-        return finding(self.typed.whole, severity, message, *edits, dags=self.users.dag_names)
+        differs = MOCKED if edits and self.is_tested else ""
+        return finding(
+            self.typed.whole, severity, message, *edits, differs=differs, dags=self.users.dag_names
+        )
 
     def adding(self, arguments: Mapping[str, Code]) -> list[Edit]:
         path, call, position = self.typed.path, self.call, self.typed.position
@@ -58,4 +62,6 @@ def xcom_calls(project: Project) -> Iterator[XComCall]:
     for typed in project.uses.named("xcom_pull", "xcom_push"):
         is_own_method = any(project.types.definer(each, typed.use.name) for each in typed.holders)
         if typed.use.call and not is_own_method and not project.files[typed.path].is_test:
-            yield XComCall(typed, typed.use.call, is_xcom_call_of_self(typed), project.users_of(typed))
+            is_tested = not typed.template and project.symbols.is_run_by_tests(typed.position.function)
+            users = project.users_of(typed)
+            yield XComCall(typed, typed.use.call, is_xcom_call_of_self(typed), users, is_tested)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from codemods.core.edits import Code, DropItem, Edit, Quote, Replace, literal
 from codemods.core.findings import Finding
+from codemods.core.grouping import grouped
 from codemods.facts.flows import IN_LIST
 from codemods.facts.syntax import Expr
 from codemods.model.graph import DagNode, TaskNode
@@ -58,20 +59,24 @@ def _dags_asked(project: Project, pull: XComCall) -> list[DagNode] | None:
 def named_by(project: Project, pull: XComCall, expr: Expr) -> list[TaskNode]:
     """The tasks that an id may name: as a string, or as the `task_id` of a variable."""
     dags, typed = _dags_asked(project, pull), pull.typed
-    tasks = project.tasks if dags is None else [task for dag in dags for task in dag.tasks]
     variable, _, attribute = str(expr.constant).partition(".")
     if expr.kind == "name" and attribute == "task_id" and not typed.template:
         file, scope = project.files[typed.path], typed.use.scope
         while scope and variable not in file.definitions[scope].names:
             scope = file.definitions[scope].parent
+        tasks = project.tasks if dags is None else [task for dag in dags for task in dag.tasks]
         held = (task for task in tasks if task.fact.site.path == file.path)
         return [
             each
             for each in held
             if (each.fact.placement.scope, each.fact.placement.variable) == (scope, variable)
         ]
-    task_id = pull.text(project, expr)
-    return [task for task in tasks if task.fact.task_id == task_id] if task_id else []
+    task_id = pull.text(project, expr) or ""
+    return [task for task in project.shared(_by_id).get(task_id, ()) if dags is None or task.dag in dags]
+
+
+def _by_id(project: Project) -> dict[str, list[TaskNode]]:
+    return grouped(project.tasks, lambda task: task.fact.task_id)
 
 
 def _from_several(
@@ -162,7 +167,8 @@ def _filtering(
     code = (*before, Quote(pull.call.span, "items"), *after, *otherwise)
     whole = Replace(typed.path, pull.call.span, code, breakable=not typed.position.is_in_string)
     made = pull.finding("changes", message, *edits, whole)
-    return replace(made, differs=_PUSHED_NONE * (key != RESULT), evidence=statement_of(dags[0]), turn=-1)
+    differs = f"{_PUSHED_NONE * (key != RESULT)} {made.differs}".strip()
+    return replace(made, differs=differs, evidence=statement_of(dags[0]), turn=-1)
 
 
 def one_value(pull: XComCall, sources: list[TaskNode]) -> Iterator[Finding]:

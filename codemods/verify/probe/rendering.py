@@ -40,6 +40,8 @@ class Missing(jinja2.ChainableUndefined):
     def __str__(self) -> str:
         return f"<undefined {self._undefined_name}>"
 
+    __repr__ = __str__
+
     def __bool__(self) -> bool:
         return True
 
@@ -90,7 +92,19 @@ class WithoutXComs:
 
     def xcom_pull(
         self, task_ids: Any = None, dag_id: Any = None, key: Any = "return_value", **options: Any
-    ) -> Missing:
+    ) -> Missing | list[Missing]:
+        if isinstance(task_ids, (list, tuple)):
+            return [self._value(each, dag_id, key, options) for each in task_ids]
+        value, dag = self._value(task_ids, dag_id, key, options), self._task_instance.task.dag
+        task = dag.task_dict.get(task_ids) if isinstance(task_ids, str) and not compat.AIRFLOW_3 else None
+        is_sequence = (
+            task
+            and (compat.is_mapped(task) or task.get_closest_mapped_task_group())
+            and options.get("map_indexes") is None
+        )
+        return [value] if is_sequence else value
+
+    def _value(self, task_ids: Any, dag_id: Any, key: Any, options: dict[str, Any]) -> Missing:
         if task_ids is None:
             task_ids = self._task_instance.task_id if compat.AIRFLOW_3 else ANY_TASK
         owner = "" if dag_id in (None, self._task_instance.dag_id) else f" of {dag_id}"

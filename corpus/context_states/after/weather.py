@@ -16,7 +16,7 @@ with DAG(
 
     @task
     def own_state(ti=None):
-        return str(ti.state.value)
+        return str(ti.state.value).islower()
 
     run_state()
     own_state()

@@ -12,7 +12,7 @@ with DAG("weather", start_date=datetime(2024, 1, 1), schedule="@daily", catchup=
 
     @task
     def own_state(ti=None):
-        return str(ti.state)
+        return str(ti.state).islower()
 
     run_state()
     own_state()

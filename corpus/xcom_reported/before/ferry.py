@@ -9,4 +9,5 @@ with DAG("ferry", start_date=datetime(2024, 1, 1), schedule=None):
     choose = BranchPythonOperator(task_id="choose", python_callable=lambda: "chosen")
     load = PythonOperator(task_id="load", python_callable=lambda: 3)
     choose >> PythonOperator(task_id="chosen", python_callable=lambda ti: ti.xcom_pull("choose"))
+    choose >> PythonOperator(task_id="passed_over", python_callable=lambda: 0)
     load >> PythonOperator(task_id="any_key", python_callable=lambda ti: ti.xcom_pull("load", key=None))

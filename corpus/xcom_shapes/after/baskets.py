@@ -28,5 +28,5 @@ with DAG("baskets", start_date=datetime(2024, 1, 1), schedule=None):
         missing = [each for each in ti.xcom_pull(task_ids=["weigh"], key="lid") if each is not None] or "no lid"
         return [list(fruit), list(weights), list(tares), missing, ti.xcom_pull(task_ids="plums", key="return_value")]
 
-    label = BashOperator(task_id="label", bash_command="echo {{ (ti.xcom_pull(task_ids=['pears', 'plums']) | reject('none') | list)[0] }}")
+    label = BashOperator(task_id="label", bash_command="echo {{ (ti.xcom_pull(task_ids=['pears', 'plums']) | reject('none') | list)[0] }} {{ (ti.xcom_pull(['weigh']) | reject('none') | list or none) | length }}")
     [plums(), pears(), weigh.expand(basket=[7])] >> tally() >> label

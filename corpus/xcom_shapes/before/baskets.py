@@ -29,5 +29,5 @@ with DAG("baskets", start_date=datetime(2024, 1, 1), schedule_interval=None):
         missing = ti.xcom_pull(task_ids="weigh", key="lid", default="no lid")
         return [list(fruit), list(weights), list(tares), missing, ti.xcom_pull(task_ids="plums", key=None)]
 
-    label = BashOperator(task_id="label", bash_command="echo {{ ti.xcom_pull(task_ids=['pears', 'plums'])[0] }}")
+    label = BashOperator(task_id="label", bash_command="echo {{ ti.xcom_pull(task_ids=['pears', 'plums'])[0] }} {{ ti.xcom_pull('weigh') | length }}")
     [plums(), pears(), weigh.expand(basket=[7])] >> tally() >> label
