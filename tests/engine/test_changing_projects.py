@@ -93,10 +93,13 @@ def test_facts_and_findings_do_not_depend_on_the_cache(tmp_path, seed):
     write_files(folder, {path: content(chance, path) for path in (*DAGS, *chance.sample(paths, 10))})
     for step in range(16):
         for path in chance.sample(paths, chance.choice([1, 1, 2])):
-            if chance.random() < 0.4 and (folder / path).exists():
-                (folder / path).unlink()
-            else:
+            file, kind = folder / path, chance.choice(["delete", "shift", "replace"])
+            if kind == "replace" or not file.exists():
                 write_files(folder, {path: content(chance, path)})
+            elif kind == "shift":
+                file.write_text("\n" + file.read_text())
+            else:
+                file.unlink()
         if step % 4 > 1:
             assert findings(folder) == findings(folder, ".", "--no-cache")
         assert facts(folder, use_cache=True) == facts(folder, use_cache=False)
@@ -154,3 +157,18 @@ def test_a_file_leaves_no_mark_on_a_function_that_it_imports(tmp_path):
     )
     found = facts(tmp_path, use_cache=False)
     assert '"static"' in found[str(tmp_path / "a.py")] and '"bound"' in found[str(tmp_path / "b.py")]
+
+
+@pytest.mark.parametrize(
+    ("use", "added"),
+    [
+        ("import lib\nNAME = lib.later.NAME", "lib/later.py"),
+        ("import lib.absent.deeper\nNAME = lib.NAME", "lib/__init__.py"),
+    ],
+)
+def test_a_module_that_no_import_statement_names_is_seen_to_come(tmp_path, use, added):
+    folder = tmp_path / "dags"
+    write_files(folder, {"dag.py": f"from airflow import DAG\n{use}\nDAG(NAME)\n", "lib/other.py": ""})
+    before = facts(folder, use_cache=True)[str(folder / "dag.py")]
+    write_files(folder, {added: "NAME = 'found'\n"})
+    assert '"found"' not in before and '"found"' in facts(folder, use_cache=True)[str(folder / "dag.py")]
