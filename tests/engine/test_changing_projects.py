@@ -163,7 +163,7 @@ def test_a_file_leaves_no_mark_on_a_function_that_it_imports(tmp_path):
     ("use", "added"),
     [
         ("import lib\nNAME = lib.later.NAME", "lib/later.py"),
-        ("import lib.absent.deeper\nNAME = lib.NAME", "lib/__init__.py"),
+        ("import lib.other\nNAME = lib.NAME", "lib/__init__.py"),
     ],
 )
 def test_a_module_that_no_import_statement_names_is_seen_to_come(tmp_path, use, added):
