@@ -58,9 +58,11 @@ def lookup(dotted: str, target: str) -> Move | None:
     status, _, new = name.outcomes[column].partition(" ")
     old = _survivor(dotted)
     if old and status == "fails" and not new:
-        # On 2.11, it waits for a home that only Airflow 3 has.
-        is_early = not column and SURVIVORS[old].startswith("airflow.")
-        return None if is_early else Move(old, SURVIVORS[old], "fails", is_module=False)
+        if column:
+            return Move(old, SURVIVORS[old], "fails", is_module=False)
+        if SURVIVORS[old].startswith("airflow."):
+            return None  # On 2.11, it waits for a home that only Airflow 3 has.
+        return Move(old, None, "fails", is_module=False, hint=SURVIVORS[old])
     return Move(name.path, new or None, cast(Status, status), name.is_module, None if new else name.hint)
 
 

@@ -90,8 +90,8 @@ def _new_path(dotted: str, move: Move | None) -> str | None:
 
 
 def _way_out(dotted: str, move: Move) -> str:
-    if dotted in _BY_HAND:
-        return f"Write {_BY_HAND[dotted]} instead."
+    if same := _BY_HAND.get(dotted) or successors.SURVIVORS.get(dotted):
+        return f"Write {same} instead."
     return f"Port its uses to {move.hint}, which is no drop-in." if move.hint else successors.way_out(dotted)
 
 

@@ -53,6 +53,7 @@ STAYING = [
     ({"inside": f"B('a') >> {PULL}", "beside": "B('a')"}, "not unique"),
     ({"beside": "B('c', '{{ ti.xcom_pull(\"a\", dag_id=\"p.x\") }}')"}, "an xcom_pull names a DAG"),
     ({"beside": "ExternalTaskSensor(task_id='w', external_dag_id='p.x')"}, "w waits for it"),
+    ({"beside": "ExternalTaskSensor(task_id='v', external_dag_id='p', external_task_ids=['x'])"}, "v waits"),
     ({"beside": "alone = inner('alone')"}, "has to stay one"),
 ]
 

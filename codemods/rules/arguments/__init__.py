@@ -28,7 +28,7 @@ from codemods.rules.shared import causes, checklist
 from codemods.rules.shared.call_sites import renamed_members
 from codemods.rules.shared.era import Era, is_airflow2, statement_of
 from codemods.rules.shared.keywords import drop, editable, rename
-from codemods.rules.shared.subdags import operators_of_subdags
+from codemods.rules.shared.subdags import subdags
 from codemods.rules.shared.timing import kinds_of
 
 BEFORE = """
@@ -109,7 +109,7 @@ def _dag(project: Project, dag: DagNode) -> Iterator[Finding]:
 def _limits_overlapping_runs(project: Project, dag: DagNode) -> bool:
     limit = dag.given("concurrency", "max_active_tasks")
     runs_alone = dag.value("max_active_runs") == 1 or (dag.schedule and dag.schedule.value == "@once")
-    is_real = not project.files[dag.file].is_test and dag not in project.shared(operators_of_subdags)
+    is_real = not project.files[dag.file].is_test and dag not in project.shared(subdags)
     return bool(limit and limit.value) and not runs_alone and is_real
 
 

@@ -80,7 +80,8 @@ def _of_file(project: Project, path: str, file: Deployment) -> Iterator[Finding]
 def _has_log_server(project: Project, path: str, template: Option) -> bool:
     """Without a host in its section, the template names no log."""
     hosts = settings_of(project, template.name.replace("log_id_template", "host"), path)
-    return any(each.value != "" for _, each in hosts)
+    # A chart's values name the variable too, to say whether its secret is used.
+    return any(each.value != "" and (other != path or each.form == template.form) for other, each in hosts)
 
 
 def _value(project: Project, path: str, option: Option) -> Iterator[Finding]:

@@ -27,11 +27,12 @@ from codemods.model.reminders import QUESTION
 from codemods.rules.schedule import site as on_the_site
 from codemods.rules.schedule.intervals import Unsettled, keeping_intervals
 from codemods.rules.schedule.timetables import DAILY
+from codemods.rules.shared import causes
 from codemods.rules.shared.era import is_airflow2, shifted_kinds, statement_of
 from codemods.rules.shared.keywords import drop, editable, rename
 from codemods.rules.shared.questions import CATCHUP, IN_DEFAULT_ARGS, asking
 from codemods.rules.shared.schedule_kinds import Kind, is_kept, kind_of
-from codemods.rules.shared.subdags import operators_of_subdags
+from codemods.rules.shared.subdags import subdags
 from codemods.rules.shared.timing import (
     keeps_intervals,
     kinds_of,
@@ -75,7 +76,7 @@ def find(project: Project) -> Iterator[Finding]:
     if project.settings.schedules == "airflow3":
         return
     # A SubDAG ran only when its parent started it.
-    scheduled = [dag for dag in project.dags if dag not in project.shared(operators_of_subdags)]
+    scheduled = [dag for dag in project.dags if dag not in project.shared(subdags)]
     dags = [dag for dag in scheduled if is_airflow2(project, dag, "schedule")]
     doubtful = (dag for dag in scheduled if is_airflow2(project, dag, "schedule") is None)
     yield from (asking(QUESTION, dag) for dag in doubtful if _is_read_differently(project, dag))
@@ -207,7 +208,9 @@ def _implicit_schedule(project: Project, dags: list[DagNode]) -> Finding | None:
         return None
     message = "With no schedule, a DAG ran daily on Airflow 2 and never runs on Airflow 3."
     if _is_open(dags):
-        return _change(site, dags, f"This DAG's arguments cannot all be resolved. {message} {_BY_HAND}")
+        way_out = f"Where the data gives one, pass it as schedule. {_BY_HAND}"
+        found = _change(site, dags, f"This DAG's arguments cannot all be resolved. {message} {way_out}")
+        return causes.part_of(project, dags[0].fact.site, found)
     if len(unscheduled) < len(dags):
         return _change(
             site, dags, f"{message} Give those that lack one DeltaDataIntervalTimetable(timedelta(days=1))."

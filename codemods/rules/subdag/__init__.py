@@ -30,7 +30,7 @@ from codemods.facts.pipeline import Written
 from codemods.model.project import Project
 from codemods.rules.shared import causes
 from codemods.rules.shared.keywords import dropping
-from codemods.rules.shared.subdags import OPERATOR, operators_of_subdags
+from codemods.rules.shared.subdags import OPERATOR, operators_of_subdags, subdags
 from codemods.rules.subdag.effects import effects
 from codemods.rules.subdag.plan import Declined, Plan, make_plan
 
@@ -83,17 +83,18 @@ def find(project: Project) -> Iterator[Finding]:
 
 def _plans(project: Project) -> tuple[dict[Site, list[Plan]], dict[Site | None, str]]:
     """For each call of the operator: a plan for every task that it makes, or why it stays."""
-    subdags = {task: dag for dag, task in project.shared(operators_of_subdags).items()}
+    run_by = {task: dag for dag, task in project.shared(operators_of_subdags).items()}
     plans: dict[Site, list[Plan]] = {}
     reasons: dict[Site | None, str] = {}
     operators = (task for task in project.tasks if task.fact.operator == OPERATOR)
     for call, tasks in grouped(operators, lambda task: task.fact.site).items():
         try:
-            if all(task in subdags for task in tasks):
-                plans[call] = [make_plan(project, task, subdags[task]) for task in tasks]
+            if all(task in run_by for task in tasks):
+                plans[call] = [make_plan(project, task, run_by[task]) for task in tasks]
         except Declined as reason:
             reasons[call] = str(reason)
-    by_site = grouped(project.dags, lambda dag: dag.fact.site) if plans else {}
+    without_caller = project.shared(subdags).difference(run_by.values())
+    by_site = grouped((dag for dag in project.dags if dag not in without_caller), lambda dag: dag.fact.site)
     while True:
         planned = {plan.subdag: plan for each in plans.values() for plan in each}
         unfit = [

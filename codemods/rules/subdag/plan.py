@@ -6,7 +6,7 @@ from typing import NamedTuple
 from codemods.airflow.moves import canonical
 from codemods.airflow.objects import DAG, NEIGHBOURS, TASK_LISTS
 from codemods.core.spans import Site, Symbol
-from codemods.facts.pipeline import Keyed, Nesting
+from codemods.facts.pipeline import Keyed, Listed, Nesting
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
 from codemods.rules.shared.keywords import editable
@@ -91,7 +91,7 @@ def _against_the_dag(project: Project, plan: Plan) -> Iterator[str]:
     )
     if is_global and project.symbols.is_exported(site.path, nesting.variable):
         yield "other code uses its DAG"
-    if not (dag.trace.complete and project.is_fully_traced(home)):
+    if not (dag.trace.complete and _has_no_other_callers(project, home)):
         yield "not every use of the code that makes its DAG can be followed"
     for name, given in dag.fact.arguments.entries.items():
         if name not in _OF_THE_DAG and name not in LIMITS_OF_THE_DAG:
@@ -114,6 +114,15 @@ def _against_the_dag(project: Project, plan: Plan) -> Iterator[str]:
         )
         if not (is_inside or task.given("dag")):
             yield f"{task.name} joins its DAG in a way that a group does not offer"
+
+
+def _has_no_other_callers(project: Project, factory: Symbol) -> bool:
+    """Code that shows neither a module nor a name is not taken to look for a SubDAG's factory."""
+    symbols, traces = project.symbols, (trace for file in project.files.values() for trace in file.traces)
+    is_hidden = symbols.reflectors(factory, from_anywhere=False) or any(
+        factory in each.skipped for each in traces
+    )
+    return not is_hidden and all(map(project.is_fully_traced, symbols.referrers(factory)))
 
 
 def _against_the_operator(project: Project, plan: Plan) -> Iterator[str]:
@@ -174,13 +183,18 @@ def _against_joining(project: Project, plan: Plan) -> Iterator[str]:
         yield "its code names its tasks, and their ids are not unique in the parent"
     for task in project.tasks:
         awaited = task.value("external_dag_id") if task.given("external_dag_id") else None
-        is_for_it = awaited == parent.fact.dag_id and plan.operator.fact.task_id in repr(task.fact.arguments)
-        if awaited == dag.fact.dag_id or is_for_it:
+        if awaited == dag.fact.dag_id or (awaited == parent.fact.dag_id and _may_await(task, plan.operator)):
             yield f"{task.name} waits for it by its id"
     for typed in project.uses.named("xcom_pull"):
         is_across = typed.use.call and typed.use.call.get("dag_id", 1)
         if is_across and not {parent, dag}.isdisjoint(project.users_of(typed).possible_dags):
             yield "an xcom_pull names a DAG, which may be this one"
+
+
+def _may_await(sensor: TaskNode, task: TaskNode) -> bool:
+    several = sensor.value("external_task_ids")
+    ids = (sensor.value("external_task_id"), *(several.items if isinstance(several, Listed) else [several]))
+    return any(each == task.fact.task_id or not isinstance(each, str | None) for each in ids)
 
 
 def _neighbours(nested: dict[DagNode, TaskNode], plan: Plan) -> Iterator[DagNode]:
