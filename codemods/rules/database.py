@@ -18,6 +18,7 @@ from codemods.core.findings import Finding, finding
 from codemods.core.spans import Site, Symbol
 from codemods.core.spelling import first_of
 from codemods.facts.pipeline import options_of
+from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 from codemods.model.usage import Users
 from codemods.rules.shared import causes, checklist
@@ -132,10 +133,14 @@ def _commands(project: Project) -> Iterator[Finding]:
             yield finding(site, "breaks", _NO_DATABASE, dags=users.dag_names)
 
 
+def _running_scripts(project: Project) -> list[TaskNode]:
+    return [task for task in project.tasks if task.kind == "BashOperator" and task.fact.files]
+
+
 def _runners(project: Project, site: Site) -> Users | None:
     """Who runs a command in a script, or in a function that can start one."""
     if not site.path.endswith(".py"):
-        users, shells = Users(), (task for task in project.tasks if task.kind == "BashOperator")
+        users, shells = Users(), project.shared(_running_scripts)
         users.tasks = [
             task for task in shells if any(site.path.endswith(os.sep + each) for each in task.fact.files)
         ]

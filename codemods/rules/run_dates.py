@@ -117,7 +117,8 @@ def _dated_triggers(project: Project) -> Iterator[Finding]:
     checklist.add_for(project, f"A run that is started by hand for a date {_FROM_THE_CLOCK}", readers)
     for task in project.triggers:
         date = task.given("logical_date") or task.given("execution_date")
-        targets = {dag.name for dag in readers if dag.fact.dag_id in options_of(task.value("trigger_dag_id"))}
+        ids = (each for each in options_of(task.value("trigger_dag_id")) if isinstance(each, str))
+        targets = {dag.name for each in ids for dag in project.dags_by_id.get(each, ()) if dag in readers}
         if date and date.value is not None and targets and not project.files[task.file].is_test:
             message = f"The run of {min(targets)} {_FROM_THE_CLOCK}"
             message += " Pass the interval in conf, or use logical_date there."

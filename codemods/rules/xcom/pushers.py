@@ -63,11 +63,7 @@ class Pushers:
     def keys_of(self, task: TaskNode) -> set[str | None]:
         """Those that a task may push, with None for any."""
         found = {each.key for each in self._pushes if task in each.tasks}
-        return (
-            found
-            | ({RESULT} if self.may_return(task) else set())
-            | ({None} if self._may_push(task, "") else set())
-        )
+        return found.union([RESULT] * self.may_return(task), [None] * self._may_push(task, ""))
 
     def may_return(self, task: TaskNode) -> bool:
         if task.kind in _HAVE_NO_RESULT or task.value("do_xcom_push", True) is False:
@@ -127,7 +123,12 @@ class Pushers:
         """By returning a dict whose keys are not known, or through code that is not in the project."""
         callee, operator = task.fact.function, task.fact.operator
         function = callee and self._project.symbols.definition(callee.symbol)
-        if self._spreads_its_result(task) and self._returned_keys(task) is None:
+        spreads, returned = self._spreads_its_result(task), self._returned_keys(task)
+        if (
+            spreads is not False
+            and self._may_return_a_dict(task)
+            and (returned is None or (not spreads and key in returned))
+        ):
             return True
         if task.given("python_callable") and not (function or task.fact.code):
             return True
@@ -138,11 +139,18 @@ class Pushers:
         is_told_to = any(each.value == key for each in task.fact.arguments.entries.values())
         return not (keys and key) or key in keys[0].split() or is_told_to
 
-    def _spreads_its_result(self, task: TaskNode) -> bool:
+    def _may_return_a_dict(self, task: TaskNode) -> bool:
+        results = self._results(task)
+        if results is None:
+            return bool(task.fact.function or task.fact.subclass or task.given("multiple_outputs"))
+        return any(each not in (Chain("literal", "none"), Chain("literal", "text")) for each in results)
+
+    def _spreads_its_result(self, task: TaskNode) -> bool | None:
+        """Whether the keys of a dict that it returns are pushed. None if that is not known."""
         function = task.fact.function and self._project.symbols.definition(task.fact.function.symbol)
         is_inferred = task.is_taskflow and (not function or function.returns_mapping)
-        given = task.given("multiple_outputs")
-        return given.value not in (False, None) if given else is_inferred
+        value = task.value("multiple_outputs", is_inferred)
+        return bool(value) if value in (True, False, None) else None
 
     def _returned_keys(self, task: TaskNode) -> tuple[str, ...] | None:
         function = task.fact.function
@@ -179,10 +187,8 @@ class Pushers:
             if key is None and (passed := _parameter_in(sources)):
                 found += self._through(Symbol(typed.path, passed.scope), passed.name, _DEEPEST)
             else:
-                is_sure = (
-                    typed.position.setting.is_unconditional
-                    and function in self._project.context.tasks_by_function
-                )
+                is_direct = call.users.tasks == self._project.context.tasks_by_function.get(function)
+                is_sure = is_direct and typed.position.setting.is_unconditional
                 found.append(self._push(key, call.users, None if typed.template else function, is_sure))
         return found
 

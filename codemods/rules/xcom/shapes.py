@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from codemods.core.edits import Code, DropItem, Edit, Quote, Replace, literal
 from codemods.core.findings import Finding
-from codemods.core.grouping import grouped
 from codemods.facts.flows import IN_LIST
 from codemods.facts.syntax import Expr
 from codemods.model.graph import DagNode, TaskNode
@@ -52,7 +51,7 @@ def _dags_asked(project: Project, pull: XComCall) -> list[DagNode] | None:
     other = pull.get("dag_id", 1)
     if other and not is_none(other):
         dag_id = pull.text(project, other)
-        return [dag for dag in project.dags if dag.fact.dag_id == dag_id] if dag_id else None
+        return project.dags_by_id.get(dag_id, []) if dag_id else None
     return list(pull.users.dags) if pull.users.complete and pull.users.dags else None
 
 
@@ -64,7 +63,8 @@ def named_by(project: Project, pull: XComCall, expr: Expr) -> list[TaskNode]:
         file, scope = project.files[typed.path], typed.use.scope
         while scope and variable not in file.definitions[scope].names:
             scope = file.definitions[scope].parent
-        tasks = project.tasks if dags is None else [task for dag in dags for task in dag.tasks]
+        of_file = project.tasks_by_file.get(file.path, [])
+        tasks = of_file if dags is None else [task for dag in dags for task in dag.tasks]
         held = (task for task in tasks if task.fact.site.path == file.path)
         return [
             each
@@ -72,11 +72,7 @@ def named_by(project: Project, pull: XComCall, expr: Expr) -> list[TaskNode]:
             if (each.fact.placement.scope, each.fact.placement.variable) == (scope, variable)
         ]
     task_id = pull.text(project, expr) or ""
-    return [task for task in project.shared(_by_id).get(task_id, ()) if dags is None or task.dag in dags]
-
-
-def _by_id(project: Project) -> dict[str, list[TaskNode]]:
-    return grouped(project.tasks, lambda task: task.fact.task_id)
+    return [task for task in project.tasks_by_id.get(task_id, ()) if dags is None or task.dag in dags]
 
 
 def _from_several(
