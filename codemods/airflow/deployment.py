@@ -30,7 +30,7 @@ TELLING_OPTIONS = frozenset(
             "hostname_callable",
         ),
         *("catchup_by_default", "create_cron_data_intervals", "create_delta_data_intervals"),
-        *("access_logfile", "force_log_out_after"),
+        *("access_logfile", "force_log_out_after", "email_backend", "allowed_deserialization_classes_regexp"),
     }
 )
 

@@ -2,7 +2,9 @@
 
 From 3.2, `email_on_failure` sends through the connection smtp_default and not the `[smtp]` options. That
 blocks where the repository sets a mail server and shows no such connection, and is on the checklist
-otherwise. `send_email` no longer reads `[smtp] smtp_user`. An operator's callbacks are now lists, so
+otherwise. Only 3.2 ignores an `email_backend` of the site's own.
+
+`send_email` no longer reads `[smtp] smtp_user`. An operator's callbacks are now lists, so
 calling one fails. A task that skips itself no longer runs its `on_success_callback`, and a handler on the
 `airflow.task` logger gets nothing, nor does a test's `assertLogs`.
 """
@@ -19,6 +21,7 @@ from codemods.facts.pipeline import Choice, Listed, Value
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 from codemods.rules.shared import checklist
+from codemods.rules.shared.deployment import options_by_name, report
 
 BEFORE = """
 @task(on_failure_callback=print)
@@ -27,6 +30,11 @@ def warn(**context):
 """
 
 _EMAIL = "email_on_failure now needs the smtp provider and the connection smtp_default."
+_SMTP_BACKEND = "airflow.utils.email.send_email_smtp"
+_OWN_BACKEND = (
+    "On Airflow 3.2, failure and retry mails ignore email_backend. Take 3.3.1 or later, which honour it."
+)
+_STARTTLS = "STARTTLS now checks the mail server's certificate. [email] ssl_context = none keeps the old way."
 _SKIPPED = "A task that skips itself no longer runs on_success_callback. Give it on_skipped_callback too."
 
 
@@ -76,7 +84,17 @@ def _email(project: Project, tasks: list[TaskNode]) -> Iterator[Finding]:
     if login and calls and not has_connection:
         message = f"send_email no longer logs in with smtp_user, which {project.where(login, '')} sets."
         yield finding(min(calls), "changes", f"{message} Put the login in the connection smtp_default.")
-    if not senders or has_connection or project.target in ("3.0", "3.1"):
+    if project.reaches("3.2") and (calls or senders):
+        checklist.add(project, _STARTTLS)
+    if not senders or project.target in ("3.0", "3.1"):
+        return
+    backends = project.shared(options_by_name).get("email.email_backend", ())
+    if own := [
+        Site(path, each.span) for path, each in backends if each.value and each.value != _SMTP_BACKEND
+    ]:
+        yield from [report(project, min(own), "changes", _OWN_BACKEND)] * (project.target == "3.2")
+        return
+    if has_connection:
         return
     server = next((site for phrase in ("smtp_host", "SMTP_HOST") for site in project.phrases(phrase)), None)
     if not (server and project.reaches("3.2")):

@@ -19,7 +19,7 @@ from codemods.core.grouping import grouped
 from codemods.facts.pipeline import Given, Listed, Made, Value, Written, is_known
 from codemods.model.graph import DagNode
 from codemods.model.project import Project
-from codemods.rules.shared.functions import defining
+from codemods.rules.shared.helpers import ANY, Helper, provide
 from codemods.rules.shared.keywords import drop
 from codemods.rules.shared.timing import kinds_of
 
@@ -174,13 +174,12 @@ def _adapter(project: Project, dag: DagNode, callback: Written | None) -> tuple[
     if not (room and callback and callback.path == site.path and homes == {""}):
         raise _Lost(f"its {_CALLBACK} is no function that the DAG's module can name")
     name = f"{function.rpartition('.')[2]}_at_deadline"
-    if any(name in each.names for each in definitions.values()):
-        raise _Lost(f"the name {name} is taken")
     the_dag = call(Use("types.SimpleNamespace"), ("dag_id=run[", literal("dag_id"), "]"))
     body: list[Code] = [
         ("run = context[", literal("dag_run"), "]"),
         ("late = run[", literal("dag_run_id"), "]"),
         call(function, the_dag, ("late",), (literal(""),), ("[]",), ("[]",)),
     ]
-    header = (f"def {name}(context: dict[str, ", Use("typing.Any"), "]) -> None:")
-    return name, defining(site.path, room, header, [(1, each) for each in body], turn=3)
+    return provide(
+        project, site.path, room, Helper(name, {"context": (ANY,)}, tuple((1, each) for each in body), 4)
+    )

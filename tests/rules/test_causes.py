@@ -18,8 +18,8 @@ def dags(names, of_dag="schedule=None", of_task="retries=0"):
     return {f"{name}.py": DAG.format(name=name, of_dag=of_dag, of_task=of_task) for name in names}
 
 
-def blocking(folder, rule):
-    found = findings(folder, ".", "--catchup-by-default")
+def blocking(folder, rule, *options):
+    found = findings(folder, ".", "--catchup-by-default", *options)
     return [
         each
         for each in found
@@ -27,8 +27,10 @@ def blocking(folder, rule):
     ]
 
 
-def checklist(folder):
-    report = json.loads(invoke(folder, "check", ".", "--format=json", "--catchup-by-default").stdout)
+def checklist(folder, *options):
+    report = json.loads(
+        invoke(folder, "check", ".", "--format=json", "--catchup-by-default", *options).stdout
+    )
     return json.dumps(report["checklist"])
 
 
@@ -130,3 +132,40 @@ except Exception:
     folder = conf.get("logging", "BASE_LOG_FOLDER")
 """
     assert fixed(tmp_path, source) == source and not blocking(tmp_path, "config")
+
+
+@pytest.mark.parametrize(
+    ("changes", "word", "listed_for", "not_for"),
+    [
+        ({"of_dag": "schedule=None, access_control={'potters': {'can_read'}}"}, "HITL", "3.2", "3.1"),
+        ({"of_task": "start_from_trigger=True"}, "takes a worker", "3.1", "3.3"),
+        ({"of_task": "email='kiln@example.org'"}, "STARTTLS", "3.2", "3.1"),
+    ],
+)
+def test_what_changed_within_airflow_3_is_listed_for_its_targets(
+    tmp_path, changes, word, listed_for, not_for
+):
+    write_files(tmp_path, dags("a", **changes))
+    assert word in checklist(tmp_path, "--target", listed_for)
+    assert word not in checklist(tmp_path, "--target", not_for)
+
+
+def test_a_task_that_uses_pandas_is_listed(tmp_path):
+    files = dags("a", of_task="pre_execute=weigh")
+    code = "import pandas\ndef weigh(context):\n    return pandas.DataFrame()\n"
+    write_files(tmp_path, {"a.py": code + files["a.py"]})
+    assert "pandas 3" in checklist(tmp_path)
+
+
+@pytest.mark.parametrize(("target", "count"), [("3.2", 1), ("3.3", 0)])
+def test_a_mail_backend_of_the_sites_own_is_ignored_only_by_3_2(tmp_path, target, count):
+    settings = "[email]\nemail_backend = mailer.send\n[smtp]\nsmtp_host = mail\n"
+    write_files(tmp_path, {"airflow.cfg": settings} | dags("a", of_task="email='kiln@example.org'"))
+    assert len(blocking(tmp_path, "alerts", "--target", target)) == count
+
+
+@pytest.mark.parametrize(("patterns", "count"), [("kilns", 1), ("kilns.* glazes.Matt$", 0), ("", 0)])
+def test_a_class_pattern_must_match_the_whole_name(tmp_path, patterns, count):
+    settings = f"[core]\nallowed_deserialization_classes_regexp = {patterns}\n"
+    write_files(tmp_path, {"airflow.cfg": settings} | dags("a"))
+    assert len(blocking(tmp_path, "config")) == count

@@ -50,8 +50,8 @@ from codemods.read.python.module import (
     string_of,
 )
 from codemods.read.python.names import outside_name
+from codemods.read.python.room import room_in
 from codemods.read.python.settings import SettingReader, is_tested
-from codemods.read.trace.pipeline.placement import room_in
 
 _MADE_BY_DECORATOR = {"airflow.sdk.dag": "@airflow.sdk.DAG", "airflow.sdk.task": "@airflow.sdk.XComArg"}
 # Calls that are hardly ever of the project's own code.

@@ -23,7 +23,7 @@ from codemods.core.spans import Site
 from codemods.facts.pipeline import Given, Keyed, options_of
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
-from codemods.rules.arguments import values
+from codemods.rules.arguments import operation, values
 from codemods.rules.shared import causes, checklist
 from codemods.rules.shared.call_sites import renamed_members
 from codemods.rules.shared.era import Era, is_airflow2, statement_of
@@ -49,10 +49,6 @@ _RENAMED |= dict.fromkeys(("use_task_execution_date", "use_task_execution_day"),
 _EACH_RUN = (
     "max_active_tasks now limits each run, not the whole DAG, so runs that overlap multiply the load. "
     "Set max_active_runs=1, or put the tasks in a pool."
-)
-_FIRST_RUN = (
-    "ignore_first_depends_on_past now defaults to False, so a task with depends_on_past that you add later "
-    "waits for an earlier run that it never had."
 )
 
 
@@ -82,12 +78,7 @@ def find(project: Project) -> Iterator[Finding]:
         yield from _trigger_rule(task.fact.arguments, task.fact.site, bool(members))
         yield from values.of_task(task.fact.arguments, task.fact.site)
     yield from values.of_groups(project)
-    waiting = (task for task in project.tasks if task.value("depends_on_past") is True)
-    checklist.add_for(
-        project,
-        _FIRST_RUN,
-        (task.dag for task in waiting if task.value("ignore_first_depends_on_past") is None),
-    )
+    operation.add_to_checklist(project)
 
 
 def _dag(project: Project, dag: DagNode) -> Iterator[Finding]:

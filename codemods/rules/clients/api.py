@@ -9,6 +9,7 @@ from codemods.core.spans import Site
 from codemods.facts.deployment import Url
 from codemods.facts.file import FileFacts
 from codemods.model.project import Project
+from codemods.rules.shared import causes
 from codemods.rules.shared.deployment import airflow3, report, swap
 
 _ONLY_AIRFLOW_HAS = ("dags", "dagSources", "dagStats", "dagWarnings", "importErrors", "parseDagFile")
@@ -30,7 +31,7 @@ _REMARKS = {
 
 
 def calls(project: Project, path: str, urls: Sequence[Url]) -> Iterator[Finding]:
-    """One finding for each route that a file calls."""
+    """For each route that a file calls. Those that are left to a person are one cause."""
     own = [each for each in urls if each.kind in ("v1", "experimental")]
     is_a_client = any(each.route.partition("/")[0] in _ONLY_AIRFLOW_HAS for each in own)
     is_a_client |= any(each.target.startswith("airflow_client") for each in project.files[path].imports)
@@ -51,12 +52,9 @@ def calls(project: Project, path: str, urls: Sequence[Url]) -> Iterator[Finding]
             str(line) for line in sorted({each.span.line for each in others} - {first.span.line})
         )
         also = f" Also on line {lines}." * bool(lines)
-        yield report(
-            project,
-            Site(path, first.span),
-            "breaks",
-            f"{_successor(first, airflow3(project))} {_TOKEN}{also}",
-        )
+        message = f"{_successor(first, airflow3(project))} {_TOKEN}{also}"
+        found = report(project, Site(path, first.span), "breaks", message)
+        yield causes.part_of(project, (path, _TOKEN), found, f"/api/{first.kind}/{first.route}")
 
 
 def _successor(url: Url, target: str) -> str:

@@ -30,6 +30,7 @@ _OWN_LOGGING = (
     "Tasks no longer log through the handlers of logging_config_class, and remote logs need REMOTE_TASK_LOG "
     "in its module. Check what yours is for."
 )
+_CLASS_PATTERNS = "core.allowed_deserialization_classes_regexp"
 _OLD_LOG_NAME = "attempt={{ try_number }}.log"
 
 
@@ -100,6 +101,12 @@ def _value(project: Project, path: str, option: Option) -> Iterator[Finding]:
         and not value.startswith("airflow.")
     ):
         yield report(project, site, "modernize", _OWN_LOGGING)
+    elif option.name == _CLASS_PATTERNS and project.reaches("3.2"):
+        if not all(each.endswith((".*", ".+", "$")) for each in value.split()):
+            message = (
+                f"Each pattern in {name} must now match a whole class name. Append .* to match as before."
+            )
+            yield report(project, site, "changes", message)
     elif value.endswith(_OLD_LOG_NAME):
         yield report(
             project, site, "modernize", f"{name} is as Airflow 2 had it. Remove it, to take Airflow 3's."

@@ -1,26 +1,16 @@
 """The small functions that a file gains where a schedule or its time zone is known only at run time."""
 
-from typing import NamedTuple
 
-from codemods.core.edits import Code, Edit, Quote, Use, call, literal
-from codemods.facts.pipeline import Given, Keyed, Room, Written
+from codemods.core.edits import Code, Quote, Use, literal
+from codemods.facts.pipeline import Given, Keyed, Written
 from codemods.facts.syntax import Expr
 from codemods.model.graph import DagNode
-from codemods.model.project import Project
 from codemods.rules.schedule.timetables import CRON, DELTA, can_repeat
-from codemods.rules.shared.functions import defining
+from codemods.rules.shared.helpers import ANY, Helper
 from codemods.rules.shared.schedule_kinds import KEEPER
 
-_ANY = Use("typing.Any")
 _DURATIONS = ("(", Use("datetime.timedelta"), ", ", Use("dateutil.relativedelta.relativedelta"), ")")
 _MAKERS_OF_DATES = ("datetime", "dt", "pendulum", "timezone", "days_ago")
-
-
-class Helper(NamedTuple):
-    name: str
-    parameters: dict[str, Code]  # each with its annotation
-    body: tuple[tuple[int, Code], ...]  # each line with its depth
-    turn: int  # among those that one file gains
 
 
 _DOCSTRING = ('"""Give a schedule the data intervals that it had on Airflow 2."""',)
@@ -32,7 +22,7 @@ _OF_DURATIONS = (
 _NO_CLOCK = ("(", literal("@once"), ", ", literal("@continuous"), ")")
 WITH_INTERVALS = Helper(
     KEEPER,
-    {"schedule": (_ANY,), "timezone": (_ANY,)},
+    {"schedule": (ANY,), "timezone": (ANY,)},
     (
         (1, _DOCSTRING),
         (1, ("if isinstance(schedule, str) and schedule not in ", *_NO_CLOCK, ":")),
@@ -42,10 +32,10 @@ WITH_INTERVALS = Helper(
     turn=1,
 )
 # For a site whose cron strings had no intervals.
-WITH_DELTA_INTERVALS = Helper(KEEPER, {"schedule": (_ANY,)}, ((1, _DOCSTRING), *_OF_DURATIONS), turn=1)
+WITH_DELTA_INTERVALS = Helper(KEEPER, {"schedule": (ANY,)}, ((1, _DOCSTRING), *_OF_DURATIONS), turn=1)
 TIMEZONE_OF = Helper(
     "timezone_of",
-    {"*start_dates": (_ANY,), "default": (_ANY,)},
+    {"*start_dates": (ANY,), "default": (ANY,)},
     (
         (1, ('"""The time zone of the first of these dates that has one."""',)),
         (1, ("for each in start_dates:",)),
@@ -57,25 +47,6 @@ TIMEZONE_OF = Helper(
     ),
     turn=2,
 )
-
-
-def provide(project: Project, path: str, room: Room, helper: Helper) -> tuple[str, list[Edit]]:
-    """The helper's name in a file, and the edits that define it unless an earlier run has."""
-    definitions, name = project.files[path].definitions, helper.name
-    while any(name in each.names for each in definitions.values()):
-        own = definitions.get(name)
-        inside = (each.dotted for each in project.files[path].references if each.scope == name)
-        is_ours = any(each.endswith(("IntervalTimetable", "pendulum.instance")) for each in inside)
-        if own and is_ours and [each.name for each in own.parameters] == _names(helper):
-            return name, []
-        name += "_"
-    parameters = ((f"{each}: ", *annotation) for each, annotation in helper.parameters.items())
-    header = ("def ", *call(name, *parameters), " -> ", _ANY, ":")
-    return name, defining(path, room, header, helper.body, helper.turn)
-
-
-def _names(helper: Helper) -> list[str]:
-    return [each.lstrip("*") for each in helper.parameters]
 
 
 def start_dates_beside(schedule: Written, dag: DagNode) -> tuple[Code, ...] | None:

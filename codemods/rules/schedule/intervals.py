@@ -6,6 +6,7 @@ from codemods.model.graph import DagNode
 from codemods.model.project import Project
 from codemods.rules.schedule import helpers
 from codemods.rules.schedule.timetables import wrapping
+from codemods.rules.shared.helpers import Helper, provide
 from codemods.rules.shared.keywords import editable
 from codemods.rules.shared.schedule_kinds import Kind
 from codemods.rules.shared.timing import kinds_of, schedules_of, zone_of
@@ -42,11 +43,11 @@ def keeping_intervals(
     return [wrap, Fit(written.path, written.holder), *definition, *edits]
 
 
-def _provided(project: Project, at: Written, dag: DagNode, helper: helpers.Helper) -> tuple[str, list[Edit]]:
+def _provided(project: Project, at: Written, dag: DagNode, helper: Helper) -> tuple[str, list[Edit]]:
     room = dag.fact.room
     if not room or room.line > at.holder.line or project.files[dag.file].is_test:
         raise Unsettled(_UNRESOLVED)
-    return helpers.provide(project, at.path, room, helper)
+    return provide(project, at.path, room, helper)
 
 
 def _zone(project: Project, schedule: Written, dags: list[DagNode]) -> tuple[Code, list[Edit]]:

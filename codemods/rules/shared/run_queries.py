@@ -9,8 +9,8 @@ from codemods.facts.syntax import Expr
 from codemods.model.project import Project
 from codemods.model.things import Thing
 from codemods.model.uses import Typed
-from codemods.rules.schedule.helpers import Helper, provide
 from codemods.rules.shared.expressions import TI, replacing
+from codemods.rules.shared.helpers import Helper, provide
 from codemods.rules.shared.reach import at_hand, from_current
 from codemods.rules.shared.ways_out import Need, is_served
 
@@ -88,9 +88,7 @@ def _tasks(project: Project, typed: Typed, ti: Code) -> list[Edit]:
     allowed = _TOLD | (set() if is_one else {COUNTED, LENGTH, WALKED})
     if not allowed.issuperset(each.name for each in fields) or (is_one and not arguments):
         return []
-    own = project.files[typed.path].definitions.get(_TASKS.name)
-    is_there = own and [each.name for each in own.parameters] == [*_TASKS.parameters]
-    name, edits = (_TASKS.name, []) if is_there else provide(project, typed.path, room, _TASKS)
+    name, edits = provide(project, typed.path, room, _TASKS)
     asked = call(name, ti, *((f"{keyword}=", Quote(value.span)) for keyword, value in arguments.items()))
     states = (each for each in fields if each.name == "current_state")
     now = (Replace(typed.path, each.holder.end.through(each.whole), (".state",)) for each in states)

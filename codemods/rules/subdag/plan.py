@@ -13,17 +13,9 @@ from codemods.rules.shared.keywords import editable
 from codemods.rules.shared.subdags import operators_of_subdags
 
 # What a group has no place for. The limits are stated, and the others had no effect on its tasks.
-LIMITS_OF_THE_DAG = ("concurrency", "max_active_tasks", "max_active_runs", "dagrun_timeout")
+LIMITS_OF_THE_DAG = ("concurrency", "max_active_tasks", "max_active_runs", "dagrun_timeout", "start_date")
 LIMITS_OF_THE_OPERATOR = ("retries", "pool", "execution_timeout", "timeout")
-_OF_THE_DAG = {
-    "dag_id",
-    "default_args",
-    "schedule",
-    "schedule_interval",
-    "timetable",
-    "start_date",
-    "catchup",
-}
+_OF_THE_DAG = {"dag_id", "default_args", "schedule", "schedule_interval", "timetable", "catchup"}
 _OF_THE_DAG |= {"description", "tags", "doc_md", "default_view", "orientation", "is_paused_upon_creation"}
 _OF_THE_OPERATOR = {"task_id", "subdag", "dag", "mode", "poke_interval", "executor", "queue", "owner"}
 _OF_THE_OPERATOR |= {"priority_weight", "retry_delay", "start_date", "default_args"}

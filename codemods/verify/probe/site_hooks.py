@@ -37,7 +37,8 @@ def might_contain_dag(file_path: str, zip_file: Any = None) -> bool:
 def dag_policy(dag: Any) -> None:
     from . import compat
 
-    dag.is_paused_upon_creation = dag.dag_id not in _plan["dag_ids"]
+    # A paused SubDAG would keep its parent waiting, and is never scheduled by itself.
+    dag.is_paused_upon_creation = dag.dag_id not in _plan["dag_ids"] and not getattr(dag, "parent_dag", None)
     project.steady_start_dates(dag)
     for kind in ("success", "failure"):
         if callbacks := _as_list(getattr(dag, f"on_{kind}_callback")):

@@ -16,7 +16,7 @@ from airflow.sdk import (
 )
 
 
-def tell_potters_at_deadline(context: dict[str, Any]) -> None:
+def tell_potters_at_deadline(context: Any) -> Any:
     run = context["dag_run"]
     late = run["dag_run_id"]
     tell_potters(SimpleNamespace(dag_id=run["dag_id"]), late, "", [], [])

@@ -10,6 +10,7 @@ from codemods.core.spans import Site, Symbol
 from codemods.facts import pipeline as facts
 from codemods.read.python.definitions import signature_of
 from codemods.read.python.module import Module, dotted_name, is_storable, parameters_of, parts_of
+from codemods.read.python.room import room_in
 from codemods.read.trace import values
 from codemods.read.trace.code import Bound, Closure, Instance, Wrapped
 from codemods.read.trace.containers import Entry, Made, Place, Seq, Table
@@ -17,7 +18,7 @@ from codemods.read.trace.pipeline.carried import Carried, carried_by, symbol_of
 from codemods.read.trace.pipeline.decorators import TASK, unwrap
 from codemods.read.trace.pipeline.nesting import nesting_of
 from codemods.read.trace.pipeline.objects import changed_since_made
-from codemods.read.trace.pipeline.placement import placement_of, room_in
+from codemods.read.trace.pipeline.placement import placement_of
 from codemods.read.trace.pipeline.wiring import IdOf
 from codemods.read.trace.run import DagState, GroupState, Node, OutputRef, Run, SpotState, TaskState
 

@@ -6,7 +6,7 @@ import tokenize
 
 from codemods.facts.pipeline import Nesting
 from codemods.read.python.module import Module, dotted_name
-from codemods.read.trace.pipeline.placement import room_in
+from codemods.read.python.room import room_in
 from codemods.read.trace.run import DagState, TaskState
 
 

@@ -1,8 +1,8 @@
-"""How the code around a call that makes a task treats the result, and where new code can go."""
+"""How the code around a call that makes a task treats the result."""
 
 import ast
 
-from codemods.facts.pipeline import Placement, Room
+from codemods.facts.pipeline import Placement
 from codemods.read.python.module import COMPREHENSIONS, Module, dotted_name
 
 _WIRING_CALLS = {"chain", "chain_linear", "cross_downstream", "set_upstream", "set_downstream"}
@@ -10,7 +10,6 @@ _MAY_NOT_RUN_ONCE = (*COMPREHENSIONS, ast.Lambda, ast.IfExp, ast.BoolOp)
 _BRANCHES = (ast.If, ast.For, ast.While, ast.Try, ast.ExceptHandler, ast.match_case)
 _BODIES = ("body", "orelse", "finalbody")
 _LOOPS = (*COMPREHENSIONS, ast.For, ast.While)
-_PAST_THE_OPENING = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Dict, ast.keyword)
 
 
 def placement_of(module: Module, call: ast.expr) -> Placement:
@@ -39,23 +38,6 @@ def placement_of(module: Module, call: ast.expr) -> Placement:
             break
     wiring_only = all(_is_wiring(module, use) for use in uses)
     return Placement(module.span(statement), variable, wiring_only, scope.key, hoistable, looped, block)
-
-
-def room_in(module: Module) -> Room:
-    body, last = module.tree.body, 0
-    for statement in body:
-        nodes = [statement] if hasattr(statement, "name") else list(ast.walk(statement))
-        if any(isinstance(each, _PAST_THE_OPENING) for each in nodes):
-            break
-        is_docstring = statement is body[0] and ast.get_docstring(module.tree) is not None
-        if is_docstring or any(isinstance(each, ast.Import | ast.ImportFrom) for each in nodes):
-            last = statement.end_lineno or 0
-    first = min(each.lineno for each in (body[0], *getattr(body[0], "decorator_list", ())))
-    below = range(last + 1 if last else first, len(module.lines) + 1)
-    line = next((each for each in below if module.lines[each - 1][:1].strip()), first)
-    blocks = (each.body[0] for each in body if hasattr(each, "body"))
-    leads = (module.lines[each.lineno - 1][: each.col_offset] for each in blocks)
-    return Room(line, line - last - 1 if last else 2, next(filter(str.isspace, leads), "    "))
 
 
 def _is_wiring(module: Module, node: ast.AST) -> bool:
