@@ -16,12 +16,13 @@ from codemods.airflow.objects import OPERATOR
 from codemods.airflow.watched import CALLBACKS
 from codemods.core.findings import Finding, finding
 from codemods.core.grouping import grouped
-from codemods.core.spans import Site, Symbol
+from codemods.core.spans import Site
 from codemods.facts.pipeline import Choice, Listed, Value
 from codemods.model.graph import TaskNode
 from codemods.model.project import Project
 from codemods.rules.shared import checklist
 from codemods.rules.shared.deployment import options_by_name, report
+from codemods.rules.shared.skips import self_skipping
 
 BEFORE = """
 @task(on_failure_callback=print)
@@ -111,16 +112,9 @@ def _email(project: Project, tasks: list[TaskNode]) -> Iterator[Finding]:
 
 
 def _skipping_with_callback(project: Project, tasks: list[TaskNode]) -> Iterator[TaskNode]:
-    raisers = project.references(canonical("airflow.exceptions.AirflowSkipException"))
-    skipping = {
-        task for file, use, _ in raisers for task in project.usage.of_code(Symbol(file.path, use.scope)).tasks
-    }
+    skipping = project.shared(self_skipping)
     for task in tasks:
         given = task.fact.arguments.entries.keys() | task.defaults.entries.keys()
         is_told = "on_success_callback" in given and "on_skipped_callback" not in given
-        if (
-            is_told
-            and task.value("on_success_callback")
-            and (task in skipping or task.value("soft_fail") is True)
-        ):
+        if is_told and task.value("on_success_callback") and task in skipping:
             yield task

@@ -1,6 +1,5 @@
 """The small functions that a file gains where a schedule or its time zone is known only at run time."""
 
-
 from codemods.core.edits import Code, Quote, Use, literal
 from codemods.facts.pipeline import Given, Keyed, Written
 from codemods.facts.syntax import Expr

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codemods.airflow.moves import canonical
 from codemods.airflow.objects import DAG, NEIGHBOURS, TASK_LISTS
 from codemods.core.spans import Site, Symbol
 from codemods.facts.pipeline import Keyed, Listed, Nesting
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
 from codemods.rules.shared.keywords import editable
+from codemods.rules.shared.skips import self_skipping
 from codemods.rules.shared.subdags import operators_of_subdags
 
 # What a group has no place for. The limits are stated, and the others had no effect on its tasks.
@@ -206,13 +206,10 @@ def _against_the_edges(project: Project, plan: Plan) -> Iterator[str]:
     for task in operator.downstream if len(leaves) > 1 else ():
         if task.trigger_rule not in _FOR_ALL_UPSTREAM:
             yield f"the trigger rule of {task.name} would now see each of the last tasks"
-    raisers = project.references(canonical("airflow.exceptions.AirflowSkipException"))
-    skipping = {
-        task for file, use, _ in raisers for task in project.usage.of_code(Symbol(file.path, use.scope)).tasks
-    }
+    skipping = project.shared(self_skipping)
     is_joined = all(each.trigger_rule in ("none_failed", "all_done") for each in leaves)
     for task in tasks if operator.downstream else ():
-        may_skip = task.is_branch or task in skipping or task.value("soft_fail") is True
+        may_skip = task.is_branch or task in skipping
         if task.is_short_circuit or (may_skip and (task in leaves or not is_joined)):
             yield f"a skip by {task.name} would now reach the tasks after the group"
         if task.fact.role == "teardown":
