@@ -1,6 +1,7 @@
 """The two sites' settings and the target release, found as `fix` finds them."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,12 @@ def states_catchup(root: Path, settings: Settings) -> bool:
     return OldSite(_sites(root), settings).catches_up("") is not None
 
 
+def forget() -> None:
+    """For the end of a run, during which each tree is read once."""
+    _sites.cache_clear()
+
+
+@cache
 def _sites(root: Path) -> Sites:
     tree = discover(str(root), [str(root)])
     tree = replace(tree, files=tuple(file for file in tree.files if not file.endswith(".py")))

@@ -32,6 +32,7 @@ def run_verification(request: Request) -> Report | None:
     if request.root in catch_all_folders():
         raise VerifyError(f"{request.root} would be copied whole; put the DAGs in a folder of their own")
     with ExitStack() as stack:
+        stack.callback(deployment.forget)
         scratch = stack.enter_context(
             tempfile.TemporaryDirectory(prefix="airflow-verify-", ignore_cleanup_errors=True)
         )
