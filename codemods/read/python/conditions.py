@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from codemods.read.python.module import COMPREHENSIONS, FUNCTIONS, Module
 
@@ -21,11 +22,9 @@ def conditions(module: Module, node: ast.AST) -> Iterator[Condition]:
         elif type(parent) is ast.BoolOp and isinstance(child, ast.expr):
             for earlier in parent.values[: parent.values.index(child)]:
                 yield from conjuncts(earlier, type(parent.op) is ast.And)
-        for statement in block_of(module, child) if isinstance(child, ast.stmt) else ():
-            if statement is child:
-                break
-            if type(statement) is ast.If and statement.body and isinstance(statement.body[-1], _EXITS):
-                yield from conjuncts(statement.test, False)
+        if isinstance(child, ast.stmt) and (place := module.once(_places_in, parent).get(child)):
+            for way_out in place.ways_out:
+                yield from conjuncts(way_out.test, False)
 
 
 def conjuncts(node: ast.expr, holds: bool) -> Iterator[Condition]:
@@ -65,5 +64,22 @@ def may_fall_through(block: list[ast.stmt]) -> bool:
 
 
 def block_of(module: Module, statement: ast.stmt) -> list[ast.stmt]:
-    blocks = (getattr(module.parents[statement], field, ()) for field in ("body", "orelse", "finalbody"))
-    return next((block for block in blocks if isinstance(block, list) and statement in block), [statement])
+    place = module.once(_places_in, module.parents[statement]).get(statement)
+    return place.block if place else [statement]
+
+
+class _Place(NamedTuple):
+    block: list[ast.stmt]
+    ways_out: tuple[ast.If, ...]  # earlier in the block
+
+
+def _places_in(parent: ast.AST) -> dict[ast.stmt, _Place]:
+    found = {}
+    for block in (getattr(parent, field, ()) for field in ("body", "orelse", "finalbody")):
+        if isinstance(block, list):
+            place = _Place(block, ())
+            for statement in block:
+                found[statement] = place
+                if type(statement) is ast.If and statement.body and isinstance(statement.body[-1], _EXITS):
+                    place = _Place(block, (*place.ways_out, statement))
+    return found

@@ -75,6 +75,7 @@ class FlowReader:
         self._settings = settings = SettingReader(module, chains)
         self._keys, self._entries = KeyReader(module, chains, settings), EntryReader(module, chains, settings)
         self._enclosures = enclosures_in(module)
+        self._reads_events = watched.EVENTS in module.text
         self._uses: list[MemberUse] = []
         self._values: dict[str, list[Chain]] = defaultdict(list)
         self._arguments: list[Passed] = []
@@ -84,7 +85,7 @@ class FlowReader:
 
     def read(self) -> Flows:
         module = self._module
-        reads_history = "_success" in module.text
+        reads_history, fills_by_name = "_success" in module.text, "%(" in module.text
         handovers = _telling(list(filter(None, map(self._call, module.calls))))
         self._uses += self._keys.in_template() if self._in_template else self._keys.in_code()
         for node in [node for node in module.parents if type(node) in _READ]:
@@ -94,7 +95,7 @@ class FlowReader:
                 self._item(node)
             elif type(node) is ast.Compare and reads_history:
                 self._comparison(node)
-            elif type(node) is ast.BinOp and type(node.op) is ast.Mod and "%(" in module.text:
+            elif type(node) is ast.BinOp and type(node.op) is ast.Mod and fills_by_name:
                 self._uses += self._keys.filled(node)
             elif type(node) is ast.Return or type(node) is ast.Yield:
                 self._result(module.scope_of(node).key, node.value)
@@ -141,7 +142,7 @@ class FlowReader:
             self._uses += self._keys.stored(node)
         if self._in_template and _is_telling(name, None):
             self._use(node, node.value, name, None, self._call_of(node))
-        elif watched.EVENTS in self._module.text:
+        elif self._reads_events:
             holder = self._chains.of(node.value)
             if any(each.last.endswith(watched.EVENTS) for each in holder):
                 self._passed(node.slice)
