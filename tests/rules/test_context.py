@@ -258,7 +258,8 @@ PULLS_IN_DOUBT = {
     "both push side by side": "def b(ti): ti.xcom_push('k', 2)\n[[A, B] >> W]",
     "the puller runs even if the later push fails": "def b(ti): ti.xcom_push('k', 2)\n[A >> B >> W_DONE]",
     "a returned dict may be spread": (
-        "def b(ti): return {'k': 2}\ndag = DAG('e', default_args={'multiple_outputs': other()})\n[A >> B >> W]"
+        "def b(ti): return {'k': 2}\n"
+        "dag = DAG('e', default_args={'multiple_outputs': other()})\n[A >> B >> W]"
     ),
     "a key is computed": "def b(ti): ti.xcom_push(other(), 2)\n[A >> B >> W]",
     "a wrapper's key is computed": (
