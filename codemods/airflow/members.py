@@ -22,6 +22,16 @@ class Change(NamedTuple):
     position: int | None  # of the parameter, on Airflow 2
     outcomes: tuple[str, ...]  # for each 3.x target
 
+    @property
+    def key(self) -> str:
+        return f"{self.owner}.{self.member}" + (f"({self.parameter})" if self.parameter else "")
+
+    @property
+    def kept_in(self) -> tuple[str, str] | None:
+        """The first and last of its provider's releases for Airflow 3 that still have it."""
+        cells = table.find("members_kept", self.key)
+        return (cells[0], cells[1]) if cells else None
+
     def on(self, target: str) -> str:
         """Nothing, or some of: gone, empty, ignored, moved, needed, `default OLD -> NEW`.
 

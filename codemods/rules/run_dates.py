@@ -5,9 +5,9 @@ On Airflow 3, a run started by an asset, or from the command line or REST API wi
 A read that allows for that, or that only scheduled runs reach, is left alone, and a DAG that the project
 triggers with a date goes on the checklist. So do keys such as `prev_start_date_success`, which are empty
 until the DAG has succeeded once in the new site's database. They are now proxies, so `is None` becomes `not`.
-A run that is triggered for a date no
-longer gets that date's data interval. A scheduled run's id now holds the time that it starts, so a date that
-is cut out of `run_id` is reported. A `ds` or `ts` parameter that a function never reads is dropped.
+A run that is triggered for a date no longer gets that date's data interval. A scheduled run's id now holds
+the time that it starts, so a date that is cut out of `run_id` is reported. A `ds` or `ts` parameter that a
+function never reads is dropped.
 """
 
 from collections.abc import Iterator

@@ -166,6 +166,13 @@ def messages(folder, code, rule, head=HEAD):
             "if context['dag_run'].run_type == 'asset_triggered': return\n    context['ds']",
             False,
         ),
+        (
+            "[Dataset('a')]",
+            "kind = getattr(context['dag_run'].run_type, 'value', context['dag_run'].run_type)\n"
+            "    if kind == 'asset_triggered':\n        try: return day()\n        except KeyError: raise\n"
+            "    context['ds']",
+            False,
+        ),
         ("[Dataset('a')]", "if context['dag_run'].external_trigger: return\n    context['ds']", True),
     ],
 )

@@ -162,3 +162,20 @@ def test_a_member_is_reported_only_where_the_target_lacks_it(tmp_path, target, i
     write_files(tmp_path, {"dag.py": project('context["task"].log.setLevel(1)')})
 
     assert bool(findings(tmp_path, ".", *RULES, "--target", target)) == is_told
+
+
+@pytest.mark.parametrize(
+    ("file", "pin", "severity"),
+    [
+        ("requirements.txt", "==2.0.3", "modernize"),
+        ("requirements.txt", ">=1.30,<2", "modernize"),
+        ("requirements.txt", ">=2.0.3", "breaks"),
+        ("requirements.txt", "==1.10.0", "breaks"),  # has to move for Airflow 3
+        ("constraints.txt", "==2.0.3", "breaks"),
+    ],
+)
+def test_a_lost_member_is_advice_while_a_pin_holds_its_provider_back(tmp_path, file, pin, severity):
+    pins = f"apache-airflow==3.3.2\napache-airflow-providers-common-sql{pin}\n"
+    write_files(tmp_path, {"dags/d.py": project('PostgresHook().get_pandas_df("a")'), file: pins})
+
+    assert [each["severity"] for each in findings(tmp_path, ".", *RULES)] == [severity]

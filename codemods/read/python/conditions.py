@@ -49,18 +49,27 @@ def is_unconditional(module: Module, node: ast.expr, outside_functions: bool = F
 
 
 def may_fall_through(block: list[ast.stmt]) -> bool:
+    """Whether a function with this body may end without a result."""
+    return not all(
+        isinstance(end, ast.Raise)
+        or (isinstance(end, ast.Return) and end.value)
+        or (isinstance(end, ast.While) and getattr(end.test, "value", None) is True)
+        for end in _ends(block)
+    )
+
+
+def _ends(block: list[ast.stmt]) -> list[ast.stmt | None]:
+    """The last statement of each way through it."""
     match block[-1:]:
-        case [ast.Return(value)]:
-            return value is None
-        case [ast.Raise() | ast.While(ast.Constant(True))]:
-            return False
         case [ast.If(_, body, otherwise)]:
-            return may_fall_through(body) or may_fall_through(otherwise)
+            return _ends(body) + _ends(otherwise)
         case [ast.With(_, body)]:
-            return may_fall_through(body)
+            return _ends(body)
         case [ast.Try(body, handlers, otherwise)]:
-            return any(map(may_fall_through, (otherwise or body, *(each.body for each in handlers))))
-    return True
+            return [
+                end for way in (otherwise or body, *(each.body for each in handlers)) for end in _ends(way)
+            ]
+    return [block[-1] if block else None]
 
 
 def block_of(module: Module, statement: ast.stmt) -> list[ast.stmt]:
@@ -80,6 +89,8 @@ def _places_in(parent: ast.AST) -> dict[ast.stmt, _Place]:
             place = _Place(block, ())
             for statement in block:
                 found[statement] = place
-                if type(statement) is ast.If and statement.body and isinstance(statement.body[-1], _EXITS):
+                if type(statement) is ast.If and all(
+                    isinstance(end, _EXITS) for end in _ends(statement.body)
+                ):
                     place = _Place(block, (*place.ways_out, statement))
     return found

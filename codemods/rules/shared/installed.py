@@ -2,10 +2,13 @@
 
 import os
 
-from codemods.airflow.moves import PREINSTALLED, brought_along
+from codemods.airflow.deployment import needed_range
+from codemods.airflow.moves import PREINSTALLED, brought_along, distribution
 from codemods.airflow.providers import DROPPED_EXTRAS, IN_FULL_IMAGE
 from codemods.facts.deployment import CONSTRAINED, FULL_IMAGE, OTHER_SITE, SLIM_IMAGE
+from codemods.model.pins import overlap
 from codemods.model.project import Project
+from codemods.rules.shared.deployment import airflow3
 
 PROVIDER = "apache-airflow-providers-"
 
@@ -23,7 +26,7 @@ class Installed:
             if has_sources and files[path].relock:
                 continue
             # A constraint installs nothing.
-            if "constraints" not in os.path.basename(path) and pin.name != CONSTRAINED:
+            if not _is_constraint(path) and pin.name != CONSTRAINED:
                 self.names.add(pin.name)
                 extras.update(pin.extras)
         self.has_everything = "all" in extras
@@ -38,6 +41,24 @@ class Installed:
         self.providers = _with_requirements(asked_for | in_the_image) | PREINSTALLED
         if not project.reaches("3.0") and f"{PROVIDER}standard" not in asked_for:
             self.providers -= {f"{PROVIDER}standard"}
+
+
+def is_held_back(project: Project, dotted: str, first: str, last: str) -> bool:
+    """Whether the project pins the provider of `dotted` within these releases, and the target takes that."""
+    name = distribution(dotted) or ""
+    needed = needed_range(name, airflow3(project)) or ""
+    # Generated files and constraints are renewed with Airflow.
+    pins = [
+        pin.specifier
+        for path, pin in project.pins.all
+        if pin.name == name and not project.sites.files[path].relock and not _is_constraint(path)
+    ]
+    is_outside = any(overlap(each, f"<{first}") or overlap(each, f">{last}") for each in pins)
+    return bool(pins) and not is_outside and all(overlap(each, needed) for each in pins)
+
+
+def _is_constraint(path: str) -> bool:
+    return "constraints" in os.path.basename(path)
 
 
 def _with_requirements(providers: set[str]) -> set[str]:

@@ -16,6 +16,7 @@ from codemods.model.things import Thing
 from codemods.model.uses import Typed
 from codemods.rules.shared import causes, ways_out
 from codemods.rules.shared.equivalents import edits_for, successor
+from codemods.rules.shared.installed import is_held_back
 from codemods.rules.shared.queries import closed_queries
 
 # The imports and arguments rules speak for these.
@@ -198,6 +199,8 @@ def _finding(project: Project, typed: Typed, loss: _Loss) -> Finding:
         message = f"If {doubt}: {message}"
     if use.how == "with default" and not edits:
         severity, message = "modernize", f"{message} This takes its default."
+    if change.kept_in and is_held_back(project, change.owner, *change.kept_in):
+        severity, message = "modernize", f"{message} The release that you pin still has it."
     symbol = Symbol(typed.path, use.scope)
     is_mocked = edits and not typed.template and project.symbols.is_run_by_tests(symbol)
     argument = use.call.get(change.parameter, change.position) if use.call and change.parameter else None
