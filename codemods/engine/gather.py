@@ -131,7 +131,8 @@ def _workers_reader(start: bytes) -> "Reader":
 
 
 def _read_files(start: bytes, is_kept: bool, paths: Sequence[str]) -> list[_Read]:
-    results = (_with_receipt(_workers_reader(start).read(path), is_kept) for path in paths)
+    reader = _workers_reader(start)
+    results = (_with_receipt(reader.read(path), is_kept) for path in paths)
     return [(receipt, packed(file)) for receipt, file in results]
 
 
