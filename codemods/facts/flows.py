@@ -19,6 +19,7 @@ LiteralKind = Literal["text", "zero", "none", "nan", "other"]
 # optional: the code allows for None. defined: Jinja allows for no value. filtered: an item may be None.
 Ending = Literal["read", "printed", "optional", "defined", "filtered", "unpacked"]
 RunKind = Literal["scheduled", "triggered", "asset"]
+SIFTER = "without_gaps"  # the helper that `xcom` puts around a pull
 ANY_RUN: tuple[RunKind, ...] = ("scheduled", "triggered", "asset")
 
 

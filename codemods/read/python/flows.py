@@ -105,6 +105,7 @@ class FlowReader:
         uses = tuple(sorted(self._uses, key=lambda use: use.span))
         entries = tuple(self._entries.read())
         returned = self._returned_keys.items()
+        may_need_a_helper = "get_task_instance" in module.text or "xcom_pull" in module.text
         return Flows(
             uses,
             handovers,
@@ -113,7 +114,7 @@ class FlowReader:
             entries,
             tuple(self._settings.variables()),
             {name: tuple(sorted(keys)) for name, keys in returned if keys and keys.isdisjoint(("?", "**"))},
-            room_in(module) if "get_task_instance" in module.text and not self._in_template else None,
+            room_in(module) if may_need_a_helper and not self._in_template else None,
             tuple(self._tested),
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from codemods.core.spans import Span
-from codemods.facts.flows import ANY_RUN, CALL, EACH, Ending, RunKind, Setting, Variable
+from codemods.facts.flows import ANY_RUN, CALL, EACH, SIFTER, Ending, RunKind, Setting, Variable
 from codemods.read.python.chains import ChainReader, may_be_an_object
 from codemods.read.python.conditions import block_of, conditions, is_unconditional
 from codemods.read.python.guards import DEFAULT, DEFINED, OUTPUT, callee_of, is_none
@@ -88,7 +88,7 @@ class SettingReader:
             return "printed"
         if callee in (DEFINED, DEFAULT):
             return "defined"
-        if callee in ("filter", "|reject", "|select") or _is_sifted(node, parent):
+        if callee.rstrip("_") in ("filter", "|reject", "|select", SIFTER) or _is_sifted(node, parent):
             return "filtered"
         if type(parent) is ast.Assign and isinstance(parent.targets[0], ast.Tuple | ast.List):
             return "unpacked"

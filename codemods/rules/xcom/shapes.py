@@ -5,18 +5,29 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from codemods.core.edits import Code, DropItem, Edit, Quote, Replace, literal
+from codemods.core.edits import call as call_of
 from codemods.core.findings import Finding
-from codemods.facts.flows import IN_LIST
+from codemods.facts.flows import IN_LIST, SIFTER
 from codemods.facts.syntax import Expr
 from codemods.model.graph import DagNode, TaskNode
 from codemods.model.project import Project
 from codemods.model.things import NO_TEXT
 from codemods.rules.shared.era import is_airflow2, statement_of
+from codemods.rules.shared.helpers import ANY, Helper, provide
 from codemods.rules.xcom.calls import RESULT, XComCall, is_none
 from codemods.rules.xcom.pushers import Pushers
 
 _AS_AN_ARGUMENT = "Pass the task's output as an argument instead."
 _PUSHED_NONE = "A None that a task pushed on purpose is now left out too."
+_WITHOUT_GAPS = Helper(
+    SIFTER,
+    {"pulled": (ANY,)},
+    (
+        (1, ('"""Airflow 3 gives None for each task that has no value."""',)),
+        (1, ("return [each for each in pulled if each is not None]",)),
+    ),
+    turn=4,
+)
 
 
 def find(project: Project, pull: XComCall, ids: Expr, key: str | None, pushers: Pushers) -> Iterator[Finding]:
@@ -152,15 +163,16 @@ def _filtering(
         return pull.finding("changes", f"{message} {advice}")
     if not all(is_airflow2(project, dag, "xcom") for dag in dags):
         return pull.finding("changes", f"{message} {advice}")
-    before: Code = () if typed.template else ("[each for each in ",)
-    after: Code = (
-        (" | reject(", literal("none", setting.quote), ") | list")
-        if typed.template
-        else (" if each is not None]",)
-    )
+    values, room = Quote(pull.call.span, "items"), project.files[typed.path].flows.room
+    if typed.template:
+        code: Code = (values, " | reject(", literal("none", setting.quote), ") | list", *otherwise)
+    elif room:
+        name, definition = provide(project, typed.path, room, _WITHOUT_GAPS)
+        code, edits = (*call_of(name, (values,)), *otherwise), [*definition, *edits]
+    else:
+        return pull.finding("changes", f"{message} {advice}")
     if (otherwise or typed.template) and setting.takes != "conditional":
-        before, otherwise = ("(", *before), (*otherwise, ")")
-    code = (*before, Quote(pull.call.span, "items"), *after, *otherwise)
+        code = ("(", *code, ")")
     whole = Replace(typed.path, pull.call.span, code, breakable=not typed.position.is_in_string)
     made = pull.finding("changes", message, *edits, whole)
     differs = f"{_PUSHED_NONE * (key != RESULT)} {made.differs}".strip()

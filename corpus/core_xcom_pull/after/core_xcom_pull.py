@@ -1,8 +1,15 @@
 """Four xcom_pull forms whose results change without an error."""
 
 from datetime import datetime
+from typing import Any
 
 from airflow.sdk import DAG, task
+
+
+def without_gaps(pulled: Any) -> Any:
+    """Airflow 3 gives None for each task that has no value."""
+    return [each for each in pulled if each is not None]
+
 
 with DAG("core_xcom_pull", start_date=datetime(2024, 1, 1), schedule=None):
 
@@ -25,8 +32,10 @@ with DAG("core_xcom_pull", start_date=datetime(2024, 1, 1), schedule=None):
                 default="fallback",
                 map_indexes=-1,
             ),
-            "gaps": list([each for each in ti.xcom_pull(task_ids=["weigh", "label"], key="grams") if each is not None]),
-            "single_mapped": list([each for each in ti.xcom_pull(task_ids=["label"]) if each is not None] or None),
+            "gaps": list(without_gaps(
+                ti.xcom_pull(task_ids=["weigh", "label"], key="grams")
+            )),
+            "single_mapped": list(without_gaps(ti.xcom_pull(task_ids=["label"])) or None),
         }
 
     [weigh(), label.expand(name=["rye"])] >> collect()
