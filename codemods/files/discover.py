@@ -26,6 +26,7 @@ _CONFIG_SUFFIXES = (
     ".tfvars",
     ".lock",
     ".airflowignore",
+    ".editorconfig",
     *(".mk", ".service", ".dockerfile", ".Dockerfile", ".template", ".example", ".sample", ".python-version"),
 )
 _CONFIG_PREFIXES = (

@@ -70,6 +70,24 @@ def test_what_was_accepted_still_is(tmp_path, tmp_path_factory, files, command):
     assert run(tmp_path, command).decode() == after
 
 
+@pytest.mark.parametrize(
+    ("name", "section"), [("setup.cfg", "isort"), (".isort.cfg", "settings"), (".editorconfig", "*")]
+)
+def test_a_cached_report_follows_the_sorters_settings(tmp_path, name, section):
+    def joins_imports():
+        command = [sys.executable, "-m", "codemods", "check", ".", "--format", "html"]
+        return (
+            b"airflow.sdk import DAG, task"
+            in subprocess.run(command, cwd=tmp_path, capture_output=True).stdout
+        )
+
+    source = "from airflow import DAG\nfrom airflow.decorators import task\n\nprint(DAG, task)\n"
+    write_files(tmp_path, {**hook("isort"), "dag.py": source, name: f"[{section}]\nline_length = 80\n"})
+    assert joins_imports()
+    write_files(tmp_path, {name: f"[{section}]\nforce_single_line = true\n"})
+    assert not joins_imports()
+
+
 def test_black_counts_a_comment_for_a_linter(tmp_path):
     write_files(tmp_path, BLACK)
     after = fixed(tmp_path, "from airflow.operators.python import PythonOperator  # noqa: F401, E402\n")

@@ -22,7 +22,7 @@ from codemods.read.configuration.pins import read_pins, split_pins
 from codemods.read.configuration.site_settings import read_settings
 from codemods.read.configuration.versions import read_pythons, read_versions
 
-_NEVER_CONFIGURATION = (".sql", ".hql", ".lock", ".airflowignore", ".json")
+_NEVER_CONFIGURATION = (".sql", ".hql", ".lock", ".airflowignore", ".editorconfig", ".json")
 _DECLARING_PATH = re.compile(r"requirements|constraints|pyproject\.toml|setup\.|Pipfile|environment\.ya?ml")
 # A file with none of these is spared its parser.
 _TELLING = [
