@@ -1,12 +1,17 @@
 """Parsing users' Python, which may be written for a later version than the one that runs us."""
 
 import ast
+import symtable
+import sys
 import warnings
+from contextlib import suppress
 from copy import deepcopy
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from codemods.read.python.newer_syntax import Lowered
+
+_MAY_OVERFLOW = 50_000  # characters
 
 
 def parse(text: str) -> ast.Module:
@@ -14,6 +19,9 @@ def parse(text: str) -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
+            if sys.version_info < (3, 11) and len(text) > _MAY_OVERFLOW:
+                with suppress(SyntaxError):
+                    symtable.symtable(text, "", "exec")  # raises RecursionError where 3.10's `parse` crashes
             return ast.parse(text)
         except SyntaxError as error:
             if lowered := _lowered(text, error):

@@ -26,7 +26,7 @@ _WITHOUT_GAPS = Helper(
         (1, ('"""Airflow 3 gives None for each task that has no value."""',)),
         (1, ("return [each for each in pulled if each is not None]",)),
     ),
-    turn=4,
+    turn=5,
 )
 
 
