@@ -9,7 +9,17 @@ from codemods.facts.flows import Flows
 from codemods.facts.inputs import Inputs
 from codemods.facts.pipeline import Trace
 from codemods.facts.runtime import Supply, Template
-from codemods.facts.syntax import Comment, Definition, Import, Located, Patch, Reference, Reflection, Strings
+from codemods.facts.syntax import (
+    Comment,
+    Definition,
+    GuardedCall,
+    Import,
+    Located,
+    Patch,
+    Reference,
+    Reflection,
+    Strings,
+)
 
 
 class Ignore(Fact, frozen=True):
@@ -39,6 +49,7 @@ class FileFacts(Fact, frozen=True):
     flows: Flows = field(default_factory=Flows)
     phrases: tuple[Located, ...] = ()
     reflections: tuple[Reflection, ...] = ()
+    guarded_calls: tuple[GuardedCall, ...] = ()
     supplies: tuple[Supply, ...] = ()
     ignores: tuple[Ignore, ...] = ()
     inputs: Inputs = Inputs()  # for the cache, which takes them out

@@ -86,6 +86,14 @@ class Enclosure(Fact, frozen=True):
         return self.kind == "except" and not (self.span and errors.isdisjoint(self.names))
 
 
+class GuardedCall(Fact, frozen=True):
+    """A call of what may be the project's own function, with a handler around it."""
+
+    scope: str
+    callee: str  # in the form of a definition's `mentions`
+    enclosures: tuple[Enclosure, ...]
+
+
 class OuterCall(Fact, frozen=True):
     """A call in whose arguments something is written."""
 

@@ -35,6 +35,7 @@ from codemods.read.ignores import ignores_in_python, ignores_in_text
 from codemods.read.jinja.templates import read_string_templates, read_template_file
 from codemods.read.phrases import read_phrases
 from codemods.read.python.definitions import read_definitions
+from codemods.read.python.enclosures import read_guarded_calls
 from codemods.read.python.flows import FlowReader
 from codemods.read.python.imports import read_imports, read_patches
 from codemods.read.python.locate import Locator
@@ -158,6 +159,7 @@ class Reader:
             strings=read_strings(module),
             is_test=is_test,
             reflections=read_reflections(module),
+            guarded_calls=read_guarded_calls(module),
             supplies=read_supplies(module, is_test),
         )
 

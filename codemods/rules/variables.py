@@ -2,9 +2,10 @@
 
 `Variable.set` no longer turns its value into a string, so a number, date or list gets `str(...)`. A
 connection's `get_password()` and `get_extra()` become `password` and `extra`. `except KeyError` around
-`Variable.get` also catches AirflowRuntimeError, which a missing Variable now raises whichever import is used.
-Reported: a connection's other removed members; `BaseHook.get_connections`; a look-up in a task's child
-process; and connections that a test stores in the database, where hooks no longer look.
+`Variable.get`, or around a helper that calls it, also catches AirflowRuntimeError, which a missing Variable
+now raises whichever import is used. Reported: a connection's other removed members;
+`BaseHook.get_connections`; a look-up in a task's child process; and connections that a test stores in the
+database, where hooks no longer look.
 """
 
 from collections.abc import Iterator
@@ -13,8 +14,8 @@ from codemods.airflow.watched import SENDERS
 from codemods.core.edits import Use, Wrap
 from codemods.core.findings import Finding, Severity, finding
 from codemods.core.grouping import grouped
-from codemods.core.spans import Site, Span, Symbol
-from codemods.facts.syntax import Enclosure, Reference
+from codemods.core.spans import Site, Symbol
+from codemods.facts.syntax import Enclosure
 from codemods.model.project import Project
 from codemods.model.things import TEXT
 from codemods.rules.shared import causes, checklist
@@ -37,6 +38,7 @@ _AT_PARSE_TIME = (
 )
 _POOLS = ("multiprocessing.Pool", "multiprocessing.pool.Pool", "concurrent.futures.ProcessPoolExecutor")
 _RUNTIME_ERROR = Use("airflow.sdk.exceptions.AirflowRuntimeError")
+_WIDE_ENOUGH = {"Exception", "BaseException", "AirflowRuntimeError"}
 _WIDER = "The handler now also gets the errors of any other call to Airflow's API in its block."
 _NOT_SET = "In a template, var.value.get() without a default now renders NOTSET where it failed."
 
@@ -72,35 +74,48 @@ def _stored_connections(project: Project) -> Iterator[Finding]:
 
 def _missing_variables(project: Project) -> Iterator[Finding]:
     message = "A missing Variable now raises AirflowRuntimeError, which this handler does not catch."
-    for file, reference, _ in project.references("airflow.sdk.Variable.get"):
-        call = reference.call
-        if not call or call.get("default_var", 1) or call.get("default"):
-            continue
-        for handler, caught in _key_error_handlers(reference):
-            site, is_bare = Site(file.path, caught), handler.kind == "except" and caught == handler.span
-            wider = Wrap(file.path, caught, ("(" * is_bare,), (", ", _RUNTIME_ERROR, ")" * is_bare))
-            if project.reaches("3.0"):
-                yield finding(site, "breaks", message, wider, differs=_WIDER)
-            else:
-                yield finding(
-                    site, "breaks", f"{message} Give Variable.get a default, or fix this for a 3.x."
-                )
+    for site, is_bare in dict.fromkeys(_missed_handlers(project)):
+        wider = Wrap(site.path, site.span, ("(" * is_bare,), (", ", _RUNTIME_ERROR, ")" * is_bare))
+        if project.reaches("3.0"):
+            yield finding(site, "breaks", message, wider, differs=_WIDER)
+        else:
+            yield finding(site, "breaks", f"{message} Give Variable.get a default, or fix this for a 3.x.")
 
 
-def _key_error_handlers(reference: Reference) -> Iterator[tuple[Enclosure, Span]]:
-    """Those that a missing Variable reached, and would now miss, each with the error that it names."""
-    for each in reference.enclosures:
-        if each.kind != "except" and not each.manager.endswith("suppress"):
-            continue
-        caught = dict(zip(each.names, each.spans, strict=True))
-        key_error = caught.get("KeyError") or caught.get("LookupError")
-        takes_both = not caught or not {"Exception", "BaseException", "AirflowRuntimeError"}.isdisjoint(
-            caught
-        )
-        if key_error and not takes_both:
-            yield each, key_error
-        if (key_error or takes_both) and not each.reraises:
-            return
+def _missed_handlers(project: Project) -> Iterator[tuple[Site, bool]]:
+    """Each `KeyError` that a missing Variable reached, there or in a caller, and whether it stands alone."""
+    raised = [
+        (Symbol(file.path, use.scope), use.enclosures)
+        for file, use, _ in project.references("airflow.sdk.Variable.get")
+        if use.call and not (use.call.get("default_var", 1) or use.call.get("default"))
+    ]
+    followed = set()
+    for function, enclosures in raised:
+        for each in enclosures:
+            if each.kind != "except" and not each.manager.endswith("suppress"):
+                continue
+            caught = dict(zip(each.names, each.spans, strict=True))
+            key_error = caught.get("KeyError") or caught.get("LookupError")
+            takes_both = not caught or not _WIDE_ENOUGH.isdisjoint(caught)
+            if key_error and not takes_both:
+                yield Site(function.path, key_error), each.kind == "except" and key_error == each.span
+            if (key_error or takes_both) and not each.reraises:
+                break
+        else:
+            if function not in followed:
+                followed.add(function)
+                raised += _calls_of(project, function)
+
+
+def _calls_of(project: Project, function: Symbol) -> Iterator[tuple[Symbol, tuple[Enclosure, ...]]]:
+    symbols, definition = project.symbols, project.symbols.definition(function)
+    # Calling a TaskFlow function only makes its task.
+    if not definition or (definition.decorators and project.usage.is_given_to_airflow(function)):
+        return
+    for caller in symbols.callers(function) if definition.kind == "function" else ():
+        calls = (each for each in project.files[caller.path].guarded_calls if each.scope == caller.key)
+        guards = [each.enclosures for each in calls if symbols.resolve(caller.path, each.callee) == function]
+        yield from ((caller, each) for each in guards or [()])
 
 
 def _stored_values(project: Project) -> Iterator[Finding]:

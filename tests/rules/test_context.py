@@ -1,7 +1,7 @@
 """Code that the context and xcom rules must report, and must not rewrite."""
 
 import pytest
-from harness import findings, fixed, write_files
+from harness import findings, fixed, invoke, write_files
 
 HEAD = """
 from airflow import DAG
@@ -342,3 +342,9 @@ def test_code_for_airflow_3_keeps_the_gaps_in_its_pulls(tmp_path):
     code = f"def work(ti): return dict(zip('ab', ti.xcom_pull(task_ids=['a', 'b'])))\n{TASK}"
 
     assert "is not None" not in fixed(tmp_path, HEAD + code, "--select", "xcom", "--no-assume-airflow2")
+
+
+def test_a_file_that_is_all_comments_is_read(tmp_path):
+    write_files(tmp_path, {"old.py": "# ti.xcom_pull(task_ids=['a', 'b'])\n# run.get_task_instance('a')\n"})
+
+    assert invoke(tmp_path, "check", ".").exit_code == 0

@@ -4,8 +4,10 @@ import ast
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from codemods.facts.syntax import Enclosure
+from codemods.facts.syntax import Enclosure, GuardedCall
+from codemods.read.python.locate import OUTSIDE
 from codemods.read.python.module import FUNCTIONS, Module, dotted_name
+from codemods.read.python.names import mention
 
 
 def enclosures_in(module: Module) -> Callable[[ast.AST], tuple[Enclosure, ...]]:
@@ -22,6 +24,21 @@ def enclosures_in(module: Module) -> Callable[[ast.AST], tuple[Enclosure, ...]]:
         return found
 
     return around
+
+
+def read_guarded_calls(module: Module) -> tuple[GuardedCall, ...]:
+    if "except" not in module.text and "suppress" not in module.text:
+        return ()
+    kinds = (ast.Try, ast.With) if "suppress" in module.text else (ast.Try,)
+    blocks = (each for each in module.parents if isinstance(each, kinds))
+    lines = {line for each in blocks for line in range(each.lineno, (each.body[-1].end_lineno or 0) + 1)}
+    around, found = enclosures_in(module), []
+    for call in (each for each in module.calls if each.lineno in lines):
+        callee = mention(module, call.func)
+        is_outside = callee.startswith("@") and callee[1:].partition(".")[0] in OUTSIDE
+        if callee and not is_outside and (enclosures := around(call)):
+            found.append(GuardedCall(module.scope_of(call).key, callee, enclosures))
+    return tuple(dict.fromkeys(found))
 
 
 def _described(

@@ -105,7 +105,7 @@ class FlowReader:
         uses = tuple(sorted(self._uses, key=lambda use: use.span))
         entries = tuple(self._entries.read())
         returned = self._returned_keys.items()
-        may_need_a_helper = "get_task_instance" in module.text or "xcom_pull" in module.text
+        may_need_a_helper = uses and ("get_task_instance" in module.text or "xcom_pull" in module.text)
         return Flows(
             uses,
             handovers,

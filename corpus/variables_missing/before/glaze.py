@@ -7,6 +7,21 @@ from airflow.decorators import dag, task
 from airflow.models import Variable
 
 
+def setting(name):
+    return Variable.get(name)
+
+
+def glaze_setting(name):
+    return setting(f"glaze_{name}")
+
+
+def lenient_setting(name):
+    try:
+        return setting(name)
+    except Exception:
+        return "{}"
+
+
 @dag(schedule=None, start_date=datetime(2024, 1, 1))
 def variables_missing():
     @task
@@ -26,7 +41,21 @@ def variables_missing():
             return Variable.get("glaze_finish")
         return "matt"
 
-    colour() >> finish()
+    @task
+    def thickness():
+        try:
+            return glaze_setting("thickness")
+        except KeyError:
+            return "thin"
+
+    @task
+    def coats():
+        try:
+            return {"{}": 2}[lenient_setting("coats")]
+        except KeyError:
+            return 1
+
+    colour() >> finish() >> thickness() >> coats()
 
 
 variables_missing()
