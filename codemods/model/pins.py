@@ -93,10 +93,6 @@ class Pins:
         return min(lowest, default=(0, 0))[0]
 
 
-def pins_of_airflow(pins: Pins) -> list[tuple[str, Pin]]:
-    return pins.of_airflow
-
-
 def is_behind(specifier: str, target: str) -> bool:
     """Whether it asks for some Airflow, and allows one from before the target."""
     releases = allowed(specifier, _RELEASES)

@@ -183,6 +183,9 @@ class Project:
                         found.setdefault(dag, typed.site)
         return self._inspectors[names]
 
+    def is_run_by_tests(self, typed: Typed) -> bool:
+        return not typed.template and self.symbols.is_run_by_tests(typed.position.function)
+
     def users_of(self, typed: Typed) -> Users:
         return self.uses.users(typed.path, typed.template, typed.use.scope)
 

@@ -1,6 +1,5 @@
 """Reading the comments that switch a rule off."""
 
-import io
 import re
 import tokenize
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from collections.abc import Iterator
 from codemods.core.spans import Span
 from codemods.facts.file import Ignore
 from codemods.facts.syntax import Comment
-from codemods.read.python.parsing import for_this_python
+from codemods.read.python.parsing import tokens
 
 _DIRECTIVE = re.compile(r"airflow-codemods:\s*ignore(?P<whole_file>-file)?\s*(?:\[(?P<rules>[^\]\n]*)\])?")
 _NOT_CODE = {tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER}
@@ -41,7 +40,7 @@ def _ignores(span: Span, comment: str, lines: tuple[int, int]) -> Iterator[Ignor
 def _statements(source: str) -> Iterator[tuple[int, int]]:
     """The lines of each statement. That of a block is its header, with any decorators."""
     first_line, first_word = 0, ""
-    for token in tokenize.generate_tokens(io.StringIO(for_this_python(source)).readline):
+    for token in tokens(source):
         if token.type == tokenize.NEWLINE:
             if first_word != "@":
                 yield first_line, token.start[0] + 1

@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import io
 import os
 import re
 import tokenize
@@ -40,7 +39,7 @@ from codemods.read.python.flows import FlowReader
 from codemods.read.python.imports import read_imports, read_patches
 from codemods.read.python.locate import Locator
 from codemods.read.python.module import Module
-from codemods.read.python.parsing import for_this_python
+from codemods.read.python.parsing import tokens
 from codemods.read.python.reflection import named_in_yaml, read_reflections
 from codemods.read.python.strings import read_strings
 from codemods.read.python.supplies import read_supplies
@@ -218,6 +217,6 @@ def _comments(text: str) -> tuple[Comment, ...]:
         return ()
     return tuple(
         Comment(Span(*token.start, *token.end), token.string[1:].strip(), token.line.lstrip().startswith("#"))
-        for token in tokenize.generate_tokens(io.StringIO(for_this_python(text)).readline)
+        for token in tokens(text)
         if token.type == tokenize.COMMENT and _is_for_us(token.string)
     )

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from codemods.core.positions import Positions
 from codemods.read.python.module import imported_path, local_name
-from codemods.read.python.parsing import for_this_python, parse
+from codemods.read.python.parsing import parse, tokens
 from codemods.rewrite.formatters import Formatter, Tool, formatter_of, sorters_of
 from codemods.rewrite.guard import objection
 from codemods.rewrite.import_block import Splice
@@ -128,7 +128,7 @@ def _followed(matcher: "SequenceMatcher[str]", lines: Set[int]) -> set[int]:
 def _statements(text: str) -> Iterator[_Statement]:
     """All of the text. The last has no code, only what follows the code."""
     lines, done, start = _lines(text), 0, None
-    for token in tokenize.generate_tokens(io.StringIO(for_this_python(text)).readline):
+    for token in tokens(text):
         if token.type == tokenize.NEWLINE and start is not None:
             end = token.start[0]
             yield _Statement(range(start, end), "".join(lines[done:start]), "".join(lines[start:end]))

@@ -174,13 +174,9 @@ def _key(project: Project, reading: Reading) -> Iterator[Finding]:
         message = f"{doubt}: {key} is gone. {ADVICE[key]}"
     else:
         return
-    differs = _TESTED if edits and _is_tested(project, typed) else ""
+    differs = _TESTED if edits and project.is_run_by_tests(typed) else ""
     made = finding(typed.site, severity, message, *edits, differs=differs, dags=users.dag_names)
     yield causes.part_of(project, (typed.path, key), made)
-
-
-def _is_tested(project: Project, typed: Typed) -> bool:
-    return not typed.template and project.symbols.is_run_by_tests(typed.position.function)
 
 
 def _replacing(project: Project, typed: Typed) -> list[Edit]:
@@ -230,7 +226,7 @@ def _enum(project: Project, typed: Typed) -> Iterator[Finding]:
         message = f"{use.name} now prints as {member}, where it was {member.partition('.')[2].lower()}."
         places = project.places.of(typed.position.function) if not typed.template else {"task"}
         if setting.editable and (owner == "dag_run" or (places and places <= _WITH_A_STATE)):
-            differs = _TESTED if _is_tested(project, typed) else ""
+            differs = _TESTED if project.is_run_by_tests(typed) else ""
             edit = Replace(typed.path, use.span.end, (".value",))
             yield finding(site, "changes", message, edit, differs=differs, dags=users.dag_names)
         else:

@@ -12,7 +12,7 @@ from codemods.engine.cache import Cache
 from codemods.engine.gather import gather
 from codemods.facts.deployment import SECTIONS
 from codemods.files.discover import discover
-from codemods.model.pins import Pins, pins_of_airflow
+from codemods.model.pins import Pins
 from codemods.model.site import OldSite
 from codemods.model.sites import Sites
 from codemods.settings.workspaces import workspace_of_file
@@ -49,7 +49,7 @@ def settings_for(path: Path, root: Path, options: Mapping[str, Any]) -> Settings
 def airflow_pins(root: Path) -> list[str]:
     """The specifiers that images, requirements and other files give Airflow 2, production's first."""
     sites = _sites(root)
-    pins = sorted(pins_of_airflow(Pins(sites)), key=lambda each: (-sites.weight(each[0]), each[0].count("/")))
+    pins = sorted(Pins(sites).of_airflow, key=lambda each: (-sites.weight(each[0]), each[0].count("/")))
     return [pin.specifier for _, pin in pins if pin.specifier.lstrip("=~<>").startswith("2.")]
 
 

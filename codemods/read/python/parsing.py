@@ -1,9 +1,12 @@
 """Parsing users' Python, which may be written for a later version than the one that runs us."""
 
 import ast
+import io
 import symtable
 import sys
+import tokenize
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from typing import TYPE_CHECKING
@@ -16,17 +19,12 @@ _MAY_OVERFLOW = 50_000  # characters
 
 def parse(text: str) -> ast.Module:
     """The tree that the newest Python gives for a text with Unix newlines. Raises what `ast.parse` does."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            if sys.version_info < (3, 11) and len(text) > _MAY_OVERFLOW:
-                with suppress(SyntaxError):
-                    symtable.symtable(text, "", "exec")  # raises RecursionError where 3.10's `parse` crashes
-            return ast.parse(text)
-        except SyntaxError as error:
-            if lowered := _lowered(text, error):
-                return lowered.tree()
-            raise
+    found = _read(text)
+    return found if isinstance(found, ast.Module) else found.tree()
+
+
+def tokens(text: str) -> Iterator[tokenize.TokenInfo]:
+    return tokenize.generate_tokens(io.StringIO(for_this_python(text)).readline)
 
 
 def for_this_python(text: str) -> str:
@@ -59,13 +57,25 @@ class _AsCalls(ast.NodeTransformer):
 
 
 def _if_newer(text: str) -> "Lowered | None":
+    try:
+        found = _read(text)
+    except SyntaxError:
+        return None
+    return None if isinstance(found, ast.Module) else found
+
+
+def _read(text: str) -> "ast.Module | Lowered":
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            ast.parse(text)
+            if sys.version_info < (3, 11) and len(text) > _MAY_OVERFLOW:
+                with suppress(SyntaxError):
+                    symtable.symtable(text, "", "exec")  # raises RecursionError where 3.10's `parse` crashes
+            return ast.parse(text)
         except SyntaxError as error:
-            return _lowered(text, error)
-    return None
+            if lowered := _lowered(text, error):
+                return lowered
+            raise
 
 
 def _lowered(text: str, error: SyntaxError) -> "Lowered | None":

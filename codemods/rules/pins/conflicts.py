@@ -10,7 +10,7 @@ from codemods.core.grouping import grouped
 from codemods.core.spans import Site
 from codemods.core.spelling import first_of
 from codemods.facts.deployment import Deployment
-from codemods.model.pins import allowed, overlap, pins_of_airflow
+from codemods.model.pins import allowed, overlap
 from codemods.model.project import Project
 from codemods.rules.shared.deployment import airflow3, deployments, report
 
@@ -55,7 +55,7 @@ def _pythons(project: Project, with_airflow: set[str]) -> Iterator[Finding]:
     target = airflow3(project)
     names = RELEASES[target].pythons
     supported = {(3, int(each.partition(".")[2])) for each in names}
-    homes = {os.path.dirname(path) for path, _ in pins_of_airflow(project.pins)}
+    homes = {os.path.dirname(path) for path, _ in project.pins.of_airflow}
     found = []
     for path, file in deployments(project) if homes else ():
         is_ci = any(each in path for each in (".github", ".gitlab", ".circleci"))

@@ -12,7 +12,7 @@ from codemods.core.edits import Amend
 from codemods.core.findings import LAST_TURN, Finding
 from codemods.core.spans import Site
 from codemods.facts.deployment import Deployment, Version
-from codemods.model.pins import is_behind, pins_of_airflow
+from codemods.model.pins import is_behind
 from codemods.model.project import Project
 from codemods.rules.shared.deployment import airflow3, deployments, report, swap
 
@@ -46,11 +46,7 @@ def find(project: Project) -> Iterator[Finding]:
 def _of_file(project: Project, path: str, file: Deployment, release: str) -> Iterator[Finding]:
     target = airflow3(project)
     behind = [each for each in file.versions if is_behind(_specifier(each), target)]
-    old = [
-        each
-        for own, each in pins_of_airflow(project.pins)
-        if own == path and is_behind(each.specifier, target)
-    ]
+    old = [each for own, each in project.pins.of_airflow if own == path and is_behind(each.specifier, target)]
     if file.relock:
         of_airflow_2 = [
             each

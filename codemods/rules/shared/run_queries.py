@@ -10,15 +10,14 @@ from codemods.model.project import Project
 from codemods.model.things import Thing
 from codemods.model.uses import Typed
 from codemods.rules.shared.expressions import TI, replacing
-from codemods.rules.shared.helpers import Helper, provide
+from codemods.rules.shared.helpers import ANY, Helper, provide
 from codemods.rules.shared.reach import at_hand, from_current
 from codemods.rules.shared.ways_out import Need, is_served
 
-_ANY = Use("typing.Any")
-_OPTIONAL = (_ANY, " = None")
+_OPTIONAL = (ANY, " = None")
 _TASKS = Helper(
     "tasks_of_run",
-    {"ti": (_ANY,), "state": _OPTIONAL, "task_id": _OPTIONAL},
+    {"ti": (ANY,), "state": _OPTIONAL, "task_id": _OPTIONAL},
     (
         (1, ('"""Each task of this run, with the little that Airflow 3 tells of it."""',)),
         (1, ("states = ti.get_task_states(dag_id=ti.dag_id, run_ids=[ti.run_id])",)),

@@ -62,6 +62,6 @@ def xcom_calls(project: Project) -> Iterator[XComCall]:
     for typed in project.uses.named("xcom_pull", "xcom_push"):
         is_own_method = any(project.types.definer(each, typed.use.name) for each in typed.holders)
         if typed.use.call and not is_own_method and not project.files[typed.path].is_test:
-            is_tested = not typed.template and project.symbols.is_run_by_tests(typed.position.function)
+            is_tested = project.is_run_by_tests(typed)
             users = project.users_of(typed)
             yield XComCall(typed, typed.use.call, is_xcom_call_of_self(typed), users, is_tested)
